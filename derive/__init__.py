@@ -1,0 +1,1 @@
+"""A linter for mathematical derivations."""

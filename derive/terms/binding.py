@@ -1,0 +1,85 @@
+"""Free symbols, and substitution that captures none."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping
+from itertools import count
+
+from derive.terms.operators import BINDERS
+from derive.terms.term import Call, Sym, Term, map_args
+
+
+def free_symbols(term: Term) -> Mapping[str, Sym]:
+    """The symbols on which the term depends, in order of appearance. Sizes in shapes are not."""
+    if not isinstance(term, Call):
+        return {term.name: term} if isinstance(term, Sym) else {}
+    if term.known_symbols is None:
+        found: dict[str, Sym] = {}
+        if term.op in BINDERS:
+            variable, domain, body = term.args
+            found.update(free_symbols(body))
+            found.pop(name_of(variable), None)
+            found.update(free_symbols(domain))
+        else:
+            for arg in term.args:
+                found.update(free_symbols(arg))
+        term.known_symbols = found
+    return term.known_symbols
+
+
+def name_of(term: Term) -> str:
+    """The name of a symbol, or of the family or function that the term is a value of."""
+    while term.op in ("index", "apply"):
+        term = term.args[0]
+    return term.name if isinstance(term, Sym) else ""
+
+
+def fresh(like: Sym, taken: Container[str]) -> Sym:
+    """A symbol of the same shape whose name is not taken."""
+    names = (like.name + "'" * primes for primes in count())
+    return Sym(next(name for name in names if name not in taken), like.shape)
+
+
+def substitute(term: Term, values: Mapping[str, Term]) -> Term:
+    """Put terms in the place of free symbols. A derivative is taken before its point is put in."""
+    if isinstance(term, Sym):
+        return values.get(term.name, term)
+    free = free_symbols(term)
+    values = {name: value for name, value in values.items() if name in free}
+    if not values:
+        return term
+    if term.op in BINDERS:
+        return _under_binder(term, values)
+    if term.op == "derivative" and (name := name_of(term.args[1])) in free:
+        incoming = {other for value in values.values() for other in free_symbols(value)}
+        if name in values or name in incoming:
+            return _under_binder(Call("at", (free[name], free[name], term), term.span), values)
+    return map_args(term, lambda arg: substitute(arg, values))
+
+
+def _under_binder(term: Term, values: Mapping[str, Term]) -> Term:
+    variable, domain, body = term.args
+    assert isinstance(variable, Sym)
+    inner = {name: value for name, value in values.items() if name != variable.name}
+    incoming = {name for value in inner.values() for name in free_symbols(value)}
+    if variable.name in incoming:
+        renamed = fresh(variable, incoming | free_symbols(body).keys())
+        variable, body = renamed, rename(body, variable.name, renamed)
+    return Call(term.op, (variable, substitute(domain, values), substitute(body, inner)), term.span)
+
+
+def rename(term: Term, old: str, new: Sym) -> Term:
+    """Give a free symbol a name that is not free in the term."""
+    if old not in free_symbols(term):
+        return term
+    if isinstance(term, Sym):
+        return new.at(term.span)
+    if term.op in BINDERS:
+        variable, domain, body = term.args
+        if isinstance(variable, Sym) and variable.name == new.name:
+            other = fresh(variable, {old, new.name, *free_symbols(body)})
+            variable, body = other, rename(body, new.name, other)
+        if name_of(variable) != old:
+            body = rename(body, old, new)
+        return Call(term.op, (variable, rename(domain, old, new), body), term.span)
+    return map_args(term, lambda arg: rename(arg, old, new))

@@ -1,0 +1,56 @@
+"""Operators that are defined by others. `lower` removes them, so no engine needs a rule."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from derive.terms.binding import free_symbols, fresh
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.shapes import shape
+from derive.terms.term import ONE, PI, Call, Sym, Term, call, map_args
+
+
+def _gamma(x: Term) -> Term:
+    return call("gamma", x)
+
+
+def _covariance(x: Term, y: Term, *held: Term) -> Term:
+    left, right = (z - call("expect", z, *held) for z in (x, y))
+    return call("expect", left * (right.T if shape(y) else right), *held)
+
+
+def _multigamma(d: Term, a: Term) -> Term:
+    j = fresh(Sym("j"), free_symbols(d + a))
+    factors = call("product", j, call("range", 1, d), _gamma(a + (1 - j) / 2))
+    return PI ** (d * (d - 1) / 4) * factors
+
+
+def _conditional(label: Term, of: Term, given: Term) -> Term:
+    """conditional(label, tuple(outcome, ...), tuple(outcome, ...)), as in p(x | y)."""
+    both = call("joint", label, *of.args, *given.args)
+    return both / call("joint", label, *given.args) if given.args else both
+
+
+DERIVED: dict[str, Callable[..., Term]] = {
+    "factorial": lambda n: _gamma(n + 1),
+    "binomial": lambda n, k: _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)),
+    "beta_function": lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
+    "multigamma": _multigamma,
+    "sigmoid": lambda x: ONE / (1 + call("exp", -x)),
+    "normal_cdf": lambda x: (1 + call("erf", x / call("sqrt", 2))) / 2,
+    "covariance": _covariance,
+    "variance": lambda x, *held: _covariance(x, x, *held),
+    "conditional": _conditional,
+    "density": lambda law, x: DISTRIBUTIONS[law.op].density(x, *law.args),
+}
+
+
+@lru_cache(maxsize=4096)
+def lower(term: Term) -> Term:
+    """The same value, in the operators of `operators.py` alone. Spans mean nothing afterwards."""
+    if not isinstance(term, Call):
+        return term
+    if term.op in DERIVED:
+        return lower(DERIVED[term.op](*term.args))
+    return map_args(term, lower)

@@ -1,0 +1,229 @@
+"""The shape of a term. A column is `(d,)`, a row `(1, d)`, and anything 1 x 1 a scalar."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import reduce
+
+from derive.terms.operators import FUNCTIONS
+from derive.terms.term import ONE, ZERO, Call, Num, Shape, Sym, Term, call
+
+
+class ShapeError(Exception):
+    """The shapes in `term` do not fit."""
+
+    def __init__(self, term: Term) -> None:
+        super().__init__("the shapes do not fit")
+        self.term = term
+
+
+class _Misfit(Exception):
+    pass
+
+
+def shape(term: Term) -> Shape:
+    """Raises ShapeError. Propositions, domains and labels count as scalars."""
+    if not isinstance(term, Call):
+        return term.shape if isinstance(term, Sym) else ()
+    if term.known_shape is None:
+        shapes = [shape(arg) for arg in term.args]
+        try:
+            term.known_shape = _RULES.get(term.op, _scalar)(term.args, shapes)
+        except _Misfit:
+            raise ShapeError(term) from None
+    return term.known_shape
+
+
+def rows_and_columns(of: Shape) -> tuple[Term, Term]:
+    if len(of) > 2:
+        raise _Misfit
+    rows, columns, *_ = (*of, ONE, ONE)
+    return rows, columns
+
+
+def matrix_shape(rows: Term, columns: Term) -> Shape:
+    if columns != ONE:
+        return rows, columns
+    return () if rows == ONE else (rows,)
+
+
+def same_size(a: Term, b: Term) -> bool:
+    return a == b or _polynomial(a) == _polynomial(b)
+
+
+def same_shape(a: Shape, b: Shape) -> bool:
+    return len(a) == len(b) and all(map(same_size, a, b))
+
+
+def _polynomial(size: Term) -> dict[tuple[str, ...], int]:
+    total: Counter[tuple[str, ...]] = Counter()
+    match size:
+        case Num(value):
+            total[()] = int(value)
+        case Call("add", parts):
+            for part in parts:
+                total.update(_polynomial(part))
+        case Call("neg", (part,)):
+            total.subtract(_polynomial(part))
+        case Call("mul", (first, *rest)):
+            others = _polynomial(Call("mul", tuple(rest)) if rest else ONE)
+            for these, a in _polynomial(first).items():
+                for those, b in others.items():
+                    total[tuple(sorted(these + those))] += a * b
+        case _:
+            total[(repr(size),)] = 1
+    return {names: weight for names, weight in total.items() if weight}
+
+
+def _combine(op: str, sizes: Iterable[Term]) -> Term:
+    """The sum or product of sizes, worked out where they are numbers."""
+
+    def join(a: Term, b: Term) -> Term:
+        if isinstance(a, Num) and isinstance(b, Num):
+            return Num(a.value + b.value if op == "add" else a.value * b.value)
+        if op == "mul" and ONE in (a, b):
+            return b if a == ONE else a
+        return call(op, a, b)
+
+    return reduce(join, sizes)
+
+
+Args = tuple[Term, ...]
+
+
+def _scalar(args: Args, shapes: list[Shape]) -> Shape:
+    return ()
+
+
+def _first(args: Args, shapes: list[Shape]) -> Shape:
+    return shapes[0]
+
+
+def _body(args: Args, shapes: list[Shape]) -> Shape:
+    return shapes[2]
+
+
+def _common(args: Args, shapes: list[Shape]) -> Shape:
+    shapes = [of for arg, of in zip(args, shapes, strict=True) if arg != ZERO] or [()]
+    if not all(same_shape(shapes[0], other) for other in shapes[1:]):
+        raise _Misfit
+    return shapes[0]
+
+
+def _equation(args: Args, shapes: list[Shape]) -> Shape:
+    _common(args[:2], shapes[:2])
+    return ()
+
+
+def _product(args: Args, shapes: list[Shape]) -> Shape:
+    """A row and its column inside a longer product are a scalar, as in `a x^T y B`."""
+    pending: list[Shape] = []
+    for factor in filter(None, shapes):
+        while pending and factor:
+            rows, inner = rows_and_columns(pending[-1])
+            other, columns = rows_and_columns(factor)
+            if not same_size(inner, other) or (inner == ONE and len(pending) > 1):
+                break
+            pending.pop()
+            factor = matrix_shape(rows, columns)
+        if factor:
+            pending.append(factor)
+    if len(pending) > 1:
+        raise _Misfit
+    return pending[0] if pending else ()
+
+
+def _square(of: Shape) -> Shape:
+    if not same_size(*rows_and_columns(of)):
+        raise _Misfit
+    return of
+
+
+def _of_square(args: Args, shapes: list[Shape]) -> Shape:
+    _square(shapes[0])
+    return ()
+
+
+def _quotient(args: Args, shapes: list[Shape]) -> Shape:
+    if shapes[1]:
+        raise _Misfit
+    return shapes[0]
+
+
+def _power(args: Args, shapes: list[Shape]) -> Shape:
+    return _square(_quotient(args, shapes))
+
+
+def _index(args: Args, shapes: list[Shape]) -> Shape:
+    if len(shapes[0]) < len(args) - 1 or any(shapes[1:]):
+        raise _Misfit
+    return shapes[0][len(args) - 1 :]
+
+
+def _derivative(args: Args, shapes: list[Shape]) -> Shape:
+    body, variable = shapes
+    if body and variable and len(body + variable) > 2:
+        raise _Misfit
+    return body + variable
+
+
+def _array(args: Args, shapes: list[Shape]) -> Shape:
+    low, high = args[1].args
+    return (high if low == ONE else high - low + 1, *shapes[2])
+
+
+def _kron(args: Args, shapes: list[Shape]) -> Shape:
+    rows, columns = zip(*map(rows_and_columns, shapes), strict=True)
+    return matrix_shape(_combine("mul", rows), _combine("mul", columns))
+
+
+def block_sizes(matrix: Term) -> tuple[list[Term], list[Term]]:
+    """The height of each row of blocks and the width of each column. Zeros fit anywhere."""
+    grid = [row.args for row in matrix.args]
+    if len({len(row) for row in grid}) != 1:
+        raise ShapeError(matrix)
+
+    def size(blocks: Iterable[Term], axis: int) -> Term:
+        sizes = [rows_and_columns(shape(b))[axis] for b in blocks if b != ZERO] or [ONE]
+        if not all(same_size(sizes[0], other) for other in sizes):
+            raise ShapeError(matrix)
+        return sizes[0]
+
+    return [size(row, 0) for row in grid], [size(col, 1) for col in zip(*grid, strict=True)]
+
+
+def _blocks(args: Args, shapes: list[Shape]) -> Shape:
+    heights, widths = block_sizes(Call("matrix", args))
+    return matrix_shape(_combine("add", heights), _combine("add", widths))
+
+
+def _covariance(args: Args, shapes: list[Shape]) -> Shape:
+    return _product(args, [shapes[0], matrix_shape(*reversed(rows_and_columns(shapes[1])))])
+
+
+_RULES: dict[str, Callable[[Args, list[Shape]], Shape]] = {
+    **dict.fromkeys([*FUNCTIONS, "neg", "apply", "expect", "argmax", "argmin"], _first),
+    **dict.fromkeys(["sum", "product", "integral", "maximum", "minimum", "limit", "at"], _body),
+    **dict.fromkeys(["add", "hadamard"], _common),
+    **dict.fromkeys(["=", "proportional", "offset"], _equation),
+    **dict.fromkeys(["trace", "det"], _of_square),
+    **dict.fromkeys(["max", "min"], lambda args, shapes: max(shapes, key=len)),
+    "mul": _product,
+    "div": _quotient,
+    "pow": _power,
+    "index": _index,
+    "derivative": _derivative,
+    "array": _array,
+    "kron": _kron,
+    "matrix": _blocks,
+    "covariance": _covariance,
+    "variance": lambda args, shapes: _covariance(args, [shapes[0], shapes[0]]),
+    "cases": lambda args, shapes: _common(args[::2], shapes[::2]),
+    "transpose": lambda args, shapes: matrix_shape(*reversed(rows_and_columns(shapes[0]))),
+    "vec": lambda args, shapes: matrix_shape(_combine("mul", rows_and_columns(shapes[0])), ONE),
+    "diag": lambda args, shapes: shapes[0][-1:] * 2,
+    "diagonal": lambda args, shapes: _square(shapes[0])[:1],
+    "identity": lambda args, shapes: matrix_shape(args[0], args[0]),
+    "ones": lambda args, shapes: args,
+}
