@@ -1,1 +1,7 @@
+"""Formulas as trees that know LaTeX and no meaning: atoms, and the chains that they form."""
 
+from derive.syntax.atoms import Atom, Atoms, split, walk
+from derive.syntax.layout import Chain, chains, continues
+from derive.syntax.scanner import scan
+
+__all__ = ["Atom", "Atoms", "Chain", "chains", "continues", "scan", "split", "walk"]

@@ -10,6 +10,10 @@ from derive.terms.operators import FUNCTIONS
 from derive.terms.term import ONE, ZERO, Call, Num, Shape, Sym, Term, call
 
 
+Args = tuple[Term, ...]
+Same = Callable[[Term, Term], bool]
+
+
 class ShapeError(Exception):
     """The shapes in `term` do not fit."""
 
@@ -27,12 +31,17 @@ def shape(term: Term) -> Shape:
     if not isinstance(term, Call):
         return term.shape if isinstance(term, Sym) else ()
     if term.known_shape is None:
-        shapes = [shape(arg) for arg in term.args]
-        try:
-            term.known_shape = _RULES.get(term.op, _scalar)(term.args, shapes)
-        except _Misfit:
-            raise ShapeError(term) from None
+        term.known_shape = shape_from(term, [shape(arg) for arg in term.args], same_size)
     return term.known_shape
+
+
+def shape_from(term: Term, shapes: list[Shape], same: Same) -> Shape:
+    """The shape of a call whose arguments have these shapes. `same` decides if two sizes agree,
+    so that inference can run the same rules on sizes that it does not know yet."""
+    try:
+        return _RULES.get(term.op, _scalar)(term.args, shapes, same)
+    except _Misfit:
+        raise ShapeError(term) from None
 
 
 def rows_and_columns(of: Shape) -> tuple[Term, Term]:
@@ -52,8 +61,8 @@ def same_size(a: Term, b: Term) -> bool:
     return a == b or _polynomial(a) == _polynomial(b)
 
 
-def same_shape(a: Shape, b: Shape) -> bool:
-    return len(a) == len(b) and all(map(same_size, a, b))
+def same_shape(a: Shape, b: Shape, same: Same = same_size) -> bool:
+    return len(a) == len(b) and all(map(same, a, b))
 
 
 def _polynomial(size: Term) -> dict[tuple[str, ...], int]:
@@ -89,41 +98,38 @@ def _combine(op: str, sizes: Iterable[Term]) -> Term:
     return reduce(join, sizes)
 
 
-Args = tuple[Term, ...]
-
-
-def _scalar(args: Args, shapes: list[Shape]) -> Shape:
+def _scalar(args: Args, shapes: list[Shape], same: Same) -> Shape:
     return ()
 
 
-def _first(args: Args, shapes: list[Shape]) -> Shape:
+def _first(args: Args, shapes: list[Shape], same: Same) -> Shape:
     return shapes[0]
 
 
-def _body(args: Args, shapes: list[Shape]) -> Shape:
+def _body(args: Args, shapes: list[Shape], same: Same) -> Shape:
     return shapes[2]
 
 
-def _common(args: Args, shapes: list[Shape]) -> Shape:
+def _common(args: Args, shapes: list[Shape], same: Same) -> Shape:
     shapes = [of for arg, of in zip(args, shapes, strict=True) if arg != ZERO] or [()]
-    if not all(same_shape(shapes[0], other) for other in shapes[1:]):
+    if not all(same_shape(shapes[0], other, same) for other in shapes[1:]):
         raise _Misfit
     return shapes[0]
 
 
-def _equation(args: Args, shapes: list[Shape]) -> Shape:
-    _common(args[:2], shapes[:2])
+def _equation(args: Args, shapes: list[Shape], same: Same) -> Shape:
+    _common(args[:2], shapes[:2], same)
     return ()
 
 
-def _product(args: Args, shapes: list[Shape]) -> Shape:
+def _product(args: Args, shapes: list[Shape], same: Same) -> Shape:
     """A row and its column inside a longer product are a scalar, as in `a x^T y B`."""
     pending: list[Shape] = []
     for factor in filter(None, shapes):
         while pending and factor:
             rows, inner = rows_and_columns(pending[-1])
             other, columns = rows_and_columns(factor)
-            if not same_size(inner, other) or (inner == ONE and len(pending) > 1):
+            if (inner == ONE and len(pending) > 1) or not same(inner, other):
                 break
             pending.pop()
             factor = matrix_shape(rows, columns)
@@ -134,81 +140,98 @@ def _product(args: Args, shapes: list[Shape]) -> Shape:
     return pending[0] if pending else ()
 
 
-def _square(of: Shape) -> Shape:
-    if not same_size(*rows_and_columns(of)):
+def _square(of: Shape, same: Same) -> Shape:
+    if not same(*rows_and_columns(of)):
         raise _Misfit
     return of
 
 
-def _of_square(args: Args, shapes: list[Shape]) -> Shape:
-    _square(shapes[0])
+def _of_square(args: Args, shapes: list[Shape], same: Same) -> Shape:
+    _square(shapes[0], same)
     return ()
 
 
-def _quotient(args: Args, shapes: list[Shape]) -> Shape:
+def _quotient(args: Args, shapes: list[Shape], same: Same) -> Shape:
     if shapes[1]:
         raise _Misfit
     return shapes[0]
 
 
-def _power(args: Args, shapes: list[Shape]) -> Shape:
-    return _square(_quotient(args, shapes))
+def _power(args: Args, shapes: list[Shape], same: Same) -> Shape:
+    return _square(_quotient(args, shapes, same), same)
 
 
-def _index(args: Args, shapes: list[Shape]) -> Shape:
+def _index(args: Args, shapes: list[Shape], same: Same) -> Shape:
     if len(shapes[0]) < len(args) - 1 or any(shapes[1:]):
         raise _Misfit
     return shapes[0][len(args) - 1 :]
 
 
-def _derivative(args: Args, shapes: list[Shape]) -> Shape:
+def _derivative(args: Args, shapes: list[Shape], same: Same) -> Shape:
     body, variable = shapes
     if body and variable and len(body + variable) > 2:
         raise _Misfit
     return body + variable
 
 
-def _array(args: Args, shapes: list[Shape]) -> Shape:
+def _array(args: Args, shapes: list[Shape], same: Same) -> Shape:
     low, high = args[1].args
     return (high if low == ONE else high - low + 1, *shapes[2])
 
 
-def _kron(args: Args, shapes: list[Shape]) -> Shape:
+def _kron(args: Args, shapes: list[Shape], same: Same) -> Shape:
     rows, columns = zip(*map(rows_and_columns, shapes), strict=True)
     return matrix_shape(_combine("mul", rows), _combine("mul", columns))
 
 
 def block_sizes(matrix: Term) -> tuple[list[Term], list[Term]]:
     """The height of each row of blocks and the width of each column. Zeros fit anywhere."""
-    grid = [row.args for row in matrix.args]
-    if len({len(row) for row in grid}) != 1:
-        raise ShapeError(matrix)
+    shape(matrix)
+    return _block_sizes(matrix.args, [shape(row) for row in matrix.args], same_size)
 
-    def size(blocks: Iterable[Term], axis: int) -> Term:
-        sizes = [rows_and_columns(shape(b))[axis] for b in blocks if b != ZERO] or [ONE]
-        if not all(same_size(sizes[0], other) for other in sizes):
-            raise ShapeError(matrix)
+
+def _row(args: Args, shapes: list[Shape], same: Same) -> Shape:
+    """A tuple is no value. In place of a shape it hands up the rows and columns of each block."""
+    return tuple(size for of in shapes for size in (*of, ONE, ONE)[:2])
+
+
+def _block_sizes(rows: Args, shapes: list[Shape], same: Same) -> tuple[list[Term], list[Term]]:
+    if len({len(row.args) for row in rows}) != 1:
+        raise _Misfit
+    grid = [
+        list(zip(row.args, sizes[::2], sizes[1::2], strict=True))
+        for row, sizes in zip(rows, shapes, strict=True)
+    ]
+
+    def size(blocks: Iterable[tuple[Term, Term, Term]], axis: int) -> Term:
+        sizes = [block[1 + axis] for block in blocks if block[0] != ZERO] or [ONE]
+        if not all(same(sizes[0], other) for other in sizes):
+            raise _Misfit
         return sizes[0]
 
     return [size(row, 0) for row in grid], [size(col, 1) for col in zip(*grid, strict=True)]
 
 
-def _blocks(args: Args, shapes: list[Shape]) -> Shape:
-    heights, widths = block_sizes(Call("matrix", args))
+def _blocks(args: Args, shapes: list[Shape], same: Same) -> Shape:
+    heights, widths = _block_sizes(args, shapes, same)
     return matrix_shape(_combine("add", heights), _combine("add", widths))
 
 
-def _covariance(args: Args, shapes: list[Shape]) -> Shape:
-    return _product(args, [shapes[0], matrix_shape(*reversed(rows_and_columns(shapes[1])))])
+def _transpose(args: Args, shapes: list[Shape], same: Same) -> Shape:
+    return matrix_shape(*reversed(rows_and_columns(shapes[0])))
 
 
-_RULES: dict[str, Callable[[Args, list[Shape]], Shape]] = {
+def _covariance(args: Args, shapes: list[Shape], same: Same) -> Shape:
+    return _product(args, [shapes[0], _transpose(args, shapes[1:], same)], same)
+
+
+_RULES: dict[str, Callable[[Args, list[Shape], Same], Shape]] = {
     **dict.fromkeys([*FUNCTIONS, "neg", "apply", "expect", "argmax", "argmin"], _first),
     **dict.fromkeys(["sum", "product", "integral", "maximum", "minimum", "limit", "at"], _body),
     **dict.fromkeys(["add", "hadamard"], _common),
     **dict.fromkeys(["=", "proportional", "offset"], _equation),
     **dict.fromkeys(["trace", "det"], _of_square),
-    **dict.fromkeys(["max", "min"], lambda args, shapes: max(shapes, key=len)),
+    **dict.fromkeys(["max", "min"], lambda args, shapes, same: max(shapes, key=len)),
     "mul": _product,
     "div": _quotient,
     "pow": _power,
@@ -217,13 +240,16 @@ _RULES: dict[str, Callable[[Args, list[Shape]], Shape]] = {
     "array": _array,
     "kron": _kron,
     "matrix": _blocks,
+    "tuple": _row,
     "covariance": _covariance,
-    "variance": lambda args, shapes: _covariance(args, [shapes[0], shapes[0]]),
-    "cases": lambda args, shapes: _common(args[::2], shapes[::2]),
-    "transpose": lambda args, shapes: matrix_shape(*reversed(rows_and_columns(shapes[0]))),
-    "vec": lambda args, shapes: matrix_shape(_combine("mul", rows_and_columns(shapes[0])), ONE),
-    "diag": lambda args, shapes: shapes[0][-1:] * 2,
-    "diagonal": lambda args, shapes: _square(shapes[0])[:1],
-    "identity": lambda args, shapes: matrix_shape(args[0], args[0]),
-    "ones": lambda args, shapes: args,
+    "variance": lambda args, shapes, same: _covariance(args, [shapes[0], shapes[0]], same),
+    "cases": lambda args, shapes, same: _common(args[::2], shapes[::2], same),
+    "transpose": _transpose,
+    "vec": lambda args, shapes, same: matrix_shape(
+        _combine("mul", rows_and_columns(shapes[0])), ONE
+    ),
+    "diag": lambda args, shapes, same: shapes[0][-1:] * 2,
+    "diagonal": lambda args, shapes, same: _square(shapes[0], same)[:1],
+    "identity": lambda args, shapes, same: matrix_shape(args[0], args[0]),
+    "ones": lambda args, shapes, same: args,
 }

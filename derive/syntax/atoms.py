@@ -1,0 +1,72 @@
+"""The syntax tree. As in TeX, a formula is a list of atoms, and each atom carries its scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+Kind: TypeAlias = Literal[
+    "number",
+    "letter",  # x, \alpha, \mathcal{L}
+    "word",  # an upright name, without its font: log, Var, RSS
+    "text",  # prose
+    "sign",  # operators, relations, punctuation, layout, and brackets that found no partner
+    "group",  # `text` is the two brackets, or empty for braces; one part
+    "command",  # \frac, \sqrt, an accent; its arguments are the parts
+    "table",  # `text` is "matrix" or "cases"; each part is a row, with `&` signs
+    "unknown",
+]
+
+
+@dataclass(slots=True, eq=False)
+class Atom:
+    kind: Kind
+    text: str
+    start: int
+    end: int  # with the scripts
+    parts: list[Atoms] = field(default_factory=list)
+    sub: Atoms | None = None
+    sup: Atoms | None = None
+    primes: int = 0
+    bold: bool = False
+    core_end: int = 0  # without the scripts
+
+    def __post_init__(self) -> None:
+        self.core_end = self.core_end or self.end
+
+    @property
+    def sign(self) -> str:
+        return self.text if self.kind == "sign" else ""
+
+    @property
+    def bare(self) -> bool:
+        return self.sub is None and self.sup is None and not self.primes
+
+    def take_scripts(self, other: Atom) -> None:
+        self.sub = other.sub if other.sub is not None else self.sub
+        self.sup = other.sup if other.sup is not None else self.sup
+        self.primes += other.primes
+
+
+Atoms: TypeAlias = list[Atom]
+
+
+def walk(atoms: Atoms) -> Iterator[Atom]:
+    """Every atom, with those in parts and scripts."""
+    for atom in atoms:
+        yield atom
+        for inner in (*atom.parts, atom.sub, atom.sup):
+            if inner:
+                yield from walk(inner)
+
+
+def split(atoms: Atoms, signs: Container[str]) -> list[Atoms]:
+    """The stretches between the given signs."""
+    pieces: list[Atoms] = [[]]
+    for atom in atoms:
+        if atom.kind == "sign" and atom.text in signs:
+            pieces.append([])
+        else:
+            pieces[-1].append(atom)
+    return pieces

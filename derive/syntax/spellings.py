@@ -1,0 +1,201 @@
+"""The many ways to type one thing. New notation is a row here."""
+
+from __future__ import annotations
+
+
+def _aliases(rows: dict[str, str]) -> dict[str, str]:
+    return {alias: name for name, aliases in rows.items() for alias in (name, *aliases.split())}
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+RELATIONS = _aliases(
+    {
+        "=": r"\eq ＝",
+        ":=": r"\coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜ ≝",
+        "=:": r"\eqqcolon ≕",
+        r"\equiv": "≡",
+        r"\ne": r"\neq ≠",
+        "<": r"\lt",
+        ">": r"\gt",
+        r"\le": r"\leq \leqslant \leqq ≤ ⩽ ≦",
+        r"\ge": r"\geq \geqslant \geqq ≥ ⩾ ≧",
+        r"\succ": "≻",
+        r"\succeq": r"\succcurlyeq ⪰ ≽",
+        r"\preceq": r"\prec",
+        r"\approx": r"\simeq \approxeq \cong \thickapprox ≈ ≃ ≅",
+        r"\propto": r"\varpropto ∝",
+        r"\sim": r"\thicksim ∼",
+        r"\in": "∈",
+        r"\notin": "∉",
+        r"\subset": r"\subseteq \supset \supseteq ⊂ ⊆",
+        r"\perp": r"\bot \indep \independent \upmodels \Perp ⊥ ⫫",
+        r"\to": r"\rightarrow \longrightarrow \mapsto \longmapsto \downarrow \uparrow → ↦",
+        r"\gets": r"\leftarrow \longleftarrow ←",
+        r"\ll": r"\gg \lesssim \gtrsim ≪ ≫",
+    }
+)
+ARROWS = _aliases(
+    {
+        r"\Rightarrow": r"\implies \Longrightarrow \therefore ⇒ ⟹ ∴",
+        r"\iff": r"\Leftrightarrow \Longleftrightarrow \leftrightarrow \longleftrightarrow ⇔ ⟺",
+        r"\Leftarrow": r"\impliedby \Longleftarrow ⇐",
+    }
+)
+OPERATORS = _aliases(
+    {
+        "+": "",
+        "-": "− –",
+        r"\pm": "±",
+        r"\mp": "∓",
+        r"\cdot": r"* \ast \bullet \cdotp \centerdot · ⋅ ∗",
+        r"\times": "×",
+        "/": r"\div \slash ÷",
+        r"\odot": r"\circ ⊙ ∘",
+        r"\otimes": "⊗",
+        r"\cup": r"\lor \vee ∪ ∨",
+        r"\cap": r"\land \wedge ∩ ∧",
+        r"\setminus": r"\backslash ∖",
+    }
+)
+SIGNS = (
+    RELATIONS
+    | ARROWS
+    | OPERATORS
+    | _aliases(
+        {
+            "(": r"\lparen",
+            ")": r"\rparen",
+            "[": r"\lbrack",
+            "]": r"\rbrack",
+            r"\{": r"\lbrace",
+            r"\}": r"\rbrace",
+            r"\langle": "⟨",
+            r"\rangle": "⟩",
+            r"\lfloor": "⌊",
+            r"\rfloor": "⌋",
+            r"\lceil": "⌈",
+            r"\rceil": "⌉",
+            "|": r"\vert \lvert \rvert",
+            r"\|": r"\Vert \lVert \rVert \parallel ‖ ∥",
+            r"\mid": "∣",
+            ",": "， 、",
+            ";": "",
+            ":": r"\colon",
+            ".": "。 ．",
+            "!": "",
+            "&": "",
+            "\\\\": r"\cr \newline",
+            r"\quad": r"\qquad",
+            r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots \vdots \ddots ... … ⋯ ⋮",
+            r"\sum": "∑",
+            r"\prod": "∏",
+            r"\int": "∫",
+            r"\iint": r"\iiint \idotsint ∬",
+            r"\partial": "∂",
+            r"\nabla": r"\triangledown \bigtriangledown ∇",
+            r"\infty": "∞",
+            r"\top": r"\intercal ⊤ ᵀ",
+            r"\star": r"\dagger",
+            r"\prime": "",
+            r"\neg": r"\lnot ¬",
+            r"\emptyset": r"\varnothing ∅",
+            r"\%": "",
+            r"\over": "",
+            r"\choose": "",
+        }
+    )
+)
+BRACKETS = {
+    "(": (")", "]"),
+    "[": ("]", ")"),
+    r"\{": (r"\}",),
+    r"\langle": (r"\rangle",),
+    r"\lfloor": (r"\rfloor",),
+    r"\lceil": (r"\rceil",),
+}
+
+_GREEK = (
+    "alpha α beta β gamma γ delta δ epsilon ϵ varepsilon ε zeta ζ eta η theta θ vartheta ϑ iota ι "
+    "kappa κ lambda λ mu μ nu ν xi ξ pi π varpi ϖ rho ρ varrho ϱ sigma σ varsigma ς tau τ "
+    "upsilon υ phi ϕ varphi φ chi χ psi ψ omega ω Gamma Γ Delta Δ Theta Θ Lambda Λ Xi Ξ Pi Π "
+    "Sigma Σ Upsilon Υ Phi Φ Psi Ψ Omega Ω ell ℓ hbar ℏ"
+)
+LETTERS = _aliases(
+    {f"\\{name}": sign for name, sign in zip(*[iter(_GREEK.split())] * 2, strict=True)}
+    | {r"\mathbb{R}": r"ℝ \R \Re \reals \Reals", r"\mathbb{N}": "ℕ", r"\mathbb{Z}": "ℤ"}
+    | {r"\mathbb{E}": r"𝔼 \E", r"\mathbb{P}": r"ℙ \P", r"\mathbb{1}": "𝟙", r"\mathcal{N}": "𝒩"}
+) | {f"\\var{name}": f"\\{name}" for name in ("Gamma", "Lambda", "Sigma", "Phi", "Psi", "Omega")}
+
+# Upright names, with or without their backslash.
+WORDS = frozenset(
+    "log ln lg exp sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh det tr Tr trace "
+    "min max sup inf lim arg argmin argmax Pr Var var Cov cov Corr diag rank sign sgn erf KL "
+    "const sqrt".split()
+)
+# Single upright words that are prose.
+CONNECTIVES = frozenset(
+    "and or if iff for where with when whenever otherwise else since because by so then thus hence "
+    "therefore as is given all using from that to of at in gives implies but while".split()
+)
+
+BOLD = _commands("mathbf boldsymbol bm pmb bold vec overrightarrow underline mathbfit symbf bs")
+ALPHABETS = _aliases(
+    {r"\mathcal": r"\mathscr \cal", r"\mathbb": r"\mathds \mathbbm \Bbb", r"\mathfrak": ""}
+)
+UPRIGHT = _commands("mathrm operatorname mathsf mathtt mathit")
+TEXT = _commands(
+    "text textrm textit textbf textsf texttt textsc textnormal textup mbox hbox emph intertext"
+)
+SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\cal": r"\mathcal"}
+ACCENTS = _aliases(
+    {
+        r"\hat": r"\widehat",
+        r"\bar": r"\overline \widebar",
+        r"\tilde": r"\widetilde",
+        r"\dot": "",
+        r"\ddot": "",
+        r"\check": r"\breve",
+    }
+)
+COMBINING = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde"}
+TWO_ARGUMENTS = _aliases(
+    {r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom"}
+)
+DECORATIONS = {r"\overset": "sup", r"\stackrel": "sup", r"\underset": "sub"}
+BRACES = _commands("underbrace overbrace underbracket overbracket")
+SIZERS = _commands(
+    "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
+)
+# These show their last argument and nothing else of meaning.
+TRANSPARENT = dict.fromkeys(
+    _commands(
+        "boxed mathop mathbin mathrel mathord smash mathclap mathllap mathrlap lefteqn ensuremath "
+        "substack cancel bcancel alert shoveleft shoveright"
+    ),
+    1,
+) | {r"\textcolor": 2, r"\colorbox": 2, r"\href": 2}
+# These show nothing of meaning, whatever their arguments.
+INVISIBLE = dict.fromkeys(
+    _commands(
+        ", ; : ! > displaystyle textstyle scriptstyle limits nolimits nonumber notag small "
+        "footnotesize scriptsize tiny large Large normalsize thinspace enspace medspace hline "
+        "thickspace negthinspace pause hfill allowbreak strut mathstrut relax qedhere qed it "
+        "square blacksquare Box displaybreak space nobreak / -"
+    )
+    | {"\\ ", "\\\n", "\\\t", "\\\r", "\\", "~"},
+    0,
+) | dict.fromkeys(_commands("label tag phantom hphantom vphantom vspace color footnote"), 1)
+
+ALIGNMENTS = frozenset(
+    "align aligned alignat alignedat flalign split gather gathered multline multlined equation "
+    "eqnarray displaymath math subequations dmath IEEEeqnarray".split()
+)
+TABLES = {
+    **dict.fromkeys(["matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array"], "matrix"),
+    **dict.fromkeys(["cases", "dcases", "numcases"], "cases"),
+    "vmatrix": "matrix",
+}
+WITH_LAYOUT_ARGUMENT = frozenset({"array", "alignat", "alignedat", "IEEEeqnarray"})
