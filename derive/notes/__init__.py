@@ -1,1 +1,64 @@
+"""Turn Markdown, LaTeX and notebooks into prose and formulas with exact places."""
 
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+
+from derive.notes.book import read_latex
+from derive.notes.builder import Builder
+from derive.notes.expander import Scope
+from derive.notes.folder import Folder
+from derive.notes.markdown import FRONT_MATTER, MarkdownReader
+from derive.notes.model import Block, Note, Place
+from derive.notes.notebook import markdown_cells
+from derive.notes.site import learn_configuration, learn_site
+from derive.notes.source import File, NoteError, Source
+
+__all__ = ["SUFFIXES", "Block", "Note", "NoteError", "Place", "note_from_text", "read_note"]
+
+SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".tex")
+
+
+def read_note(
+    path: str | os.PathLike[str],
+    *,
+    root: str | os.PathLike[str] | None = None,
+    macros: Sequence[str] = (),
+    unsaved: Mapping[str, str] | None = None,
+) -> Note:
+    """Read a note. A file whose suffix is neither `.tex` nor `.ipynb` is Markdown.
+
+    Includes and macro files are read only inside `root`. By default that is the working folder
+    or, for a note outside it, the note's own. `macros` are texts with further definitions.
+    `unsaved` gives, by path, content to read in place of what is on disk.
+    """
+    path = os.fspath(path)
+    if root is None:
+        home = os.path.dirname(os.path.abspath(path))
+        root = os.curdir if Folder(os.path.realpath(os.curdir)).holds(home) else home
+    folder = Folder(os.path.realpath(root), unsaved or {})
+    return _read(folder.read(path), folder, macros)
+
+
+def note_from_text(text: str, name: str = "<text>.md", *, macros: Sequence[str] = ()) -> Note:
+    """Read a note that is in no file, in the format that `name` suggests. No file is opened."""
+    return _read(File.of(name, text), Folder(None), macros)
+
+
+def _read(file: File, folder: Folder, macros: Sequence[str]) -> Note:
+    out, scope = Builder(Source(file, file.raw)), Scope()
+    suffix = os.path.splitext(file.path)[1].lower()
+    for text in macros:
+        learn_configuration(text, scope)
+    if suffix == ".tex":
+        read_latex(file, out, folder, scope)
+        return out.note()
+    sources = markdown_cells(file) if suffix == ".ipynb" else [out.source]
+    front_matter = FRONT_MATTER.match(sources[0].text) if sources else None
+    learn_site(file, front_matter[0] if front_matter else "", folder, scope)
+    for source in sources:
+        out.source = source
+        start = front_matter.end() if front_matter and source is sources[0] else 0
+        MarkdownReader(out, scope).read(start)
+    return out.note()

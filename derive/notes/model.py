@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import json
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
 
+from derive.notes.source import Source
 from derive.results import Edit, Region
 
 Kind: TypeAlias = Literal[
@@ -37,6 +43,26 @@ class Place(NamedTuple):
     cell_line: int | None = None
 
 
+class Piece(NamedTuple):
+    """`Note.text[start:end]` comes from `source.text[low:high]`."""
+
+    start: int
+    end: int
+    source: Source
+    low: int
+    high: int
+    typed: bool  # character for character; otherwise it stands for the whole stretch
+
+
+_START, _END = attrgetter("start"), attrgetter("end")
+_COMMAND_AT_END = re.compile(r"\\[A-Za-z]+\Z")
+
+
+def would_fuse(before: str, after: str) -> bool:
+    """Whether joining the two would lengthen a command's name."""
+    return after[:1].isalpha() and _COMMAND_AT_END.search(before[-64:]) is not None
+
+
 @dataclass(frozen=True)
 class Note:
     """One document with its includes in place.
@@ -48,11 +74,101 @@ class Note:
     path: str
     text: str
     blocks: tuple[Block, ...]
+    pieces: tuple[Piece, ...] = field(repr=False)
+    files: Mapping[str, str] = field(repr=False)  # raw text by path: the note, then its includes
+    warnings: tuple[str, ...] = ()  # includes that were not read, each with its place
 
     def place(self, start: int, end: int) -> Place:
-        """Where a span was written. Text from a macro's body stands at the macro's use."""
-        raise NotImplementedError
+        """Where a span was written. Text from a macro's body stands at the macro's use.
+
+        A `comment` block stands at the whole comment, delimiters included.
+        """
+        source, low, high = self._origin(start, end)
+        cell_line = source.text.count("\n", 0, low) + 1 if source.cell else None
+        return Place(source.file.path, source.region(low, high), source.cell, cell_line)
+
+    def typed(self, start: int, end: int) -> str:
+        """A span as its author typed it, macros unexpanded."""
+        source, low, high = self._origin(start, end)
+        return source.text[low:high]
 
     def edit(self, start: int, end: int, text: str) -> Edit | None:
         """The edit that writes `text` over a span, or None if the span cuts into a macro."""
-        raise NotImplementedError
+        target = self._replaceable(start, end) if start < end else self._gap(start)
+        if target is None:
+            return None
+        source, low, high = target
+        before, after = source.text[max(low - 64, 0) : low], source.text[high : high + 1]
+        if would_fuse(before, text):
+            text = " " + text
+        if would_fuse(before + text, after):
+            text += " "
+        if source.cell:
+            text = json.dumps(text, ensure_ascii=False)[1:-1]
+        line, column, end_line, end_column = astuple(source.region(low, high))
+        return Edit(line, column, end_line, end_column, text)
+
+    def _within(self, start: int, end: int) -> Sequence[Piece]:
+        first = bisect_right(self.pieces, start, key=_END)
+        return self.pieces[first : bisect_left(self.pieces, end, key=_START)]
+
+    def _origin(self, start: int, end: int) -> tuple[Source, int, int]:
+        """The shortest stretch of one source that holds everything a span came from."""
+        pieces = self._within(start, end)
+        if not pieces:
+            piece = self.pieces[max(bisect_right(self.pieces, start, key=_START) - 1, 0)]
+            point = piece.low if start <= piece.start else piece.high
+            return piece.source, point, point
+        source = pieces[0].source
+        stretches = [_stretch(piece, start, end) for piece in pieces if piece.source is source]
+        return source, min(low for low, _ in stretches), max(high for _, high in stretches)
+
+    def _replaceable(self, start: int, end: int) -> tuple[Source, int, int] | None:
+        """The origin of a span, provided that nothing outside the span comes from it too."""
+        source, low, high = self._origin(start, end)
+        first, last = self._block_around(start, end)
+        in_argument = all(piece.typed for piece in self._within(start, end))
+        for outside in ((first, start), (end, last)):
+            for piece in self._visible(*outside):
+                other_low, other_high = _stretch(piece, *outside)
+                holds_it = not piece.typed and other_low <= low and high <= other_high
+                is_its_macro = holds_it and (in_argument or (other_low, other_high) != (low, high))
+                if other_low < high and low < other_high and not is_its_macro:
+                    return None
+        return source, low, high
+
+    def _gap(self, offset: int) -> tuple[Source, int, int] | None:
+        """Where to insert: in front of what follows the offset, or behind what precedes it."""
+        first, last = self._block_around(offset, offset)
+        for end in [offset + 1, *(piece.end for piece in self._within(offset, last)[:_REACH])]:
+            if end <= last and (found := self._replaceable(offset, end)):
+                return found[0], found[1], found[1]
+        for start in [
+            offset - 1,
+            *(piece.start for piece in self._within(first, offset)[-_REACH:]),
+        ]:
+            if start >= first and (found := self._replaceable(start, offset)):
+                return found[0], found[2], found[2]
+        return None
+
+    def _block_around(self, start: int, end: int) -> tuple[int, int]:
+        block = self.blocks[max(bisect_right(self.blocks, start, key=_START) - 1, 0)]
+        return min(block.start, start), max(block.end, end)
+
+    def _visible(self, start: int, end: int) -> list[Piece]:
+        return [
+            piece
+            for piece in self._within(start, end)
+            if self.text[max(start, piece.start) : min(end, piece.end)].strip()
+        ]
+
+
+_REACH = 64  # the most pieces that one use of a macro is taken to make
+
+
+def _stretch(piece: Piece, start: int, end: int) -> tuple[int, int]:
+    """Where the part of a piece that lies in a span came from."""
+    if not piece.typed:
+        return piece.low, piece.high
+    shift = piece.low - piece.start
+    return max(start, piece.start) + shift, min(end, piece.end) + shift

@@ -1,0 +1,132 @@
+"""Collect the clean text of a note, its blocks, and the pieces that lead back to the source."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from derive.notes.expander import Expander, Scope
+from derive.notes.model import Block, Kind, Note, Piece, would_fuse
+from derive.notes.source import Source
+from derive.notes.tokens import Token, tokenize
+
+_WORDS = re.compile(r"\S+(?: \S+)*|\s+")
+_IN_SENTENCE = ("prose", "inline")
+
+
+class Builder:
+    """Readers append to it in reading order."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source  # what the tokens being added point into
+        self.files = {source.file.path: source.file.raw}
+        self.warnings: list[str] = []
+        self._parts: list[str] = []
+        self._length = 0
+        self._blocks: list[Block] = []
+        self._pieces = [Piece(0, 0, source, 0, 0, typed=True)]
+        self._space: Token | None = None  # written only if the sentence goes on
+        self._in_heading = False
+
+    def note(self) -> Note:
+        path, text = next(iter(self.files)), "".join(self._parts)
+        blocks, pieces = tuple(self._blocks), tuple(self._pieces)
+        return Note(path, text, blocks, pieces, self.files, tuple(self.warnings))
+
+    def prose(self, token: Token) -> None:
+        """Add words, with one space for each run of white space."""
+        for run in _WORDS.finditer(token.text):
+            start, end = token.start + run.start(), token.start + run.end()
+            part = Token(run[0], start, end) if token.typed else token._replace(text=run[0])
+            if run[0].isspace():
+                self._space = Token(" ", part.start, part.start + 1, part.typed)
+            else:
+                self._write_space()
+                self._add("prose", [part])
+
+    def formula(self, kind: Kind, tokens: Sequence[Token]) -> None:
+        """Add a formula, unless it is empty."""
+        if not (tokens := _trimmed(tokens)):
+            return
+        if self._in_heading:
+            first, last = tokens[0].start, tokens[-1].end
+            tokens = [Token("$", first, first, False), *tokens, Token("$", last, last, False)]
+        if kind == "inline":
+            self._write_space()
+        self._add(kind, tokens)
+
+    def comment(self, text: str, start: int, end: int, scope: Scope) -> None:
+        """Add what a comment says to derive. It stands at the whole comment."""
+        escaped = re.sub(r"(?<!\\)%", r"\\%", " ".join(text.split()))
+        tokens = Expander(tokenize(escaped), scope, in_maths=True)
+        self._add("comment", [Token(token.text, start, end, False) for token in tokens])
+
+    def mark(self, kind: Kind, name: str, start: int, end: int) -> None:
+        """Add the beginning or end of a theorem or its like."""
+        self._add(kind, [Token(name, start, end, False)])
+
+    def paragraph(self, offset: int) -> None:
+        """End the paragraph, if one is open."""
+        if self._blocks and self._blocks[-1].kind in ("prose", "inline", "display"):
+            self._add("break", [Token("\n", offset, offset, False)])
+
+    @contextmanager
+    def heading(self, level: int, offset: int) -> Iterator[None]:
+        """Make one heading of all that is added meanwhile."""
+        self._add("heading", [Token("", offset, offset, False)], level)
+        outer, self._in_heading = self._in_heading, True
+        yield
+        self._in_heading = outer
+
+    def _write_space(self) -> None:
+        if self._space and self._blocks:
+            last = self._blocks[-1]
+            if last.kind in _IN_SENTENCE or (self._in_heading and last.end > last.start):
+                self._add("prose", [self._space])
+
+    def _add(self, kind: Kind, tokens: Iterable[Token], level: int = 0) -> None:
+        last = self._blocks[-1] if self._blocks else None
+        goes_on = last is not None and (self._in_heading or kind == last.kind == "prose")
+        if last and not goes_on and not (kind in _IN_SENTENCE and last.kind in _IN_SENTENCE):
+            self._parts.append("\n")
+            self._length += 1
+        start, before = self._length, ""
+        for token in tokens:
+            if before[:1] == "\\" and would_fuse(before, token.text):
+                self._write(Token(" ", token.start, token.start, False))
+            self._write(token)
+            before = token.text or before
+        if last and goes_on:
+            self._blocks[-1] = Block(last.kind, last.start, self._length, last.level)
+        else:
+            self._blocks.append(Block(kind, start, self._length, level))
+        self._space = None
+
+    def _write(self, token: Token) -> None:
+        text, low, high, typed = token
+        start, last = self._length, self._pieces[-1]
+        self._parts.append(text)
+        self._length += len(text)
+        adjoins = last.end == start and last.typed == typed and last.source is self.source
+        if adjoins and (last.high == low if typed else (last.low, last.high) == (low, high)):
+            start, low = last.start, last.low
+            self._pieces.pop()
+        self._pieces.append(Piece(start, self._length, self.source, low, high, typed))
+
+
+def _trimmed(tokens: Sequence[Token]) -> list[Token]:
+    """The tokens without white space at either end."""
+    visible = [index for index, token in enumerate(tokens) if token.text.strip()]
+    if not visible:
+        return []
+    kept = list(tokens[visible[0] : visible[-1] + 1])
+    if (first := kept[0]).typed:
+        text = first.text.lstrip()
+        kept[0] = Token(text, first.end - len(text), first.end)
+    if (last := kept[-1]).typed:
+        text = last.text.rstrip()
+        if text.endswith("\\"):  # the space may be a command's name
+            text = last.text[: len(text) + 1]
+        kept[-1] = Token(text, last.start, last.start + len(text))
+    return kept
