@@ -1,1 +1,1 @@
-
+"""Turn verdicts and derivations into text, CI formats and reports."""

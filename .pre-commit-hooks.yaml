@@ -1,0 +1,7 @@
+- id: derive
+  name: derive
+  description: Check the mathematical derivations in notes
+  entry: derive check
+  language: python
+  files: (?i)\.(md|markdown|qmd|rmd|ipynb|tex)$
+  require_serial: true

@@ -1,0 +1,198 @@
+"""The Python interface. The command and the pytest plugin are thin shells over it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from derive.notes import NoteError, note_from_text
+from derive.project.baseline import apply_baseline, update_baseline
+from derive.project.checking import Checked, Library, check_note, check_paths, gather
+from derive.project.files import ProjectError, write_atomically
+from derive.project.reports import refuse_to_overwrite, stale_files
+from derive.project.search import find_notes
+from derive.project.settings import Settings, settings_for
+from derive.render.findings import Findings
+from derive.render.text import render_text
+from derive.results import Step
+
+if TYPE_CHECKING:
+    from derive.solver import Solution
+
+PathLike: TypeAlias = str | os.PathLike[str]
+TEXT_NAME = "<text>.md"
+
+
+class CheckResult(Findings):
+    """Every step that was checked: `.files`, `.steps`, `.counts` and `.ok`."""
+
+    def __str__(self) -> str:
+        return render_text(self)
+
+    def __repr__(self) -> str:
+        return f"<CheckResult: {self.summary()}>"
+
+    def _repr_html_(self) -> str:
+        from derive.render.jupyter import render_html
+
+        return render_html(self)
+
+
+@dataclass(frozen=True)
+class FixResult:
+    """What `fix` mended, and the verdicts after that."""
+
+    applied: tuple[tuple[str, Step], ...]  # each step that was refuted, with its file
+    diff: str
+    remaining: CheckResult
+
+
+def check(
+    *paths: PathLike,
+    text: str | None = None,
+    name: str = TEXT_NAME,
+    strict: bool | None = None,
+    min_checked: float | None = None,
+    baseline: PathLike | None = None,
+    record_baseline: bool = False,
+    jobs: int = 1,
+    keep_going: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> CheckResult:
+    """Check files, folders, or `text` as if it were the content of the file `name`.
+
+    An option that is None comes from the project's settings. An unreadable file raises
+    `NoteError`, unless `keep_going` is set: then it is listed in the result's `errors`.
+    """
+    unsaved = {} if text is None else {name: text}
+    notes, settings = _notes([*paths, *unsaved])
+    library = Library(unsaved)
+    findings = replace(
+        gather(check_paths(notes, library, jobs, progress), notes, library.errors),
+        strict=settings.strict if strict is None else strict,
+        min_checked=settings.min_checked if min_checked is None else min_checked,
+    )
+    known = os.fspath(baseline or settings.locate(settings.baseline))
+    if record_baseline:
+        update_baseline(findings, known)
+    if baseline or os.path.exists(known):
+        findings = apply_baseline(findings, known)
+    return _result(findings, keep_going)
+
+
+def assert_holds(claim: str, given: str | Sequence[str] = ()) -> None:
+    """Fail unless every step of a LaTeX claim is proved or tested.
+
+    Each fact in `given` is a formula or, if it holds a `$`, a sentence with formulas in it.
+    """
+    __tracebackhide__ = True
+    facts = [given] if isinstance(given, str) else given
+    sentences = [fact if "$" in fact else f"Assume ${fact.strip()}$." for fact in facts if fact]
+    premises = "".join(f"{sentence}\n\n" for sentence in sentences)
+    note = note_from_text(f"{premises}Then\n\n$$\n{claim.strip().strip('$')}\n$$\n", "<claim>.md")
+    findings = gather([check_note(note)], [], {})
+    (file,) = findings.files
+    steps = tuple(step for step in file.steps if step.line > premises.count("\n"))
+    if not steps:
+        raise AssertionError(f"there is no step to check in {claim}")
+    if any(step.verdict not in ("proved", "tested") for step in steps):
+        shown = replace(findings, files=(replace(file, steps=steps),), strict=True)
+        raise AssertionError(f"not every step holds\n\n{render_text(shown, verbose=True)}")
+
+
+def fix(*paths: PathLike, write: bool = True, jobs: int = 1, keep_going: bool = False) -> FixResult:
+    """Apply each checked repair that has no rival, and check again."""
+    from derive.project.fixing import diff, first_draft, mend, save
+
+    notes, _ = _notes(paths)
+    library = Library()
+    checked = check_paths(notes, library, jobs)
+    _result(gather([], notes, library.errors), keep_going)
+    applied: list[tuple[str, Step]] = []
+    diffs: dict[str, str] = {}
+    mended: list[Checked] = []
+    for document in checked:
+        if any(path in diffs for path in document.note.files):  # it shares a mended include
+            document = check_note(library.read(document.note.path))
+        before = first_draft(document)
+        after = mend(before, library)
+        for path, content in after.contents.items():
+            if content != before.contents[path]:
+                diffs[path] = diff(path, before.contents[path], content)
+                if write:
+                    save(path, before.contents[path], content)
+        applied += after.applied
+        mended.append(after.checked)
+    remaining = _result(gather(mended, notes, library.errors), keep_going)
+    return FixResult(tuple(applied), "".join(diffs.values()), remaining)
+
+
+def solve(
+    path: PathLike | None = None, *, text: str | None = None, name: str = TEXT_NAME
+) -> Solution:
+    """Work out what the comments of a note ask for. The note is a file, or `text`."""
+    from derive import solver
+
+    if (path is None) == (text is None):
+        raise TypeError("solve() takes either a path or text")
+    library = Library({} if text is None else {name: text})
+    return solver.solve(library.read(os.fspath(path or name)))
+
+
+@dataclass(frozen=True)
+class ReportResult:
+    """The files of a report."""
+
+    files: tuple[Path, ...]
+    stale: tuple[Path, ...]  # those that were missing or out of date
+    errors: Mapping[str, str]  # by path, why a note has no report
+
+
+def report(
+    *paths: PathLike,
+    output: PathLike | None = None,
+    pdf: bool = False,
+    write: bool = True,
+    jobs: int = 1,
+    keep_going: bool = False,
+) -> ReportResult:
+    """Write HTML and LaTeX reports. Without paths, those that the settings name."""
+    from derive.render.report import compile_pdf, render_reports
+
+    if not paths:
+        settings = settings_for(os.curdir)
+        paths = tuple(map(settings.locate, settings.report_paths))
+    if not paths:
+        raise ProjectError("name the notes to report on, or list them in the setting report-paths")
+    notes, settings = _notes(paths)
+    folder = Path(output or settings.locate(settings.report_output))
+    library = Library()
+    checked = check_paths(notes, library, jobs)
+    findings = _result(gather(checked, notes, library.errors), keep_going)
+    rendered = render_reports([(item.note, item.files) for item in checked]) if checked else {}
+    contents = {folder / name: data for name, data in rendered.items()}
+    refuse_to_overwrite(contents, findings.sources)
+    stale, files = stale_files(contents), list(contents)
+    if write:
+        for file in stale:
+            write_atomically(file, contents[file])
+        files += [compile_pdf(file) for file in contents if pdf and file.suffix == ".tex"]
+    return ReportResult(tuple(files), tuple(stale), findings.errors)
+
+
+def _notes(paths: Sequence[PathLike]) -> tuple[list[str], Settings]:
+    """The notes at some paths, and the settings nearest to all of them."""
+    named = [os.fspath(path) for path in paths]
+    common = os.path.commonpath([os.path.abspath(path) for path in named or [os.curdir]])
+    settings = settings_for(common)
+    named = named or [settings.locate(path) for path in settings.paths] or [os.curdir]
+    return find_notes(named, settings), settings
+
+
+def _result(findings: Findings, keep_going: bool) -> CheckResult:
+    if findings.errors and not keep_going:
+        raise NoteError("\n".join(findings.errors.values()))
+    return CheckResult(**vars(findings))

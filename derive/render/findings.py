@@ -1,0 +1,173 @@
+"""The outcome of a check, and the words in which every format explains a step."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive.results import OUR_BUG, VERDICTS, FileResult, Fix, Step, Verdict
+
+
+class Rule(NamedTuple):
+    """A kind of finding."""
+
+    name: str
+    summary: str
+    help: str
+
+
+FALSE_STEP = Rule(
+    "false-step",
+    "A step of a derivation is false.",
+    "The step fails at a point that satisfies every fact in scope. Mend it, or state the fact "
+    "that it needs in the text or in a `derive: assume` comment.",
+)
+UNCHECKED_STEP = Rule(
+    "unchecked-step",
+    "A step of a derivation could not be decided.",
+    "The message names the obstacle. State what is missing, or leave the display out with a "
+    "`derive: skip` comment.",
+)
+INTERNAL_FAULT = Rule(
+    "internal-fault",
+    "derive failed on a step.",
+    "The step may be right or wrong. Please report it as a bug in derive.",
+)
+RULES = (FALSE_STEP, UNCHECKED_STEP, INTERNAL_FAULT)
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class Entry(NamedTuple):
+    """A step with what the run makes of it."""
+
+    path: str
+    step: Step
+    fails: bool
+    baselined: bool
+
+    @property
+    def rule(self) -> Rule:
+        if OUR_BUG in self.step.reason:
+            return INTERNAL_FAULT
+        return FALSE_STEP if self.step.verdict == "refuted" else UNCHECKED_STEP
+
+    @property
+    def is_finding(self) -> bool:
+        """Whether the step is shown even when nobody asked to see them all."""
+        return self.fails or (self.rule is INTERNAL_FAULT and not self.baselined)
+
+    @property
+    def level(self) -> str:
+        return "error" if self.fails else "warning"
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Every step of the files that were checked, and whether they pass."""
+
+    files: tuple[FileResult, ...]
+    sources: Mapping[str, str] = field(repr=False)  # raw text by path
+    errors: Mapping[str, str] = field(default_factory=dict)  # why a file was not checked, by path
+    warnings: tuple[str, ...] = ()
+    baselined: frozenset[tuple[str, int]] = frozenset()  # a path and an index into its steps
+    strict: bool = False
+    min_checked: float = 0
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for file in self.files for step in file.steps]
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        verdicts = [step.verdict for step in self.steps]
+        return {verdict: verdicts.count(verdict) for verdict in VERDICTS}
+
+    @property
+    def checked_percent(self) -> float:
+        """The share of claims that were decided. A `given` step claims nothing."""
+        counts = self.counts
+        claims = sum(counts.values()) - counts["given"]
+        return 100 * (claims - counts["unchecked"]) / claims if claims else 100
+
+    @property
+    def shortfall(self) -> str | None:
+        """The complaint, if too few steps were decided."""
+        if self.checked_percent >= self.min_checked:
+            return None
+        decided = int(self.checked_percent * 10) / 10
+        return f"{decided:g}% of the claims were decided, and {self.min_checked:g}% are required"
+
+    @property
+    def ok(self) -> bool:
+        return not (self.errors or self.shortfall or any(entry.fails for entry in self.entries()))
+
+    def entries(self, *files: FileResult) -> Iterator[Entry]:
+        """The steps of some files, or of all."""
+        failing = ("refuted", "unchecked") if self.strict else ("refuted",)
+        for file in files or self.files:
+            for index, step in enumerate(file.steps):
+                known = (file.path, index) in self.baselined
+                yield Entry(file.path, step, step.verdict in failing and not known, known)
+
+    def summary(self) -> str:
+        counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
+        known = f" ({len(self.baselined)} in the baseline)" if self.baselined else ""
+        return f"{counts} in {plural(len(self.files), 'file')}{known}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
+
+
+def printable(text: str) -> str:
+    """The text without characters that a terminal obeys or XML forbids."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def claim(step: Step) -> str:
+    return one_line(f"{step.left} {step.relation} {step.right}")
+
+
+def details(step: Step) -> list[tuple[str, str]]:
+    """What there is to say beyond a step's reason, as labels and texts."""
+    rows = [("counterexample", _counterexample(step))] if step.counterexample else []
+    if step.assumes:
+        rows.append(("assuming", "; ".join(step.assumes)))
+    for number, fix in enumerate(filter(None, (step.fix, *step.other_fixes))):
+        rows += _repair(fix, "or" if number else "fix")
+    if step.other_fixes:
+        rows.append(("note", "each of these repairs would do, so `derive fix` applies none"))
+    if step.survives is not None:
+        outcome = "is right all the same" if step.survives else "does not survive"
+        rows.append(("note", f"the result of this chain {outcome}"))
+    return [(label, one_line(text)) for label, text in rows if text]
+
+
+def message(step: Step) -> str:
+    """The reason and the details, a line each."""
+    return "\n".join([step.reason, *(f"{label}: {text}" for label, text in details(step))])
+
+
+def _repair(fix: Fix, label: str) -> list[tuple[str, str]]:
+    rows = [("hint", fix.hint), (f"{label} ({fix.verdict})", fix.latex)]
+    if lines := sorted({edit.line for edit in fix.carried}):
+        where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+        rows.append(("note", f"the same slip is carried on in {where}"))
+    return rows
+
+
+def _counterexample(step: Step) -> str:
+    example = step.counterexample
+    assert example is not None
+    left, right = "the left side", "the right side"
+    if step.left_region and step.left_region.end_line < step.line:
+        left, right = f"line {step.left_region.end_line}", f"line {step.line}"
+    point = "".join(f"{symbol} = {value}, " for symbol, value in example.values.items())
+    return f"{'at ' if point else ''}{point}{left} is {example.left} but {right} is {example.right}"
