@@ -1,0 +1,159 @@
+"""The habits of mathematical prose, as tables. `‹3›` stands for the sentence's third formula."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+from derive.terms import INFINITY, Term, call
+
+Role: TypeAlias = Literal["define", "assume", "case", "conclude", "state"]
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-])(?:{pattern})(?!\w)", re.IGNORECASE)
+
+
+def _near(words: int) -> str:
+    """At most this many words, and then the formula."""
+    return rf"(?=(?:[\s,:]+[\w'-]+){{0,{words}}}[\s,:(]*$)"
+
+
+# The last of these before a formula says what the formula is for.
+ROLES: dict[Role, re.Pattern[str]] = {
+    "define": _words(
+        rf"(?:let(?!'s| us)|letting|denot\w+|writ(?:e|ing)|put|where|introduc\w+|abbreviat\w+){_near(4)}"
+        rf"|(?:defin(?:e|es|ed|ing)){_near(12)}|(?:with|set|take|taking|choose|call|using|substitut\w+){_near(1)}"
+    ),
+    "assume": _words(
+        rf"(?:assum\w+|suppos\w+|satisf\w+|subject to|s\.t\.|requir\w+|impos\w+|constraints?|conditions?"
+        rf"|hypothesis|solv(?:e|es|ing)|model){_near(7)}|(?:given|(?<!, )such that){_near(0)}"
+    ),
+    "case": _words(rf"(?:if|when|whenever|unless|case|iff|provided){_near(3)}|(?:for(?: all| each| any| every| some)?|at|whether){_near(0)}"),
+    "conclude": _words(
+        r"then|thus|hence|so|therefore|gives?|giving|yield(?:s|ing)?|get|obtain\w*|follows|implies"
+        r"|becomes?|i\.e|we have|finds?|leads to|arrive at|conclude|simplifies|reduces|results? in"
+    ),
+}
+ASIDE = _words(r"where|with|for|if|when|whenever|here")  # what it says comes before its sentence
+HYPOTHESIS = re.compile(r"\W*(?:\w+:\s*)?(?:\w+, )?(?:let|assume|suppose|consider|given|under)\b", re.I)
+ONLY_JOINS = re.compile(r"[\s,;]*(?:and|or|as well as|and also|and that)?[\s,]*", re.IGNORECASE)
+
+# These may stand anywhere in a formula's sentence.
+MOODS = {
+    "denied": _words(
+        r"not (?:\w+ )?(?:true|correct|valid|hold|the case)|wrong(?:ly)?|(?:is|are) false|incorrect(?:ly)?"
+        r"|mistak\w+|erroneous\w*|contradict\w+|tempt\w+|absurd|fallacy|true or false|counterexample|na[iï]ve(?:ly)? (?:guess|expect)\w*"
+    ),
+    "goal": _words(r"(?<!we can )(?:show|prove|verify) that|(?:want|wish|need|like|aim) to (?:show|prove)"),
+    "stationary": _words(
+        r"(?:to|equals?|is|be|at) (?:zero|0|‹\d+›(?= and solv))|vanish\w*|stationary|(?:maxim|minim|optim)(?:i[sz]\w+|um|al|a)"
+        r"|critical|root|MLEs?|estimat\w+|mode|solv\w+|solution"
+    ),
+    "solving": _words(r"solv\w+|solution|rearrang\w+|sett?(?:ing)?|equating|equation|vanish\w*|roots?|zero"),
+    "update": _words(r"updat\w+|iterat\w+|repeat\w*|replac\w+|assign\w*|rescal\w+|redefin\w+|overload\w*"),
+    "afresh": _words(r"instead|now|another|alternative(?:ly)?|example|case|otherwise|similarly|if|when|new|different|second|suppose|consider"),
+    "loose": _words(r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"),
+    "constant": _words(r"constants?|drop\w*|ignor\w+|omit\w*|discard\w*|up to|irrelevant|(?:not|n't) depend\w*|proportional\w*|equivalent(?:ly)?"),
+}
+OPTIMISED = re.compile(r"‹(\d+)› (?:is|has (?:a|its)|attains (?:a|its)) (maxim|minim)|(maxim|minim)\w+ (?:of )?‹(\d+)›")
+VARIABLES = re.compile(
+    r"(?:function of|depends? on|dependent on|independent of|with respect to|w\.r\.t\.?|involv\w+|constant in)"
+    r" ((?:‹\d+›(?:,| and| or|, and)? ?)+)"
+)
+
+STATEMENT = re.compile(r"\s*(?:theorem|lemma|proposition|corollary|claim|thm|prop|lem|cor)\b", re.I)
+PROOF = re.compile(r"\s*(?:proof|solution)\b", re.IGNORECASE)
+FRESH_START = re.compile(r"\s*(?:example|exercise|problem|question|exmp|ex)\b", re.IGNORECASE)
+
+# How a description is tied to the symbols before it, and where its noun phrase starts and ends.
+COPULA = re.compile(
+    r"\s*,?\s*(?:(?:which|that|each|all|both|must|to|will|also|then) )*(?:be|is|are|being|has|have|having"
+    r"|denot\w+|follow\w*|represent\w*|forms?|an?|the|with|satisf\w+|positive|symmetric|i\.?i\.?d|independent\w*|drawn)\b",
+    re.IGNORECASE,
+)
+SAID_OF_ALL = re.compile(r"\s*,?\s*(?:\w+ )?(?:be|are|being|have|denote|follow|each|all|both|with|drawn)\b")
+PHRASE_START = re.compile(
+    r".*(?:[,;:.]|\b(?:and|let|where|of|with|is|are|be|for|by|in|on|to|that|if|from|then|as|at|given|between|about|over)\b)",
+    re.IGNORECASE | re.DOTALL,
+)
+PHRASE_END = _words(r"of|with|for|on|between|whose|given|where|such|and let|and (?:the|an?)|then|to|from|by|so|if|which")
+NEGATED = _words(r"(?:not|neither|never|nor|n't)(?: \w+){0,2}? (?:positive[- ]\w+|[\w-]+)(?: \w+ic)?|non-(?!neg|sing)\w+")
+PLURAL = _words(r"\w+s|data")
+
+
+def _trait(name: str) -> Callable[[Term], Term]:
+    return lambda x: call(name, x)
+
+
+def _positive(x: Term) -> Term:
+    return call("<", 0, x)
+
+
+def _count(x: Term) -> Term:
+    return call("in", x, call("range", 1, INFINITY))
+
+
+# Words in the noun phrase that describes a symbol, and what they say of it.
+ADJECTIVES: dict[re.Pattern[str], Callable[[Term], Term]] = {
+    _words(pattern): fact
+    for pattern, fact in {
+        r"symmetric": _trait("symmetric"),
+        r"positive[- ]definite|s\.?p\.?d|p\.d\.|(?<!cross-)(?:covariance|precision|correlation|scale) matri\w+": _trait("definite"),
+        r"positive[- ]semi-?definite|p\.?s\.?d": _trait("semidefinite"),
+        r"invertible|non-?singular": _trait("invertible"),
+        r"orthogonal matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)|orthonormal matri\w+|rotation matri\w+": _trait("orthonormal"),
+        r"idempotent": _trait("idempotent"),
+        r"diagonal matri\w+|diagonal(?=[\s,.]*$)": _trait("is_diagonal"),
+        r"lower[- ]triangular": _trait("lower_triangular"),
+        r"upper[- ]triangular": _trait("upper_triangular"),
+        r"real(?:-valued)?|arbitrary": _trait("real"),
+        r"integers?|whole numbers?": _trait("integer"),
+        r"positive integers?|natural numbers?|sample size|number(?= ?$)(?<=the number)": _count,
+        r"positive(?![- ](?:semi|def|int|diag))|(?:variances?|standard deviations?)(?= ?$)": _positive,
+        r"non-?negative(?![- ]def)": lambda x: call("<=", 0, x),
+        r"negative(?= (?:real|number|constant|scalar)|[\s,.]*$)": lambda x: call("<", x, 0),
+        r"non-?zero": lambda x: call("!=", x, 0),
+        r"binary": lambda x: call("in", x, call("set", 0, 1)),
+        r"probabilit(?:y|ies)(?= ?$)": lambda x: call("in", x, call("interval", 0, 1)),
+        r"random(?: \w+)? (?:variable|vector|matri|quantit|sample)\w*|r\.v\.": _trait("random"),
+    }.items()
+}
+# Words anywhere in its description.
+PROPERTIES: dict[re.Pattern[str], Callable[[Term], Term]] = {
+    _words(pattern): fact
+    for pattern, fact in {
+        r"full[- ](?:column |row )?rank|linearly independent (?:columns|rows)": _trait("full_rank"),
+        r"orthonormal columns": _trait("orthonormal"),
+        r"positive (?:entries|elements|components)": _positive,
+        r"positive diagonal": _trait("definite"),
+        r"unit (?:vector|length|norm)s?": lambda x: call("=", call("norm", x, 2) ** 2, 1),
+        r"i\.?i\.?d|identically distributed|random sample": _trait("identical"),
+        r"zero[- ]mean|mean[- ]zero": lambda x: call("=", call("expect", x), 0),
+        r"unit[- ]variance": lambda x: call("=", call("variance", x), 1),
+    }.items()
+}
+# Words about symbols taken together.
+RELATIONSHIPS: dict[re.Pattern[str], Callable[[Term, Term], Term]] = {
+    _words(r"commut\w+"): lambda a, b: call("=", a * b, b * a),
+    _words(r"distinct|different|unequal"): lambda a, b: call("!=", a, b),
+    _words(r"uncorrelated"): lambda a, b: call("=", call("covariance", a, b), 0),
+}
+INDEPENDENT = _words(r"(?<!linearly )(?<!conditionally )independent(?:ly)?(?! of| variable)|i\.?i\.?d|random sample")
+INDEPENDENT_OF = re.compile(r"‹(\d+)› (?:be|is|are) independent of ‹(\d+)›")
+SIMPLEX = _words(r"probability vectors?|sum(?:s|ming)? (?:up )?to (?:one|1)|add(?:s|ing)? up to (?:one|1)")
+NOUNS = {_words(r"matri(?:x|ces)"): 2, _words(r"vectors?"): 1, _words(r"scalars?|numbers?|integers?"): 0}
+CONSTANT = _words(r"constants?|terms (?:that|which|not|independent)")
+DRAWN = _words(r"random|i\.?i\.?d|distribut\w+|drawn|draws|follow\w*|independent\w*|ha(?:s|ve)|each|gaussian|normal")
+PARAMETER = re.compile(
+    r"\b(mean|expectation|expected value|variance|covariance|standard deviation|rate|shape|scale|probability|parameter)"
+    r"s?(?: vector| matrix)?[ (]*$",
+    re.IGNORECASE,
+)
+# A symbol described like this is tied to others in a way that no formula may have said.
+TIED = _words(
+    r"sample \w+|average|estimat\w+|residual\w*|fitted|sum|total|eigen\w+|stochastic|cent(?:e?re|ere)d|normali[sz]\w+"
+    r"|projecti\w+|optim\w+|minimi[sz]er|maximi[sz]er|solution|inverse|factori[sz]ation|decomposition|root|one-hot|orthogonal"
+    r"|proportion|fraction|median|mode|posterior|complement\w*|gradient|derivative|hessian|jacobian|difference|ratio|product|convex|concave"
+)

@@ -1,0 +1,127 @@
+"""What reading hands on: passages of facts and claims."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive.notes import Block
+from derive.reading.cues import Role
+from derive.reading.expressions import Reader, span_of
+from derive.reading.inference import Shapes
+from derive.reading.unreadable import Unreadable
+from derive.syntax import Atoms, scan
+from derive.syntax.brackets import without_layout
+from derive.terms import Span, Sym, Term
+
+Reading = frozenset[str]  # the choices on which it departs from the usual reading
+USUAL: Reading = frozenset()
+
+
+class Side:
+    """One expression of a chain."""
+
+    def __init__(self, atoms: Atoms, reader: Reader) -> None:
+        self.atoms, self._reader = atoms, reader
+        self.span: Span = span_of(atoms) if atoms else (0, 0)
+        self.choices: set[str] = set()
+        self.problem = ""
+        self._raw: dict[Reading, Term | None] = {}
+        self.raw(USUAL)
+
+    def raw(self, reading: Reading = USUAL) -> Term | None:
+        reading &= self.choices
+        if reading not in self._raw:
+            reader = self._reader.anew(reading)
+            try:
+                self._raw[reading] = reader.whole(self.atoms)
+            except Unreadable as cause:
+                self._raw[reading], self.problem = None, self.problem or str(cause)
+            self.choices |= reader.choices
+        return self._raw[reading]
+
+    def text(self, edits: tuple[tuple[Span, str], ...] = ()) -> str:
+        """Its LaTeX on one line, without what stood in the margin between its rows."""
+        source, (start, end) = self._reader.text, self.span
+        cuts = [(span, new) for span, new in edits]
+        for before, after in zip(self.atoms, self.atoms[1:], strict=False):
+            gap = (before.end, after.start)
+            covered = any(low <= gap[0] and gap[1] <= high for (low, high), _ in edits)
+            if source[slice(*gap)].strip() and any(mark in source[slice(*gap)] for mark in ("&", "\\\\", "\n", r"\quad")) and not covered:
+                cuts.append((gap, " "))
+        pieces, at = [], start
+        for (low, high), new in sorted(cuts):
+            pieces += [source[at:low], " " * (new[:1].isalpha()), new, " " * (new[-1:].isalpha())]
+            at = max(at, high)
+        return " ".join(("".join(pieces) + source[at:end]).split())
+
+    def edited(self, edits: tuple[tuple[Span, str], ...]) -> Side:
+        text = self.text(edits)
+        atoms = without_layout(scan(text, 0, len(text), self._reader.vocabulary.words))
+        return Side(atoms, self._reader.anew(USUAL, text))
+
+
+@dataclass(eq=False)
+class Claim:
+    """One relation between neighbours in a chain, with what its sentence says about it."""
+
+    sign: str
+    sign_span: Span
+    left: Side
+    right: Side
+    role: Role
+    moods: frozenset[str]
+    previous: Claim | None  # in its chain
+    paragraph: int
+    display: bool
+    arrow: str = ""  # the implication that leads to its chain
+    row: bool = False  # its chain stands under another in one display
+    conditions: tuple[Term, ...] = ()  # stated beside it
+    variables: tuple[str, ...] = ()  # what "constant" and "proportional" refer to
+    optimum: tuple[str, str] | None = None  # a function said to be at its "maxim"um or "minim"um
+    following: Claim | None = None
+    shapes: Shapes = field(init=False)
+
+    @property
+    def span(self) -> Span:
+        return self.sign_span[0], max(self.right.span[1], self.sign_span[1])
+
+    @property
+    def opening(self) -> Claim:
+        claim = self
+        while claim.previous:
+            claim = claim.previous
+        return claim
+
+    def term(self, side: Side, reading: Reading = USUAL) -> Term | None:
+        raw = side.raw(reading)
+        return raw and self.shapes.typed(raw)
+
+
+class Fact(NamedTuple):
+    proposition: Term
+    start: int
+    paragraph: int
+    passing: bool  # it opens a case, and gives way to the next one
+
+
+class Request(NamedTuple):
+    """A comment that asks for a result. `text` has `‹k›` for the terms of formula k."""
+
+    block: Block
+    text: str
+    terms: list[list[tuple[str, Term | None]]]
+
+
+@dataclass(eq=False)
+class Passage:
+    """A stretch of a note in which each symbol has one meaning."""
+
+    level: int
+    items: list[Fact | Claim | Request] = field(default_factory=list)
+    redeclared: set[str] = field(default_factory=set)  # these start afresh
+    introduced: set[str] = field(default_factory=set)
+    declared: set[str] = field(default_factory=set)  # their shapes are stated
+    tied: set[str] = field(default_factory=set)
+    constants: set[str] = field(default_factory=set)
+    symbols: dict[str, Sym] = field(default_factory=dict)

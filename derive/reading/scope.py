@@ -1,0 +1,117 @@
+"""What is known at one place in a note: the facts and definitions in force."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from copy import copy
+from functools import lru_cache
+
+from derive.reading.definitions import Definitions, Rule
+from derive.reading.model import Fact, Passage
+from derive.terms import Label, Sym, Term, call, free_symbols, fresh, name_of
+from derive.terms.facts import Law
+
+FACTS_PER_SYMBOL = 24
+
+
+@lru_cache(maxsize=8192)
+def symbols_in(term: Term) -> Mapping[str, Sym]:
+    """Free symbols, with the sizes in their shapes."""
+    found = dict(free_symbols(term))
+    for symbol in free_symbols(term).values():
+        for size in symbol.shape:
+            found.update(free_symbols(size))
+    return found
+
+
+def is_equation(proposition: Term) -> bool:
+    while proposition.op in ("forall", "implies"):
+        proposition = proposition.args[2 if proposition.op == "forall" else 1]
+    return proposition.op == "="
+
+
+class Scope:
+    def __init__(self) -> None:
+        self.definitions = Definitions()
+        self.passage = Passage(0)
+        self.number = 0
+        self.introduced: set[str] = set()
+        self.symbols: dict[str, Sym] = {}
+        self._facts: defaultdict[str, list[Fact]] = defaultdict(list)
+        self._passing: list[Fact] = []
+
+    def copy(self) -> Scope:
+        """The scope as it is now, whatever is added to this one later."""
+        twin = copy(self)
+        twin.definitions, twin.symbols = Definitions(self.definitions), dict(self.symbols)
+        twin._facts = copy(self._facts)
+        return twin
+
+    def enter(self, passage: Passage) -> None:
+        """A symbol that is declared again starts afresh, and example numbers end."""
+        self.passage, self.number = passage, self.number + 1
+        self.introduced |= passage.introduced
+        self.symbols |= passage.symbols
+        for fact in [*self._passing, *(f for name in passage.redeclared for f in self._facts.get(name, []))]:
+            self.drop(fact)
+        self._passing = []
+        self.definitions.forget(lambda rule: rule.head.op in ("", "index"), list(passage.redeclared))
+        self.definitions.forget(lambda rule: isinstance(rule.head, Sym) and not free_symbols(rule.body), list(passage.symbols))
+        for name, symbol in passage.symbols.items():
+            family = passage.symbols.get(name[len(r"\bar{") : -1]) if name.startswith(r"\bar{") else None
+            if family and family.shape[1:] == symbol.shape and family.shape and not self.definitions.matches(symbol):
+                index, size = fresh(Sym("i"), symbols_in(family)), family.shape[0]
+                total = call("sum", index, call("range", 1, size), call("index", family, index))
+                self.definitions.add(Rule(symbol, total / size, passage=self.number))
+
+    def add(self, fact: Fact) -> None:
+        names = free_symbols(fact.proposition)
+        bounded = _bounded(fact.proposition)
+        for old in list(self._facts.get(bounded, [])):
+            new_case = old.passing and old.start != fact.start and _bounded(old.proposition) == bounded
+            new_law = _law(old.proposition) and _law(fact.proposition) and _bounded(old.proposition) == bounded
+            if (new_case and fact.proposition.op not in ("real", "random")) or new_law:
+                self.drop(old)
+        for name in names:
+            if all(old.proposition != fact.proposition for old in self._facts[name]):
+                self._facts[name] = [*self._facts[name][1 - FACTS_PER_SYMBOL :], fact]
+        if fact.passing:
+            self._passing.append(fact)
+
+    def drop(self, fact: Fact) -> None:
+        for name in free_symbols(fact.proposition):
+            self._facts[name] = [old for old in self._facts[name] if old is not fact]
+
+    def about(self, names: Iterable[str]) -> list[Fact]:
+        return list({id(f): f for name in names for f in self._facts.get(name, [])}.values())
+
+    def law(self, label: Term) -> Law | None:
+        """The law of the variable that an outcome's label names."""
+        assert isinstance(label, Label | Sym)
+        for name in dict.fromkeys((label.name, label.name[0].lower() + label.name[1:])):
+            for fact in reversed(self._facts.get(name, [])):
+                if (law := _law(fact.proposition)) and name_of(law.variable) == name:
+                    return law
+        return None
+
+    def has(self, name: str, *ops: str) -> bool:
+        """Whether a fact of one of these kinds is about the symbol."""
+        facts = (fact.proposition for fact in self._facts.get(name, []))
+        return any(f.op in ops and (f.op == "independent" or _bounded(f) == name) for f in facts)
+
+    def is_random(self, name: str) -> bool:
+        return self.has(name, "random", "identical", "independent")
+
+
+def _law(proposition: Term) -> Law | None:
+    while proposition.op == "forall":
+        proposition = proposition.args[2]
+    return Law(*proposition.args) if proposition.op == "~" else None
+
+
+def _bounded(proposition: Term) -> str:
+    """The symbol that a fact is about."""
+    while proposition.op == "forall":
+        proposition = proposition.args[2]
+    return next((name for arg in proposition.args if (name := name_of(arg))), "")

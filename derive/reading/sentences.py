@@ -1,0 +1,159 @@
+"""Cut a note into sections and sentences, with each formula scanned and in its place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from derive.notes import Block, Note
+from derive.reading import cues
+from derive.reading.vocabulary import find_words
+from derive.syntax import Atom, Atoms, continues, scan
+
+_SENTENCE_END = re.compile(
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\b[Ee]q)(?<!\bcf)(?<!w\.r\.t)(?<!\bs\.t)(?<!i\.i\.d)[.?!]\)?(?=\s+[A-Z]|\s*$)|。"
+)
+_MATHS = re.compile(r"\$([^$]+)\$")
+PLACEHOLDER = re.compile(r"‹(\d+)›")
+
+
+@dataclass(eq=False)
+class Formula:
+    atoms: Atoms
+    display: bool
+    start: int
+    end: int
+
+
+@dataclass(eq=False)
+class Sentence:
+    """`text` has `‹k›` where formula k stands."""
+
+    paragraph: int
+    in_theorem: bool
+    text: str = ""
+    formulas: list[Formula] = field(default_factory=list)
+    comment: Block | None = None  # an ask, which the sentence spells out
+
+    def add(self, formula: Formula) -> None:
+        self.text += f"‹{len(self.formulas)}›"
+        self.formulas.append(formula)
+
+    @property
+    def gaps(self) -> list[str]:
+        """The words before each formula, and after the last."""
+        return PLACEHOLDER.split(self.text)[::2]
+
+
+@dataclass(eq=False)
+class Section:
+    level: int
+    sentences: list[Sentence] = field(default_factory=list)
+
+
+def sections(note: Note) -> list[Section]:
+    maths = (note.text[b.start : b.end] for b in note.blocks if b.kind in ("inline", "display"))
+    cutter = _Cutter(note.text, find_words(maths))
+    for block in _wanted(note):
+        cutter.take(block)
+    return [section for section in cutter.sections if section.sentences]
+
+
+def _wanted(note: Note) -> Iterator[Block]:
+    """The blocks that `skip` and `off` leave."""
+    on, skip = True, False
+    for block in note.blocks:
+        word = note.text[block.start : block.end].strip() if block.kind == "comment" else ""
+        if word in ("on", "off", "skip"):
+            on, skip = (word != "off") if word != "skip" else on, word == "skip"
+        elif skip and block.kind == "display":
+            skip = False
+        elif on:
+            yield block
+
+
+class _Cutter:
+    def __init__(self, text: str, words: frozenset[str]) -> None:
+        self.text, self.words = text, words
+        self.sections = [Section(0)]
+        self.paragraph = 0
+        self.in_theorem = self.opens_paragraph = self.after_display = False
+        self.open: Sentence | None = None
+        self.last_display: Formula | None = None
+
+    def take(self, block: Block) -> None:
+        content = self.text[block.start : block.end]
+        if block.kind == "break":
+            self.opens_paragraph = True
+        elif block.kind == "prose":
+            self._prose(content)
+        elif block.kind in ("inline", "display"):
+            self._formula(block.start, block.end, block.kind == "display")
+        elif block.kind == "comment":
+            self._comment(block, content)
+        else:
+            self.open, self.last_display = None, None
+            self.paragraph += 1
+            titled = block.kind != "end"
+            proof = cues.PROOF.match(content)
+            if (block.kind == "heading" and not proof) or (titled and cues.FRESH_START.match(content)):
+                self.sections.append(Section(block.level or 9))
+            self.in_theorem = titled and bool(cues.STATEMENT.match(content))
+
+    def _sentence(self) -> Sentence:
+        if self.open is None:
+            self.open = Sentence(self.paragraph, self.in_theorem)
+            self.sections[-1].sentences.append(self.open)
+        return self.open
+
+    def _prose(self, content: str) -> None:
+        words = re.sub(r"\s+", " ", content.replace("‹", " ").replace("’", "'"))
+        if not words.strip():
+            if self.open:
+                self.open.text += " "
+            return
+        capital = words.lstrip()[0].isupper()
+        if self.opens_paragraph and (capital or not self.after_display):
+            self.paragraph += 1
+            self.open = None
+        elif self.after_display and capital:
+            self.open = None
+        if self.open is None and (self.opens_paragraph or not self.paragraph):
+            if cues.STATEMENT.match(words) or cues.PROOF.match(words):
+                self.in_theorem = not cues.PROOF.match(words)
+        self.opens_paragraph = self.after_display = False
+        self.last_display = None
+        for number, piece in enumerate(_SENTENCE_END.split(words)):
+            if number:
+                self.open = None
+            if piece.strip() or self.open:
+                self._sentence().text += piece
+
+    def _formula(self, start: int, end: int, display: bool) -> None:
+        atoms = scan(self.text, start, end, self.words)
+        if not atoms:
+            return
+        if display and self.last_display and continues(self.last_display.atoms, atoms):
+            self.last_display.atoms += [Atom("sign", "\\\\", start, start), *atoms]
+            self.last_display.end = end
+            return
+        if not display and self.opens_paragraph and not self.after_display:
+            self.paragraph += 1
+            self.open = None
+        formula = Formula(atoms, display, start, end)
+        self._sentence().add(formula)
+        self.opens_paragraph, self.after_display = False, display
+        self.last_display = formula if display else None
+
+    def _comment(self, block: Block, content: str) -> None:
+        self.open = None
+        sentence, at = self._sentence(), 0
+        sentence.comment = None if content.lstrip().startswith("assume") else block
+        for found in _MATHS.finditer(content):
+            start, end = block.start + found.start(1), block.start + found.end(1)
+            sentence.text += content[at : found.start()]
+            sentence.add(Formula(scan(self.text, start, end, self.words), False, start, end))
+            at = found.end()
+        sentence.text += content[at:]
+        self.open = None

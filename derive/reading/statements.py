@@ -1,0 +1,183 @@
+"""Formulas that declare something and claim nothing: memberships, bounds, laws and lists."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from derive.reading import probability
+from derive.reading.expressions import Reader
+from derive.reading.inference import Declared
+from derive.reading.ranks import SOME, view_of
+from derive.reading.symbols import letter, spell
+from derive.reading.unreadable import Unreadable
+from derive.syntax import Atom, Atoms, Chain, split
+from derive.terms import ONE, REALS, SUPPORT, Num, Shape, Sym, Term, call, free_symbols, name_of
+from derive.terms.shapes import matrix_shape
+
+ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
+
+
+def member(term: Term) -> Term:
+    """The general member of a listed family, or else the term itself."""
+    term = term.args[0] if term.op == "list" else term
+    return term.args[2] if term.op == "array" else term
+
+
+@dataclass
+class Said:
+    """What one sentence declares, before shapes are known."""
+
+    facts: list[Term] = field(default_factory=list)
+    independence: list[list[Term]] = field(default_factory=list)
+    declared: Declared = field(default_factory=Declared)
+    uses: list[Term] = field(default_factory=list)  # terms that only tell shapes
+    introduced: set[str] = field(default_factory=set)
+    tied: set[str] = field(default_factory=set)  # tied to others in a way that was not read
+    constants: set[str] = field(default_factory=set)
+
+    def mention(self, subject: Term) -> None:
+        self.introduced.add(name_of(member(subject)))
+        self.uses.append(subject)
+        if subject.op == "array" and (view := view_of(member(subject))) and view[1] == 1:
+            low, high = subject.args[1].args
+            if low == ONE and high.op != "infinity":
+                self.declared.axes[view] = (high.at(None),)
+                self.introduced |= free_symbols(high).keys()
+
+    def declare(self, subject: Term, shape: Shape) -> None:
+        view = view_of(member(subject))
+        known = self.declared.elements.get(view) if view else None
+        if view and (known is None or SOME in known):
+            self.declared.elements[view] = shape
+            self.introduced |= {name for size in shape for name in free_symbols(size)}
+
+
+def sizes_of(reader: Reader, atoms: Atoms) -> Shape:
+    """The shape that `n \\times d` or `d` gives."""
+    if len(atoms) == 1 and atoms[0].text == "()":
+        atoms = atoms[0].parts[0]
+    sizes = [reader.expression(part).at(None) for part in split(atoms, [r"\times", ","])]
+    return matrix_shape(*(*sizes, ONE)[:2]) if len(sizes) < 3 else tuple(sizes)
+
+
+def shape_of_space(reader: Reader, atoms: Atoms) -> Shape | None:
+    """The shape of a member of `R^d`, `[0,1]^k` or `S^n_{++}`."""
+    if len(atoms) != 1:
+        return None
+    space = atoms[0]
+    numbers = letter(space) in ("R", "N", "Z") and (space.text[0] == "\\" or space.bold or bool(space.sup))
+    if not (numbers or space.text == r"\mathbb{S}" or (space.kind == "group" and any(a.sign == "," for a in space.parts[0]))):
+        return None
+    if not space.sup or spell(space.sup) in ("+", "++", "*", "-"):
+        return ()
+    shape = sizes_of(reader, space.sup)
+    return shape * 2 if letter(space) == "S" and len(shape) == 1 else shape
+
+
+def declares(reader: Reader, chain: Chain, said: Said, shown: bool) -> bool:
+    """Add what the chain declares, and tell whether that is all there is to it. A law that is
+    `shown` is a claim."""
+    done = []
+    for sign, (left, right) in zip(chain.signs, pairwise(chain.sides), strict=True):
+        if shown and sign.sign == r"\sim":
+            done.append(False)
+            continue
+        try:
+            subject = chain.sides[0] if sign.sign in (r"\in", r"\sim") else left
+            done.append(bool(subject and right) and _link(reader, subject, sign, right, said))
+        except Unreadable:
+            done.append(sign.sign in (r"\in", r"\notin"))
+    return all(done)
+
+
+def _link(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> bool:
+    match sign.sign:
+        case r"\in":
+            return _membership(reader, left, right, said)
+        case r"\sim":
+            return _law(reader, left, sign, right, said)
+        case r"\perp" if not any(atom.sign == "|" for atom in right):
+            said.independence.append(reader.items(left) + reader.items(right))
+        case r"\succ" | r"\succeq" if spell(right) == "0":
+            for matrix in reader.items(left):
+                said.facts.append(call("definite" if sign.sign == r"\succ" else "semidefinite", member(matrix)))
+                said.declare(matrix, (SOME, SOME))
+                said.mention(matrix)
+        case "=":
+            return _listing(reader, left, right, said)
+        case order if order in ORDERS:
+            return _bound(reader, left, order, right, said)
+    return sign.sign not in (":=", "=:", r"\equiv", r"\approx", r"\propto")
+
+
+def _membership(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
+    subjects = [s for s in reader.items(left) if view_of(member(s))]
+    shape = shape_of_space(reader, right)
+    for subject in subjects:
+        said.mention(subject)
+        if shape is not None:
+            said.declare(subject, shape)
+    domain = probability.domain(reader, right)
+    marks = spell(right[0].sub or [])
+    for subject in map(member, subjects):
+        if right[0].text == r"\mathbb{S}":
+            said.facts.append(call({"++": "definite", "+": "semidefinite"}.get(marks, "symmetric"), subject))
+        elif domain != SUPPORT:
+            said.facts.append(call("real", subject) if domain == REALS else call("in", subject, domain))
+    return True
+
+
+def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> bool:
+    subjects = reader.items(split(left, ["|"])[0])
+    if not all(view_of(member(subject)) for subject in subjects):
+        return False
+    for subject in subjects:
+        said.facts.append(call("random", member(subject)))
+        if "i" in spell(sign.sup or []) or subject.op == "array" or subject.op == "index":
+            said.independence.append([subject])
+    if len(subjects) > 1 and sign.sup:
+        said.independence.append(subjects)
+    law = probability.distribution(reader, right) or reader.expression(right)
+    law = law.args[0] if law.op == "density" else law
+    if law.op not in probability.DISTRIBUTIONS:
+        return True
+    said.introduced |= free_symbols(law).keys()
+    for subject in subjects:
+        vector = law.op in ("multinomial", "dirichlet") or subject.op == "list"
+        said.facts.append(call("~", subject if vector and subject.op in ("list", "array") else member(subject), law))
+        said.mention(subject.args[0] if subject.op == "list" else subject)
+    return True
+
+
+def _listing(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
+    """`i = 1, ..., n`, and `x = (x_1, ..., x_n)`."""
+    if any(atom.sign == "," for atom in right):
+        said.facts.append(probability.event(reader, [*left, Atom("sign", "=", 0, 0), *right]))
+        return True
+    if len(left) != 1 or len(right) != 1 or right[0].kind != "group":
+        return False
+    whole, listed = reader.expression(left), reader.expression(right)
+    while listed.op in ("T", "transpose", "list"):
+        listed = listed.args[0]
+    if listed.op != "array" or not isinstance(whole, Sym) or view_of(member(listed)) != (whole.name, 1):
+        return False
+    said.mention(listed)
+    said.mention(whole)
+    said.uses.append(call("=", whole, call("list", listed)))
+    return True
+
+
+def _bound(reader: Reader, left: Atoms, order: str, right: Atoms, said: Said) -> bool:
+    lows, highs = reader.items(left), reader.items(right)
+    if not any(all(view_of(member(term)) for term in side) for side in (lows, highs)):
+        return False
+    if max(len(left), len(right)) > 12 or any(a.sign in (r"\sum", r"\int") for a in left + right):
+        return False
+    for a in lows:
+        for b in highs:
+            said.facts.append(probability.COMPARISONS[order](member(a), member(b)))
+            for subject, other in ((a, b), (b, a)):
+                if view_of(member(subject)) and (isinstance(other, Num) or subject is a):
+                    said.mention(subject)
+    return True

@@ -1,0 +1,113 @@
+"""How a letter with accents and scripts comes apart into a name, indices and a power."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from dataclasses import replace
+
+from derive.syntax import Atom, Atoms, split, walk
+from derive.syntax.spellings import ACCENTS
+
+# A subscript, part by part: None for an index, else the text of a label.
+Pattern = tuple[str | None, ...]
+
+_FONT = re.compile(r"\\math(?:bb|cal|frak|rm|bf)\{(.*)\}")
+_ESTIMATE = re.compile(
+    r"\\(?:hat|tilde)\{(?P<inner>(?:[^{}]|\{[^{}]*\})*)\}|\^\{?\*\}?"
+    r"|[_^]\{(?:\\mathrm\{)?(?i:MLE?|MAP|OLS|WLS|GLS|LS|opt|max|min|new|ridge)\}?\}"
+)
+
+
+def is_symbol(atom: Atom) -> bool:
+    if atom.kind == "command" and atom.text in ACCENTS:
+        return len(atom.parts[0]) == 1 and is_symbol(atom.parts[0][0])
+    return atom.kind in ("letter", "word")
+
+
+def unwrap(atom: Atom) -> Atom:
+    """An accented letter as one letter, with the scripts from inside and outside the accent."""
+    if atom.kind != "command":
+        return atom
+    inner = unwrap(atom.parts[0][0])
+    whole = replace(inner, start=atom.start, end=atom.end, core_end=atom.core_end, kind="letter")
+    whole.text, whole.bold = f"{atom.text}{{{stem(inner)}}}", inner.bold or atom.bold
+    whole.take_scripts(atom)
+    return whole
+
+
+def stem(atom: Atom) -> str:
+    """The LaTeX of a letter or word, without scripts or bold."""
+    return rf"\mathrm{{{atom.text}}}" if atom.kind == "word" else atom.text
+
+
+def letter(atom: Atom) -> str:
+    """A letter or word in no font at all."""
+    return _FONT.sub(r"\1", atom.text) if atom.kind in ("letter", "word") else ""
+
+
+def spell(atoms: Atoms) -> str:
+    """One LaTeX spelling for all the ways to type a label."""
+    return "".join(map(_spell, atoms)).strip()
+
+
+def _spell(atom: Atom) -> str:
+    parts = [spell(part) for part in atom.parts]
+    if atom.kind == "group":
+        half = len(atom.text) // 2
+        core = atom.text[:half] + parts[0] + atom.text[half:]
+    elif atom.sign in (r"\cdot", r"\star"):
+        core = "*"
+    else:
+        core = atom.text + "".join(f"{{{part}}}" for part in parts)
+        core += " " * (core[:1] == "\\" and core[-1].isalpha())
+    scripts = (("_", atom.sub), ("^", atom.sup))
+    return core + "'" * atom.primes + "".join(script(m, spell(s)) for m, s in scripts if s)
+
+
+def script(mark: str, text: str) -> str:
+    return mark + (text if len(text) == 1 else f"{{{text}}}") if text else ""
+
+
+def subscript_parts(atoms: Atoms, pairs: bool = False) -> list[Atoms]:
+    """`ij` and `i,j` have two parts, `t+1` has one. With `pairs`, so has `12` two."""
+    if len(atoms) == 1 and atoms[0].text == "()" and atoms[0].bare:
+        return [atoms]
+    if len(parts := split(atoms, [","])) > 1 or any(atom.kind == "sign" for atom in atoms):
+        return parts
+    first = atoms[0]
+    if pairs and len(atoms) == 1 and first.kind == "number" and len(first.text) == 2:
+        starts = (first.start, first.start + 1)
+        return [[Atom("number", d, at, at + 1)] for d, at in zip(first.text, starts, strict=True)]
+    return [[atom] for atom in atoms]
+
+
+def could_be_index(part: Atoms) -> bool:
+    return bool(part) and all(
+        atom.kind in ("letter", "number") or atom.sign in ("+", "-") or atom.text == "()"
+        for atom in walk(part)
+    ) and part[0].sign not in ("+", "-")  # fmt: skip
+
+
+def pattern_of(parts: list[Atoms], index_letters: Container[str]) -> Pattern:
+    """The pattern that a subscript shows by itself. Three letters or more may spell a word."""
+    indexed = [
+        could_be_index(part) and any(atom.text in index_letters for atom in walk(part))
+        for part in parts
+    ]
+    if len(parts) > 2 and not all(i or p[0].kind == "number" for i, p in zip(indexed, parts, strict=True) if p):
+        indexed = [False] * len(parts)
+    return tuple(None if i else spell(part) for i, part in zip(indexed, parts, strict=True))
+
+
+def upper_index(atom: Atom) -> Atoms | None:
+    """The `i` of `x^{(i)}`."""
+    sup = atom.sup
+    if sup and sup[0].text == "()" and could_be_index(sup[0].parts[0]):
+        return sup[0].parts[0]
+    return None
+
+
+def plain_name(name: str) -> str:
+    """The parameter that a name estimates: `\\hat{\\mu}_{ML}` gives `\\mu`."""
+    return _ESTIMATE.sub(lambda found: found["inner"] or "", name)

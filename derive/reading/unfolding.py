@@ -1,0 +1,160 @@
+"""Put definitions in, and spell out the notation that the engines do not know."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.reading import densities
+from derive.reading.definitions import Rule, is_name
+from derive.reading.quantify import MOMENTS
+from derive.reading.scope import Scope
+from derive.terms import (
+    ONE,
+    Call,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    fresh,
+    map_args,
+    name_of,
+    shape,
+    substitute,
+    subterms,
+)
+from derive.terms.latex import latex
+from derive.terms.operators import BINDERS, TRAITS
+
+Options = list[tuple[Rule, Term]]
+Pick = Callable[[Options], tuple[Rule, Term] | None]
+
+MAX_RULES = 400  # applications in one unfolding
+_RANDOM = "random symbols"
+
+
+class TooDeep(Exception):
+    """The definitions multiply without end."""
+
+
+def first_rule(options: Options) -> tuple[Rule, Term] | None:
+    return next((option for option in options if option[0].standing != "refuted"), None)
+
+
+class Unfolding:
+    """One way to unfold. `pick` chooses among the rules for a head, and `opens` says which heads
+    to unfold at all. A closed head is a mere symbol, so one that hides a dependence on the
+    variable of a sum, derivative or expectation is opened regardless."""
+
+    def __init__(self, scope: Scope, pick: Pick = first_rule, opens: Callable[[Rule], bool] = lambda rule: True):
+        self.scope, self.pick, self.opens = scope, pick, opens
+        self.used: dict[Rule, None] = {}
+        self.closed: dict[Term, Rule] = {}
+        self.opens_laws = True  # whether p(x) becomes the density of the law of x
+        self.closed_laws: set[Term] = set()
+        self.guessed = False  # something of unknown meaning was taken as a symbol
+        self._stack: list[Rule] = []
+        self._budget = MAX_RULES
+        self._memo: dict[tuple[Term, frozenset[str]], Term] = {}
+
+    def __call__(self, term: Term, varying: frozenset[str] = frozenset()) -> Term:
+        self._budget = MAX_RULES
+        return self.unfold(term, varying)
+
+    def fact(self, proposition: Term, varying: frozenset[str] = frozenset()) -> Term | None:
+        """None for a law or trait of a symbol that unfolds: that would be about nothing."""
+        unfolded = self(proposition, varying)
+        inner = unfolded
+        while inner.op == "forall":
+            inner = inner.args[2]
+        subjects = inner.args[:1] if inner.op == "~" else inner.args if inner.op in (*TRAITS, "independent") else ()
+        return unfolded if all(map(name_of, subjects)) else None
+
+    def unfold(self, term: Term, held: frozenset[str]) -> Term:
+        """`held` names the symbols that vary here, and so keep no definition of their own."""
+        if not term.args and not isinstance(term, Sym):
+            return term
+        if self._stack:
+            return self._unfold(term, held)
+        if (term, held) not in self._memo:
+            self._memo[term, held] = self._unfold(term, held)
+        return self._memo[term, held]
+
+    def _unfold(self, term: Term, held: frozenset[str]) -> Term:
+        if (value := self._defined(term, held)) is not None:
+            return value
+        if term.op in BINDERS:
+            variable, domain, body = term.args
+            inner = self.unfold(body, held | {name_of(variable)})
+            return densities.over_support(self.scope, Call(term.op, (variable, self.unfold(domain, held), inner)))
+        if term.op == "derivative":
+            return self._derivative(term, held)
+        if term.op == "apply":
+            return Call("apply", (term.args[0], *(self.unfold(arg, held) for arg in term.args[1:])))
+        if term.op in densities.SPELLED_OUT:
+            return densities.SPELLED_OUT[term.op](self, term, held)
+        held = held | {_RANDOM} if term.op in MOMENTS else held
+        return map_args(term, lambda arg: self.unfold(arg, held))
+
+    def option(self, term: Term) -> tuple[Rule, Term] | None:
+        options = self.scope.definitions.matches(term)
+        open_heads = [rule.head for rule in self._stack]
+        return self.pick([o for o in options if o[0].head not in open_heads]) if options else None
+
+    def _defined(self, term: Term, held: frozenset[str]) -> Term | None:
+        if (term.op != "apply" and name_of(term) in held) or not (option := self.option(term)):
+            return None
+        rule, value = option
+        self._budget -= 1
+        if self._budget < 0:
+            raise TooDeep
+        if not self.opens(rule) and not (held and self._hides(term, value, held)):
+            self.closed[term] = rule
+            return None
+        self.used[rule] = None
+        self._stack.append(rule)
+        try:
+            return self.unfold(value, held)
+        finally:
+            self._stack.pop()
+
+    def _hides(self, term: Term, value: Term, held: frozenset[str]) -> bool:
+        hidden = free_symbols(Unfolding(self.scope, self.pick)(value, held)).keys() - free_symbols(term).keys()
+        random = _RANDOM in held and not self.scope.is_random(name_of(term))
+        return bool(hidden & held) or (random and any(map(self.scope.is_random, hidden)))
+
+    def _derivative(self, term: Term, held: frozenset[str]) -> Term:
+        written, variable = term.args
+        root = next((part for part in subterms(variable) if isinstance(part, Sym)), None)
+        if root is None or variable.op == "apply":
+            return self._unknown(term)
+        body = self.unfold(written, held | {root.name})
+        names = (part for part in subterms(written) if is_name(part) and part.op in ("", "apply"))
+        if root.name not in free_symbols(body) and (is_name(written) or any(map(self._may_vary, names))):
+            return self._unknown(term)
+        if not name_of(variable):
+            found = _in_compound(body, root, variable)
+        else:
+            found = call("derivative", body, Call("index", (root, *(self.unfold(i, held) for i in variable.args[1:]))) if variable.args else root)
+        point = self.unfold(root, held) if not variable.args or variable.op == "pow" else root
+        return found if point == root else call("at", root, point, found)
+
+    def _may_vary(self, name: Term) -> bool:
+        return name.op == "apply" or name_of(name) not in self.scope.introduced
+
+    def _unknown(self, term: Term) -> Term:
+        """A derivative of something that is not defined is one more unknown."""
+        self.guessed = True
+        indices = [index for part in subterms(term) if part.op == "index" for index in part.args[1:]]
+        symbol = Sym(f"{{{latex(term)}}}", shape(term))
+        return call("apply", symbol, *indices) if indices else symbol
+
+
+def _in_compound(body: Term, root: Sym, variable: Term) -> Term:
+    """A derivative in sigma^2 or Sigma^{-1}."""
+    inner = next(part for part in subterms(variable) if name_of(part))
+    if not shape(variable):
+        return call("derivative", body, inner) / call("derivative", variable, inner)
+    new = fresh(root, free_symbols(body))
+    if variable != root**-ONE:
+        raise TooDeep
+    return call("at", new, variable, call("derivative", substitute(body, {root.name: new**-ONE}), new))
