@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from glob import escape, glob
 
@@ -14,7 +16,7 @@ from derive.notes.latex import BEGIN_DOCUMENT, Document
 from derive.notes.macros import DEFINER
 from derive.notes.source import File, Source
 
-_INCLUDE = re.compile(r"%.*|\\(?:input|include|subfile)\s*\{([^{}\n]+)\}")
+_INCLUDE = re.compile(r"%.*|\\(?:input|include|subfile)(?:\s*\{| +)([^{}\\\n]*[^{}\\\s])")
 _IS_SUBFILE = re.compile(r"\\documentclass\[[^]]*\]\{subfiles\}")
 _HAS_SECTIONS = re.compile(r"\\(?:chapter|(?:sub)*section)\*?\{|\\begin\{(?:equation|align)")
 
@@ -24,28 +26,24 @@ def read_latex(file: File, out: Builder, folder: Folder, scope: Scope) -> None:
     is_chapter = not BEGIN_DOCUMENT.search(file.raw) or _IS_SUBFILE.search(file.raw)
     if is_chapter and (root := _root_file(file, folder)):
         document.search_path.insert(0, os.path.dirname(root.path))
-        preamble = Document(
-            Builder(Source(root, root.raw)),
-            scope,
-            folder,
-            document.search_path,
-            follows=_holds_only_definitions,
-            theorems=document.theorems,
-            seen={os.path.realpath(file.path)},
-        )
-        preamble.read(root, silent=True)
+        before = replace(document, out=Builder(Source(root, root.raw)), follows=_is_set_up)
+        before.seen = {os.path.realpath(file.path)}
+        before.read(root, silent=True)
     document.search_path += folder.ancestors(file.path)
     document.read(file)
 
 
-def _holds_only_definitions(file: File) -> bool:
+def _is_set_up(file: File) -> bool:
     """Whether a file is part of the set-up, and not another chapter with macros of its own."""
     definitions = len(DEFINER.findall(file.raw))
     return definitions >= len(_HAS_SECTIONS.findall(file.raw))
 
 
 def _root_file(chapter: File, folder: Folder) -> File | None:
-    """The nearest document that includes a chapter, else the only one that is near."""
+    """The nearest document that includes a chapter, else the only one that is near.
+
+    It is cut off where it reaches the chapter, as later definitions do not apply.
+    """
     target = os.path.realpath(chapter.path)
     nearest: list[File] = []
     for directory in folder.ancestors(chapter.path):
@@ -53,8 +51,10 @@ def _root_file(chapter: File, folder: Folder) -> File | None:
         files = folder.readable(path for path in paths if _may_be_root(path, folder))
         roots = [file for file in files if os.path.realpath(file.path) != target]
         for root in roots:
-            if _includes(root, target, folder):
-                return root
+            seen: set[str] = set()
+            for offset, path in _includes(root, root, folder):
+                if _leads_to(target, path, root, folder, seen):
+                    return File(root.path, root.raw[:offset])
         nearest = nearest or roots
     return nearest[0] if len(nearest) == 1 else None
 
@@ -73,15 +73,20 @@ def _is_document(path: str, root: str | None, *version: int) -> bool:
     return any(BEGIN_DOCUMENT.search(text) and not _IS_SUBFILE.search(text) for text in texts)
 
 
-def _includes(root: File, target: str, folder: Folder) -> bool:
-    files, seen = [root], set()
-    for file in files:
-        folders = [os.path.dirname(root.path), os.path.dirname(file.path)]
-        names = filter(None, _INCLUDE.findall(file.raw))
-        paths = filter(None, (folder.find([f"{name}.tex", name], folders) for name in names))
-        fresh = {os.path.realpath(path) for path in paths} - seen
-        if target in fresh:
-            return True
-        seen |= fresh
-        files += folder.readable(sorted(fresh))
-    return False
+def _includes(file: File, root: File, folder: Folder) -> Iterator[tuple[int, str]]:
+    """The offset of each include in a file, and the real path that it names."""
+    folders = [os.path.dirname(root.path), os.path.dirname(file.path)]
+    for match in _INCLUDE.finditer(file.raw):
+        if match[1] and (path := folder.find([f"{match[1]}.tex", match[1]], folders)):
+            yield match.start(), os.path.realpath(path)
+
+
+def _leads_to(target: str, start: str, root: File, folder: Folder, seen: set[str]) -> bool:
+    """Whether a file is the target or includes it, however indirectly."""
+    paths = [start]
+    while paths and target not in paths:
+        fresh = sorted(set(paths) - seen)
+        seen.update(fresh)
+        files = folder.readable(fresh)
+        paths = [path for file in files for _, path in _includes(file, root, folder)]
+    return bool(paths)

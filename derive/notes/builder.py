@@ -36,14 +36,13 @@ class Builder:
 
     def prose(self, token: Token) -> None:
         """Add words, with one space for each run of white space."""
-        for run in _WORDS.finditer(token.text):
-            start, end = token.start + run.start(), token.start + run.end()
-            part = Token(run[0], start, end) if token.typed else token._replace(text=run[0])
+        text, start, end, typed = token
+        for run in _WORDS.finditer(text):
+            low, high = (start + run.start(), start + run.end()) if typed else (start, end)
             if run[0].isspace():
-                self._space = Token(" ", part.start, part.start + 1, part.typed)
+                self._space = Token(" ", low, low + 1, typed)
             else:
-                self._write_space()
-                self._add("prose", [part])
+                self._add("prose", [*self._due_space(), Token(run[0], low, high, typed)])
 
     def formula(self, kind: Kind, tokens: Sequence[Token]) -> None:
         """Add a formula, unless it is empty."""
@@ -52,8 +51,8 @@ class Builder:
         if self._in_heading:
             first, last = tokens[0].start, tokens[-1].end
             tokens = [Token("$", first, first, False), *tokens, Token("$", last, last, False)]
-        if kind == "inline":
-            self._write_space()
+        if kind == "inline" and (space := self._due_space()):
+            self._add("prose", space)
         self._add(kind, tokens)
 
     def comment(self, text: str, start: int, end: int, scope: Scope) -> None:
@@ -79,11 +78,12 @@ class Builder:
         yield
         self._in_heading = outer
 
-    def _write_space(self) -> None:
+    def _due_space(self) -> list[Token]:
         if self._space and self._blocks:
             last = self._blocks[-1]
             if last.kind in _IN_SENTENCE or (self._in_heading and last.end > last.start):
-                self._add("prose", [self._space])
+                return [self._space]
+        return []
 
     def _add(self, kind: Kind, tokens: Iterable[Token], level: int = 0) -> None:
         last = self._blocks[-1] if self._blocks else None

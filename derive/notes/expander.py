@@ -14,7 +14,7 @@ from derive.notes.packages import package_macros
 from derive.notes.tokens import Stream, Token, Unexpandable, spell, tokenize
 
 TOKENS_PER_USE = 20_000
-TOKENS_PER_NOTE = 500_000  # shared by the uses that need more than the allowance
+TOKENS_PER_NOTE = 200_000  # shared by the uses that need more than the allowance
 ALLOWANCE = 300
 
 _TRUE, _FALSE = r"\BooleanTrue", r"\BooleanFalse"
@@ -32,6 +32,7 @@ class Scope:
 
     macros: Macros = field(default_factory=package_macros)
     reserve: int = TOKENS_PER_NOTE
+    given_up: set[str] = field(default_factory=set)  # commands that failed with no reserve left
 
     def acts_on(self, command: str) -> bool:
         return command in self.macros or command in DEFINERS or command in _PRIMITIVES
@@ -82,6 +83,8 @@ class Expander:
     def expand(self, use: Token) -> list[Token]:
         """All that a command in the source turns into."""
         stream, scope = self.stream, self.scope
+        if use.text in scope.given_up:
+            return [use]
         budget = ALLOWANCE + min(TOKENS_PER_USE, scope.reserve)
         stream.begin_attempt(budget)
         result = []
@@ -96,6 +99,8 @@ class Expander:
         except Unexpandable:
             stream.take_back()
             result = [use]
+            if stream.budget <= 0 and not scope.reserve:
+                scope.given_up.add(use.text)
         scope.reserve = max(scope.reserve - max(budget - stream.budget - ALLOWANCE, 0), 0)
         return result
 
@@ -138,7 +143,7 @@ class Expander:
             else:
                 tokens += [edge, *argument, edge]
             if len(tokens) > self.stream.budget:
-                raise Unexpandable
+                break  # pushing them will fail
         if self._arguments_due and not meaning.parameters and _needs_braces(spell(tokens)):
             return [self.made("{"), *tokens, self.made("}")]
         return tokens

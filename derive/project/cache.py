@@ -78,12 +78,14 @@ def _step(fields: dict[str, Any]) -> Step:
 
 
 def _fix(fields: dict[str, Any]) -> Fix:
-    edits = {key: tuple(Edit(**edit) for edit in fields[key]) for key in ("edits", "carried")}
+    edits: dict[str, Any] = {
+        key: tuple(Edit(**edit) for edit in fields[key]) for key in ("edits", "carried")
+    }
     return Fix(**fields | edits)
 
 
 def _curve(fields: dict[str, Any]) -> Curve:
-    return Curve(**fields | {key: tuple(fields[key]) for key in ("points", "left", "right")})
+    return Curve(fields["variable"], *(tuple(fields[key]) for key in ("points", "left", "right")))
 
 
 _NESTED: dict[str, Any] = {

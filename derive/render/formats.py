@@ -155,7 +155,7 @@ def render_junit(findings: Findings) -> str:
         for total, tag in _JUNIT_TOTALS.items():
             element.set(total, str(len(list(element.iter(tag)))))
     indent(root)
-    return tostring(root, encoding="us-ascii", xml_declaration=True).decode() + "\n"
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
 _JUNIT_TOTALS = {
@@ -169,6 +169,7 @@ _JUNIT_TOTALS = {
 def _junit_case(entry: Entry) -> tuple[str, str | None, str]:
     """The name of a case, the tag for its outcome unless it passed, and that tag's text."""
     step = entry.step
+    outcome: str | None
     if entry.rule is INTERNAL_FAULT:
         outcome = "error"
     elif entry.fails:

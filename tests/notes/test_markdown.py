@@ -1,0 +1,171 @@
+import pytest
+
+from derive.notes import note_from_text
+
+
+def blocks(text, *kinds):
+    note = note_from_text(text)
+    found = [(block.kind, note.text[block.start : block.end]) for block in note.blocks]
+    return [pair for pair in found if pair[0] in kinds] if kinds else found
+
+
+def formulas(text):
+    return [formula for _, formula in blocks(text, "inline", "display")]
+
+
+def prose(text):
+    return "|".join(words for _, words in blocks(text, "prose"))
+
+
+def test_a_page_in_blocks():
+    page = "---\ntitle: $t$\n---\n# On $f$ #\n\n**Claim:** let $x$ be\nreal.\n\n$$\nx = x\n$$\n"
+    assert blocks(page) == [
+        ("heading", "On $f$"),
+        ("prose", "Claim: let "),
+        ("inline", "x"),
+        ("prose", " be real."),
+        ("break", "\n"),
+        ("display", "x = x"),
+        ("break", "\n"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "formula"),
+    [
+        ("so $$a$$ holds", "inline", "a"),
+        ("$$a$$ is small", "inline", "a"),
+        ("so\n$$a$$.\nand", "display", "a"),
+        ("so $$\na\n$$ and", "display", "a"),
+        ("- $$a$$", "display", "a"),
+        ("$ a + b $", "inline", "a + b"),
+        (r"\(a\)", "inline", "a"),
+        (r"\\(a\\)", "inline", "a"),
+        (r"\[a = b\]", "display", "a = b"),
+        ("$`a`$", "inline", "a"),
+        ("{math}`a`", "inline", "a"),
+        ("```math\na\n```", "display", "a"),
+        ("```{math}\n:label: e\na\n```", "display", r"a \label{e}"),
+        ("$$a$$ {#eq-e}", "display", r"a \label{eq-e}"),
+        ("$$a$$ (e)", "display", r"a \label{e}"),
+        ("$$a$$\n:eqlabel:`e`", "display", r"a \label{e}"),
+        ("\\begin{align}\na\n\\end{align}", "display", "\\begin{align}\na\n\\end{align}"),
+        ("$$\na\n+ b\n=\n    c\n$$", "display", "a\n+ b\n=\n    c"),
+        ("$$\na\n\n= b\n$$", "display", "a\n\n= b"),
+        ("> $$\n> a\n> = b\n> $$", "display", "a\n = b"),
+        ("$$\na\n> b\n$$", "display", "a\n> b"),
+        (r"$a \text{ if $b$}$", "inline", r"a \text{ if $b$}"),
+        ("1. One\n\n    $$a$$", "display", "a"),
+    ],
+)
+def test_delimiters(text, kind, formula):
+    assert blocks(text, "inline", "display") == [(kind, formula)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (r"a \\\\ b \\\ c \\ d", r"a \\ b \\ c \\ d"),
+        (r"x\_i^\* f'\'", "x_i^* f''"),
+        (r"\\{ a \\}", r"\{ a \}"),
+        (r"a \\{b}", r"a \\{b}"),
+        (r"\text{a\_b}", r"\text{a\_b}"),
+        ("a &lt; b", "a < b"),
+        ("a % remark\n+ 5\\%", "a + 5\\%"),
+    ],
+)
+def test_blog_escapes(typed, meant):
+    assert formulas(f"$${typed}$$") == [meant]
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "`$a$`",
+        "`` ` $a$ ``",
+        "```python\n$a$\n\n$$a$$\n```",
+        "````\n```\n$a$\n```\n````",
+        "~~~\n$a$\n~~~",
+        "```{r}\ndata$a + data$b\n```",
+        "```{code-cell} python\n$a$\n```",
+        "- ```\n  $a$\n  ```",
+        "    $a$\n\n    $b$",
+        "<!-- $a$\n\n$$b$$ -->",
+        "<pre>$a$</pre>",
+        "{% comment %}$a$ {% endcomment %}",
+        "![$a$](a.png)",
+        r"\$a\$",
+        r"\[1\]",
+    ],
+)
+def test_code_and_comments_are_not_maths(hidden):
+    assert formulas(f"Text.\n\n{hidden}\n\n$z$") == ["z"]
+
+
+@pytest.mark.parametrize(
+    "stray",
+    [
+        "It costs $5, or $6 with ",
+        "Between $5-$10, ",
+        "Let $x be real and ",
+        "Pay 5$ and then ",
+        "$x = 1, ",
+        "$x\n\n",
+        "$$x = 1\n\nMore words.\n\n",
+        "$$x = 1\n\n# Next\n\n",
+        "\\begin{align} x\n\n# Next\n\n",
+        r"\( x \[ y ",
+        "<!-- open ",
+        "` tick ",
+    ],
+)
+def test_a_stray_delimiter_hides_nothing(stray):
+    assert formulas(f"{stray}$y = 2$\n\n$$z$$") == ["y = 2", "z"]
+
+
+@pytest.mark.parametrize("between", ["\n\n", "\n"])
+def test_an_unclosed_display_does_not_take_the_next_one(between):
+    assert formulas(f"$$x = 1{between}$$y = 2$$\n") == ["y = 2"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("a [normal *law*](/d/n(1)) and [more][1]", "a normal law and more"),
+        ("_very_ snake_case ~~old~~ 2 * 3", "very snake_case old 2 * 3"),
+        ("<b>bold</b>&nbsp;R&amp;D[^1]", "bold R&D"),
+        (r"by \eqref{a}, {eq}`b` and @eq-c", r"by \eqref{a}, \eqref{b} and \eqref{eq-c}"),
+        ("> one\n> two", "one two"),
+        ("- one\n- two", "one|two"),
+        ("| a | b |\n|---|---|\n| c | d |", "a|b|c|d"),
+    ],
+)
+def test_prose_is_plain_words(typed, meant):
+    assert prose(typed) == meant
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "name"),
+    [
+        ("```{prf:theorem}\n:label: t", "```", "theorem"),
+        ("```{note}", "```", "note"),
+        ("::: {#lem-small}", ":::", "lemma"),
+        ("::: {.proof}", ":::", "proof"),
+        (":::{tip} Proof", ":::", "proof"),
+    ],
+)
+def test_admonitions(opening, closing, name):
+    found = blocks(f"{opening}\n$a$\n{closing}\n", "begin", "inline", "end")
+    assert found == [("begin", name), ("inline", "a"), ("end", name)]
+
+
+def test_heading_levels():
+    note = note_from_text("One\n===\n\n### Three\n")
+    assert [block.level for block in note.blocks] == [1, 3]
+
+
+def test_a_comment_for_derive_stands_at_the_whole_comment():
+    note = note_from_text("$\\def\\m{\\mu}$\n<!-- derive:  mle $\\m$ -->")
+    (block,) = note.blocks
+    assert (block.kind, note.text[block.start : block.end]) == ("comment", r"mle $\mu$")
+    assert note.typed(block.start, block.end) == r"<!-- derive:  mle $\m$ -->"
