@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
 
 from derive.reading.model import Claim
 from derive.reading.quantify import MOMENTS, free_indices
@@ -56,6 +57,14 @@ class Rule:
     @property
     def start(self) -> int:
         return self.claim.sign_span[0] if self.claim else -1
+
+
+class Option(NamedTuple):
+    """A rule that applies to a term."""
+
+    rule: Rule
+    value: Term
+    instance: Callable[[Term], Term]  # turns a body of the rule into a value
 
 
 def is_name(term: Term) -> bool:
@@ -134,7 +143,7 @@ def _bind_argument(pattern: Term, actual: Term, bindings: Bindings) -> bool:
     return False
 
 
-def _instance(body: Term, bindings: Bindings) -> Term:
+def _bound(bindings: Bindings, body: Term) -> Term:
     values = {p.name: actual for p, actual in bindings.items() if isinstance(p, Sym) and p != actual}
     for pattern, actual in bindings.items():
         if not isinstance(pattern, Sym):
@@ -204,7 +213,7 @@ class Definitions:
     def add(self, rule: Rule, afresh: bool = False) -> None:
         """A head keeps its first rule and its last few."""
         rules = self._rules[key_of(rule.head)]
-        same = [old for old, _ in self.matches(rule.head) if old.head.op == rule.head.op or afresh]
+        same = [o.rule for o in self.matches(rule.head) if o.rule.head.op == rule.head.op or afresh]
         for old in same if afresh else same[1:-3]:
             rules.remove(old)
         rules.append(rule)
@@ -214,19 +223,20 @@ class Definitions:
         for key in self._rules.keys() & keys if keys is not None else list(self._rules):
             self._rules[key] = [rule for rule in self._rules[key] if not unwanted(rule)]
 
-    def matches(self, term: Term) -> list[tuple[Rule, Term]]:
+    def matches(self, term: Term) -> list[Option]:
         """The rules that give the term a value, oldest first, each with that value."""
         rules = self._rules.get(key_of(term), []) if is_head(term) else []
         found = []
         for rule in rules:
             try:
-                if (value := self._value(rule, term, rules)) is not None and len(shape(value)) == len(shape(term)):
-                    found.append((rule, value))
+                instance = self._instance(rule, term, rules)
+                if instance and len(shape(value := instance(rule.body))) == len(shape(term)):
+                    found.append(Option(rule, value, instance))
             except ShapeError:
                 continue
         return found
 
-    def _value(self, rule: Rule, term: Term, rules: list[Rule]) -> Term | None:
+    def _instance(self, rule: Rule, term: Term, rules: list[Rule]) -> Callable[[Term], Term] | None:
         head = rule.head
         bindings: Bindings | None = {}
         if head.op == term.op == "conditional":
@@ -242,22 +252,20 @@ class Definitions:
         elif head.op == "apply" and isinstance(term, Sym):
             bindings = {} if term.name[0] != "{" and term.name not in free_symbols(head) else None
         elif head.op == "index" and term != head and name_of(term) == name_of(head) and len(term.args) < len(head.args):
-            return _stacked(rule, term)
+            whole = (term.args[0] if term.args else term) == head.args[0]
+            general = len(free_indices(head)) == len(head.args) - 1
+            return partial(_stacked, head, term) if whole and general else None
         else:
             variables = {index.name for index in free_indices(head)}
             variables |= {name_of(head.args[1])} if head.op == "distribution_function" else set()
             bindings = bindings if _bind(head, term, {} if bindings is None else bindings, variables) else None
-        return None if bindings is None else _instance(rule.body, bindings)
+        return None if bindings is None else partial(_bound, bindings)
 
 
-def _stacked(rule: Rule, term: Term) -> Term | None:
+def _stacked(head: Term, term: Term, body: Term) -> Term:
     """An array whose entries are defined one by one."""
-    family, *indices = rule.head.args
-    ranges: Mapping[Sym, Term] = free_indices(rule.head)
-    if len(ranges) != len(indices) or (term.args[0] if term.args else term) != family:
-        return None
-    body = rule.body
-    for index in reversed(indices):
+    ranges = free_indices(head)
+    for index in reversed(head.args[1:]):
         assert isinstance(index, Sym)
         body = call("array", index, ranges[index], body)
     return Call("index", (body, *term.args[1:])) if term.args else body

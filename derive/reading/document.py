@@ -33,6 +33,7 @@ class _Told:
     sentence: Sentence
     said: Said = field(default_factory=Said)
     passing: list[Term] = field(default_factory=list)
+    loose: list[Term] = field(default_factory=list)  # displays that hold one expression
     claims: list[Claim] = field(default_factory=list)
     request: Request | None = None
 
@@ -162,14 +163,14 @@ class _Document:
         if not chain.signs:
             if formula.display and not chain.beside:
                 self.last_side, self.last_claim = Side(chain.sides[0], reader), None
-                told.said.uses += filter(None, [self.last_side.raw()])
+                told.loose += filter(None, [self.last_side.raw()])
             return []
         sides = [Side(atoms, reader) for atoms in chain.sides]
         previous = None
         if (not chain.sides[0] or [a.sign for a in chain.sides[0]] == [r"\dots"]) and self.last_side and formula.display:
             sides[0], previous = self.last_side, self.last_claim
         moods |= {mood for mood, words in cues.MOODS.items() if words.search(chain.remarks)}
-        claims = []
+        claims: list[Claim] = []
         for sign, left, right in zip(chain.signs, sides, sides[1:], strict=False):
             if sign.sign not in _CLAIMED or not left.atoms:
                 previous = None
@@ -189,7 +190,7 @@ class _Document:
         passage = Passage(level, redeclared={name for name, _ in declared.elements})
         facts = [fact for one in told for fact in (*one.said.facts, *one.passing)]
         claims = [claim for one in told for claim in one.claims]
-        others = [use for one in told for use in one.said.uses]
+        others = [use for one in told for use in (*one.said.uses, *one.loose)]
         others += [term for one in told for group in one.said.independence for term in group]
         others += [t for one in told if one.request for terms in one.request.terms for _, t in terms if t]
         links = {claim: _link(claim) for claim in claims}
@@ -211,6 +212,11 @@ class _Document:
             passage.tied |= one.said.tied
             passage.constants |= one.said.constants
             passage.items += _items(one, shapes)
+            passage.expressions += [(None, shapes.typed(term)) for term in one.loose]
+        for claim in claims:
+            head = claim.term(claim.opening.left)
+            sides = [claim.right] if claim.previous else [claim.left, claim.right]
+            passage.expressions += [(head, term) for side in sides if (term := claim.term(side))]
         passage.items[:0] = randomness(passage, [shapes.typed(f) for f in formulas])
         return passage
 

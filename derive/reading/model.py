@@ -119,6 +119,7 @@ class Passage:
 
     level: int
     items: list[Fact | Claim | Request] = field(default_factory=list)
+    expressions: list[tuple[Term | None, Term]] = field(default_factory=list)  # each with its head
     redeclared: set[str] = field(default_factory=set)  # these start afresh
     introduced: set[str] = field(default_factory=set)
     declared: set[str] = field(default_factory=set)  # their shapes are stated

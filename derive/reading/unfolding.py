@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.reading import densities
-from derive.reading.definitions import Rule, is_name
+from derive.reading.definitions import Option, Rule, is_name
 from derive.reading.quantify import MOMENTS
 from derive.reading.scope import Scope
 from derive.terms import (
@@ -25,8 +25,8 @@ from derive.terms import (
 from derive.terms.latex import latex
 from derive.terms.operators import BINDERS, TRAITS
 
-Options = list[tuple[Rule, Term]]
-Pick = Callable[[Options], tuple[Rule, Term] | None]
+Options = list[Option]
+Pick = Callable[[Options], Option | None]
 
 MAX_RULES = 400  # applications in one unfolding
 _RANDOM = "random symbols"
@@ -36,8 +36,8 @@ class TooDeep(Exception):
     """The definitions multiply without end."""
 
 
-def first_rule(options: Options) -> tuple[Rule, Term] | None:
-    return next((option for option in options if option[0].standing != "refuted"), None)
+def first_rule(options: Options) -> Option | None:
+    return next((option for option in options if option.rule.standing != "refuted"), None)
 
 
 class Unfolding:
@@ -95,15 +95,15 @@ class Unfolding:
         held = held | {_RANDOM} if term.op in MOMENTS else held
         return map_args(term, lambda arg: self.unfold(arg, held))
 
-    def option(self, term: Term) -> tuple[Rule, Term] | None:
+    def option(self, term: Term) -> Option | None:
         options = self.scope.definitions.matches(term)
         open_heads = [rule.head for rule in self._stack]
-        return self.pick([o for o in options if o[0].head not in open_heads]) if options else None
+        return self.pick([o for o in options if o.rule.head not in open_heads]) if options else None
 
     def _defined(self, term: Term, held: frozenset[str]) -> Term | None:
         if (term.op != "apply" and name_of(term) in held) or not (option := self.option(term)):
             return None
-        rule, value = option
+        rule, value, _ = option
         self._budget -= 1
         if self._budget < 0:
             raise TooDeep

@@ -1,0 +1,190 @@
+"""Decide whether a failing step is the author's slip, or may be our ignorance.
+
+A counterexample refutes only if nothing unread could explain it: either every symbol is
+understood, or one small repair makes the step hold.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.judge.findings import Finding
+from derive.judge.meanings import Meaning
+from derive.judge.repair import ALL_KINDS, Repair, Repairer
+from derive.judge.trials import Bench, Trial
+from derive.numeric import Disagreement, Undecided
+from derive.reading.definitions import Rule, is_head
+from derive.reading.model import USUAL, Claim
+from derive.reading.quantify import free_indices
+from derive.reading.symbols import plain_name
+from derive.reading.unfolding import Unfolding
+from derive.terms import ONE, ShapeError, Term, call, free_symbols, shape, subterms
+from derive.terms.latex import latex
+
+# Repairs that no unread fact is likely to mimic. The others put one symbol for another, or drop
+# one, and so does a substitution that we know nothing of.
+TELLING = [kind for kind in ALL_KINDS[:9] if kind != "a subscript, prime or accent"]
+_COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
+
+
+@dataclass
+class Record:
+    """What has happened in a note so far."""
+
+    text: str
+    findings: dict[Claim, Finding] = field(default_factory=dict)
+    seen: set[str] = field(default_factory=set)  # the symbols of earlier claims
+    doubted: set[str] = field(default_factory=set)  # those of equations that we could not use
+    trusted: set[Rule] = field(default_factory=set)  # rules that a confirmed step relied on
+    any_refuted: bool = False
+    last_claim: Claim | None = None  # of the passage
+
+    def begin(self, claims: list[Claim]) -> None:
+        self.doubted, self.last_claim = set(), claims[-1] if claims else None
+
+    def saw(self, claim: Claim, finding: Finding, sides: list[Term]) -> None:
+        names = {name for side in sides for name in free_symbols(side)}
+        self.seen |= names
+        self.any_refuted |= finding.verdict == "refuted"
+        if finding.verdict == "unchecked" and not finding.healed and not finding.inherited:
+            self.doubted |= names
+
+
+class Blame:
+    def __init__(self, bench: Bench, record: Record) -> None:
+        self.bench, self.scope, self.record = bench, bench.scope, record
+
+    def strangers(self, trial: Trial) -> list[str]:
+        """The symbols on one side only whose meaning is not known."""
+        left, right = (free_symbols(side) for side in trial.proposition.args[:2])
+        lone = [name for name in {**left, **right} if (name in left) != (name in right)]
+        return [name for name in lone if not self._is_plain(name)]
+
+    def misfit(self, claim: Claim, left: Term, right: Term) -> Finding | None:
+        """A step whose shapes do not fit under any reading."""
+        meaning = Meaning(lambda a, b: call("=", a, b))
+        written = meaning.build(left, right)
+        try:
+            shape(written)
+        except ShapeError as error:
+            part = error.term
+        else:
+            return None
+        failure = Trial(meaning, USUAL, left, right, Unfolding(self.scope), written, [], [], (), Undecided("", False), False)
+        repairer = Repairer(self.bench, self.record.text, claim, failure)
+        repairs = repairer.of_side(claim.right, ["a transpose", "the order", "a power"]) if claim.sign == "=" else []
+        shapes = [shape(arg) for arg in part.args]
+        stated = all(name in self.scope.passage.declared or not s.shape and self._is_plain(name) for name, s in free_symbols(part).items())
+        grave = part.op == "mul" or (part.op == "=" and sorted(map(len, shapes)) in ([0, 2], [2, 2]) and all(ONE not in of for of in shapes))
+        if not repairs and not (stated and grave and not any(p.op == "derivative" for p in subterms(part))):
+            return None
+        sizes = ["a scalar" if not of else "$" + r" \times ".join(map(latex, (*of, ONE)[: max(2, len(of))])) + "$" for of in shapes]
+        return Finding("refuted", f"the shapes do not fit: {', '.join(sizes[:-1])} and {sizes[-1]}", repairs=repairs)
+
+    def understood(self, trial: Trial) -> bool:
+        if trial.unfolding.guessed or not trial.complete:
+            return False
+        if any(part.op in ("apply", "conditional", "support") for part in subterms(trial.proposition)):
+            return False
+        if any(rule.standing != "sound" for rule in trial.rules):
+            return False
+        indices = {index.name for index in free_indices(trial.proposition)}
+        return all(self._is_plain(name) for name in free_symbols(trial.proposition) if name not in indices)
+
+    def _is_plain(self, name: str) -> bool:
+        """Whether the note brings the symbol in as a free quantity."""
+        stated = self.scope.has(name, "real", "<", "<=", "in", "~")
+        ornate = plain_name(name) != name or name.startswith((r"\bar", r"\mathrm{"))
+        tied = name in self.scope.passage.tied or name in self.record.doubted or (ornate and not stated)
+        return (name in self.scope.introduced and not tied) or name.startswith(r"\mathrm{dim}") or name == r"\pm"
+
+    def is_assertion(self, claim: Claim, trial: Trial) -> bool:
+        """Whether it reads as an identity, and not as an equation that happens to have no cue."""
+        if claim.previous:
+            return True
+        left, right = (free_symbols(side).keys() for side in (trial.left, trial.right))
+        computed = trial.rules or any(part.op in _COMPUTED for side in (trial.left, trial.right) for part in subterms(side))
+        size = sum(1 for _ in subterms(call("tuple", trial.left, trial.right)))
+        alike = bool(right) and (right <= left or left <= right) and size > 8
+        return bool(computed or alike or not (left | right))
+
+    def refute(self, claim: Claim, failure: Trial, needs_repair: bool) -> tuple[Claim, Finding] | None:
+        """The claim at fault, which may be an earlier one, and the finding against it."""
+        evidence = failure.evidence
+        understood = self.understood(failure)
+        healed = self._heals(claim, failure)
+        sure = understood and not needs_repair and self.is_assertion(claim, failure)
+        rigorous = isinstance(evidence, Disagreement) and evidence.rigorous
+        repairs = self._repairs(claim, failure, understood or healed)
+        if repairs and (rigorous or repairs[0].trial.proved):
+            culprit = repairs[0].claim
+            if culprit is not claim:
+                return culprit, Finding("refuted", "this contradicts line {line}", failure, claim, repairs)
+            return claim, Finding("refuted", "", failure, failure.meaning.premise, repairs, self._survives(claim, failure))
+        if rigorous and (sure or (healed and _same_symbols(failure))):
+            return claim, Finding("refuted", "", failure, failure.meaning.premise, [], self._survives(claim, failure))
+        return None
+
+    def _survives(self, claim: Claim, failure: Trial) -> bool | None:
+        """Whether the last row of the chain is right all the same."""
+        last = claim
+        while last.following and last.following.sign == claim.sign:
+            last = last.following
+        result = claim.term(last.right)
+        if failure.meaning.premise or result is None or last.following:
+            return None
+        trial = failure if last is claim else self.bench.best(failure.meaning, failure.left, result)
+        return None if not trial or not (trial.confirmed or trial.failed) else trial.confirmed
+
+    def _heals(self, claim: Claim, failure: Trial) -> bool:
+        """Whether the next row is right again."""
+        after = claim.following
+        last = after and after.sign == claim.sign and claim.term(after.right)
+        if not last or failure.meaning.premise:
+            return False
+        trial = self.bench.best(failure.meaning, failure.left, last)
+        return bool(trial and trial.confirmed and not trial.guess)
+
+    def _repairs(self, claim: Claim, failure: Trial, any_kind: bool) -> list[Repair]:
+        if len(self.strangers(failure)) > 2 and not failure.meaning.premise and failure.meaning.exact:
+            return []
+        kinds = ALL_KINDS if any_kind else ALL_KINDS[:10]
+        repairer = Repairer(self.bench, self.record.text, claim, failure)
+
+        def credible(repairs: list[Repair]) -> list[Repair]:
+            return [r for r in repairs if any_kind or r.mending.kind in TELLING or self._is_accounted_for(r)]
+
+        found = credible(repairer.of_side(claim.right, kinds))
+        before = self.record.findings.get(claim.previous) if claim.previous else None
+        left_is_open = not (before and before.confirmed) and not (is_head(failure.left) and not claim.previous)
+        if left_is_open and (not found or (before and self._is_copied_on(claim))):
+            found = credible(repairer.of_side(claim.left, kinds)) + found
+        rules = [rule for rule in failure.rules if self._is_open(rule)]
+        for rule in rules[:4] if not found else ():
+            if found := credible(repairer.of_rule(rule, kinds)):
+                break
+        return found
+
+    def _is_accounted_for(self, repair: Repair) -> bool:
+        """Whether we know what the symbols that come and go stand for."""
+        symbols = self.scope.symbols
+        return all(self._is_plain(n) or (n in symbols and self.scope.definitions.matches(symbols[n])) for n in repair.mending.swapped)
+
+    def _is_copied_on(self, claim: Claim) -> bool:
+        """Whether the next row agrees with this one, which speaks for this one."""
+        after = claim.following
+        left, right = (after and claim.term(side) for side in (claim.right, after.right if after else claim.right))
+        if not left or not right:
+            return False
+        trial = self.bench.best(Meaning(lambda a, b: call("=", a, b)), left, right)
+        return bool(trial and trial.confirmed)
+
+    def _is_open(self, rule: Rule) -> bool:
+        finding = self.record.findings.get(rule.claim) if rule.claim else None
+        stated = finding is not None and finding.verdict in ("given", "unchecked")
+        return stated and rule.passage == self.scope.number and rule not in self.record.trusted
+
+
+def _same_symbols(trial: Trial) -> bool:
+    left, right = (free_symbols(side).keys() for side in trial.proposition.args[:2])
+    return left == right

@@ -1,0 +1,132 @@
+"""Steps between equations: "setting this to zero gives", "solving for x", one row under another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.judge.meanings import Meaning
+from derive.reading.definitions import Rule
+from derive.reading.expressions import PLUS_MINUS
+from derive.reading.model import Claim
+from derive.reading.scope import Scope
+from derive.reading.symbols import plain_name
+from derive.terms import ZERO, Sym, Term, call, free_symbols, rename, substitute, subterms
+
+REACH = 3  # paragraphs over which an equation is still the one being worked on
+
+
+class Equation(NamedTuple):
+    left: Term
+    right: Term
+    claim: Claim
+    stationary: bool = False  # a derivative that nobody set to zero in a formula
+    copied: bool = False  # from a refuted line
+
+
+def derivative_variable(term: Term) -> Sym | None:
+    while term.op in ("at", "transpose"):
+        term = term.args[-1]
+    if term.op != "derivative":
+        return None
+    return next((part for part in subterms(term.args[1]) if isinstance(part, Sym)), None)
+
+
+def unknown_of(side: Term) -> Sym | None:
+    """The symbol that an equation with this side is solved for."""
+    while side.op in ("pow", "index", "transpose"):
+        side = side.args[0]
+    return side if isinstance(side, Sym) else None
+
+
+class Workings:
+    """The equations and derivatives of a passage that a later line may go on from."""
+
+    def __init__(self) -> None:
+        self.equations: list[Equation] = []
+        self.gradients: dict[str, list[Equation]] = {}
+
+    def record(self, equation: Equation) -> None:
+        opening = equation.claim.opening
+        earlier = [e for e in self.equations[-4:] if e.claim.opening is not opening or e.claim is equation.claim]
+        self.equations = [*earlier, equation]
+
+    def premises(self, claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Equation]:
+        names = {plain_name(name) for name in free_symbols(call("tuple", left, right))}
+        recent = [e for e in reversed(self.equations) if claim.paragraph - e.claim.paragraph <= REACH]
+        adjacent = bool(claim.arrow or claim.previous)
+        for equation in recent[: 2 if adjacent else 3]:
+            if names & {plain_name(name) for name in free_symbols(call("tuple", equation.left, equation.right))}:
+                yield equation
+        estimates = any(plain_name(name) != name for name in free_symbols(call("tuple", left, right)))
+        if claim.previous or not (estimates or claim.role == "conclude" or claim.moods & {"stationary", "solving"}):
+            return
+        unknown = unknown_of(left)
+        wanted = [plain_name(unknown.name)] if unknown and plain_name(unknown.name) in self.gradients else [*self.gradients][:-3:-1]
+        for name in wanted:
+            yield from self.gradients[name] if name in names else ()
+        if unknown and plain_name(unknown.name) not in self.gradients and "stationary" in claim.moods:
+            yield from _from_objective(claim, left, unknown, scope)
+
+
+def objective(scope: Scope, variable: str) -> Rule | None:
+    """The function of this variable that the passage defined last."""
+    rules = (
+        rule
+        for rule in scope.definitions
+        if rule.passage == scope.number and rule.claim and rule.standing != "refuted" and rule.head.op in ("apply", "conditional")
+        and variable in free_symbols(rule.head) and variable in free_symbols(rule.body)
+    )  # fmt: skip
+    return max(rules, key=lambda rule: rule.start, default=None)
+
+
+def _from_objective(claim: Claim, left: Term, unknown: Sym, scope: Scope) -> Iterator[Equation]:
+    name = plain_name(unknown.name)
+    if (rule := objective(scope, name)) and rule.claim:
+        variable: Term = free_symbols(rule.body)[name]
+        variable = call("index", variable, *left.args[1:]) if left.op == "index" else variable
+        body = rule.body.args[0] if rule.body.op == "exp" else rule.body
+        yield Equation(call("derivative", body, variable), ZERO, rule.claim, stationary=True)
+
+
+def consequences(premise: Equation, claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Meaning]:
+    """An estimate stands for the solution: an unknown one becomes the variable itself, and a
+    known one takes its variable's place in the premise."""
+    before, after = call("=", premise.left, premise.right), call("=", left, right)
+    own = free_symbols(after)
+    everything = {**free_symbols(before), **own}
+    solved = unknown_of(left)
+    unknowns: dict[str, Sym] = {}
+    for name, symbol in everything.items():
+        plain = plain_name(name)
+        known = any(option.rule.passage == scope.number for option in scope.definitions.matches(symbol))
+        if plain != name and plain not in own and (symbol == solved or not known):
+            unknowns[name] = Sym(plain, symbol.shape)
+    for name, symbol in scope.passage.symbols.items():
+        plain = plain_name(name)
+        replaced = plain != name and plain in free_symbols(before) and plain not in own and name not in unknowns
+        if replaced and all(u.name != plain for u in unknowns.values()) and scope.definitions.matches(symbol):
+            if everything[plain].shape == symbol.shape:
+                before = substitute(before, {plain: symbol})
+
+    def plainly(term: Term) -> Term:
+        for name, variable in unknowns.items():
+            term = rename(term, name, variable) if variable.name not in free_symbols(term) else substitute(term, {name: variable})
+        return term
+
+    before = plainly(before)
+    target = solved and unknowns.get(solved.name, solved)
+    hints = [s for s in ([target] if target else unknowns.values()) if s.name in free_symbols(before)]
+    varying = frozenset(symbol.name for symbol in [*hints, *unknowns.values()])
+    note = "setting the derivative to zero" if premise.stationary else "from the equation"
+    signed = PLUS_MINUS.name in own
+    if not signed:
+        yield Meaning(lambda a, b: call("implies", before, plainly(call("=", a, b)), *hints), note, varying, premise.claim)
+    any_root = signed or premise.stationary or "stationary" in claim.moods
+    if any_root and target and hints and solved and solved.name not in free_symbols(right) and (isinstance(left, Sym) or left.op == "pow"):
+        def put_in(a: Term, b: Term) -> Term:
+            value = plainly(b) if isinstance(a, Sym) or len(a.args) < 2 else plainly(b) ** (1 / a.args[1])
+            return substitute(before, {target.name: value})
+
+        note = "it makes the derivative zero" if premise.stationary else "it solves the equation"
+        yield Meaning(put_in, note, varying, premise.claim)

@@ -1,0 +1,24 @@
+"""Ask both engines about one proposition. Each is the other's witness."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TypeAlias
+
+from derive.algebra import Proof, prove
+from derive.numeric import Agreement, Disagreement, Undecided, examine
+from derive.terms import Facts, Term
+
+Evidence: TypeAlias = Proof | Agreement | Disagreement | Undecided
+
+
+@lru_cache(maxsize=512)
+def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
+    """A proof counts only if the spot check finds nothing against it."""
+    facts = Facts(known)
+    spot = examine(proposition, facts, points=1)
+    if isinstance(spot, Disagreement) or (isinstance(spot, Undecided) and spot.contradictory):
+        return spot
+    if proof := prove(proposition, facts):
+        return proof
+    return examine(proposition, facts) if isinstance(spot, Agreement) else spot

@@ -1,0 +1,118 @@
+"""Search for a small edit that makes a failing step hold. None is offered before it checks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from derive.judge.mendings import KINDS, Editor, Mending
+from derive.judge.trials import Bench, Trial
+from derive.numeric import Disagreement
+from derive.reading.definitions import Option, Rule, solved_for_head
+from derive.reading.model import Claim, Side
+from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding
+from derive.terms import ShapeError, Sym, Term, call, free_symbols, shape
+
+MAX_CANDIDATES = 500
+MAX_FULL_CHECKS = 6
+
+
+@dataclass(eq=False)
+class Repair:
+    claim: Claim  # whose side is edited
+    side: Side
+    mending: Mending
+    mended: Side
+    term: Term
+    trial: Trial  # that confirms it
+
+
+class Repairer:
+    def __init__(self, bench: Bench, text: str, claim: Claim, failure: Trial) -> None:
+        self.bench, self.text, self.claim, self.failure = bench, text, claim, failure
+        self.full_checks = MAX_FULL_CHECKS
+
+    def of_side(self, side: Side, kinds: list[str]) -> list[Repair]:
+        failure, on_right = self.failure, side is self.claim.right
+        own, other = (failure.right, failure.left) if on_right else (failure.left, failure.right)
+
+        def sides(term: Term) -> tuple[Term, Term]:
+            return (other, term) if on_right else (term, other)
+
+        def quick(term: Term) -> bool:
+            return term != other and self._holds(failure.unfolding, *sides(term))
+
+        def check(term: Term) -> Trial | None:
+            return self.bench.best(failure.meaning, *sides(term), failure.reading)
+
+        return self._search(self.claim, side, own, other, kinds, quick, check)
+
+    def of_rule(self, rule: Rule, kinds: list[str]) -> list[Repair]:
+        """A slip in a definition that the failing step relies on."""
+        source, failure = rule.claim, self.failure
+        head = source and source.term(source.opening.left)
+        own = source and source.term(source.right)
+        if not (source and head and own):
+            return []
+
+        def pick_with(term: Term) -> Pick:
+            solved = solved_for_head(head, term)
+
+            def pick(options: Options) -> Option | None:
+                found = failure.unfolding.pick(options)
+                if not found or found.rule is not rule or not solved:
+                    return found
+                return found._replace(value=found.instance(solved[1]))
+
+            return pick
+
+        def quick(term: Term) -> bool:
+            unfolding = Unfolding(self.bench.scope, pick_with(term), failure.unfolding.opens)
+            return self._holds(unfolding, failure.left, failure.right)
+
+        def check(term: Term) -> Trial | None:
+            return self.bench.once(failure.meaning, failure.left, failure.right, pick_with(term))
+
+        return self._search(source, source.right, own, call("tuple", failure.left, failure.right), kinds, quick, check)
+
+    def _holds(self, unfolding: Unfolding, left: Term, right: Term) -> bool:
+        """At the point where the step failed. A step that is ill shaped has none."""
+        meaning, evidence = self.failure.meaning, self.failure.evidence
+        try:
+            shape(proposition := unfolding(meaning.build(left, right), meaning.varying))
+        except (ShapeError, TooDeep):
+            return False
+        return evidence.holds(proposition) if isinstance(evidence, Disagreement) else True
+
+    def _search(self, claim: Claim, side: Side, own: Term, other: Term, kinds: list[str], quick: Callable[[Term], bool], check: Callable[[Term], Trial | None]) -> list[Repair]:
+        """The repairs of the first kind that has any."""
+        nearby = list(free_symbols(self.failure.proposition).values())
+        nearby += [size for symbol in nearby for size in symbol.shape if isinstance(size, Sym) and "dim" not in size.name]
+        editor = Editor(self.text, own, other, nearby)
+        budget = MAX_CANDIDATES
+        for shared in (False, True):
+            for kind in kinds:
+                candidates = list(islice(editor.mendings(kind, shared), budget))
+                budget -= len(candidates)
+                passing = (mending for mending in candidates if quick(mending.term))
+                repairs = self._checked(claim, side, passing, check)
+                if found := list(islice(repairs, 1 if kind in _ONE_OF_A_KIND else 3)):
+                    return found
+        return []
+
+    def _checked(self, claim: Claim, side: Side, mendings: Iterator[Mending], check: Callable[[Term], Trial | None]) -> Iterator[Repair]:
+        """What counts is the edited text, read afresh."""
+        for mending in mendings:
+            if not self.full_checks:
+                return
+            self.full_checks -= 1
+            mended = side.edited(mending.edits)
+            term = claim.term(mended, self.failure.reading)
+            if term is not None and (trial := check(term)) and trial.confirmed and not (trial.guess and trial.meaning.sufficient):
+                yield Repair(claim, side, mending, mended, term, trial)
+
+
+# Moving a sign or a factor about in a product gives the same repair.
+_ONE_OF_A_KIND = ("a sign", "a numeric factor", "a factor", "a constant term", "a number")
+ALL_KINDS = list(KINDS)

@@ -1,0 +1,245 @@
+"""Try a claim in each way that the note allows: with more or fewer definitions put in, with the
+equations that are in force, and with the conventions that authors do not state."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from derive.algebra import Proof
+from derive.judge.evidence import Evidence, weigh
+from derive.judge.meanings import Meaning
+from derive.numeric import Agreement, Disagreement, Undecided
+from derive.reading.definitions import Option, Rule
+from derive.reading.expressions import PLUS_MINUS
+from derive.reading.model import USUAL, Fact, Reading
+from derive.reading.quantify import free_indices
+from derive.reading.scope import Scope, is_equation, symbols_in
+from derive.reading.symbols import plain_name
+from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding, first_rule
+from derive.terms import (
+    Facts,
+    Label,
+    Num,
+    ShapeError,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    shape,
+    subterms,
+)
+
+MAX_FACTS = 60
+_USUALLY_POSITIVE = re.compile(r"(?:[nNmMkKdsrhpqT]|\\(?:sigma|tau|lambda|nu|alpha|beta|gamma|kappa|omega|(?:var)?epsilon|delta|eta))(?![a-z])")
+_USUALLY_DEFINITE = re.compile(r"(?:\\boldsymbol\{)?\\(?:Sigma|Lambda|Psi|Omega)")
+
+
+def newest_rule(options: Options) -> Option | None:
+    return first_rule(options[::-1])
+
+
+def newest_sound_rule(options: Options) -> Option | None:
+    return next((option for option in reversed(options) if option.rule.standing == "sound"), None)
+
+
+def copied_rule(options: Options) -> Option | None:
+    """As an author would who has not noticed the slip."""
+    return next((o for o in reversed(options) if o.rule.standing == "refuted"), None) or options[-1] if options else None
+
+
+@dataclass(eq=False)
+class Trial:
+    meaning: Meaning
+    reading: Reading
+    left: Term
+    right: Term
+    unfolding: Unfolding
+    proposition: Term
+    facts: list[Fact]
+    rules: list[Rule]
+    conventions: tuple[Term, ...]
+    evidence: Evidence
+    complete: bool  # all definitions and all equations in force took part
+    guess: bool = False  # it rests on a convention too bold to confirm a step
+
+    @property
+    def confirmed(self) -> bool:
+        return isinstance(self.evidence, Proof | Agreement)
+
+    @property
+    def proved(self) -> bool:
+        return isinstance(self.evidence, Proof)
+
+    @property
+    def failed(self) -> bool:
+        return isinstance(self.evidence, Disagreement)
+
+
+class Bench:
+    """Runs trials in one scope. A proposition is weighed once, however it was reached."""
+
+    def __init__(self, scope: Scope, conditions: tuple[Term, ...] = (), sound_only: bool = False) -> None:
+        self.scope, self.conditions = scope, conditions
+        self.newest: Pick = newest_sound_rule if sound_only else newest_rule
+        self.sound_only = sound_only
+        self.misfit: ShapeError | None = None
+
+    def best(self, meaning: Meaning, left: Term, right: Term, reading: Reading = USUAL) -> Trial | None:
+        """The first confirmation. Failing that, the trial that knew most and still failed."""
+        tried: list[Trial] = []
+        for trial in self._trials(meaning, left, right, reading):
+            if trial.proved or (trial.confirmed and any(t.confirmed for t in tried)):
+                return trial if trial.proved else next(t for t in tried if t.confirmed)
+            tried.append(trial)
+        return max(tried, key=lambda t: (t.confirmed and not t.guess, t.confirmed, t.failed, t.complete), default=None)
+
+    def once(self, meaning: Meaning, left: Term, right: Term, pick: Pick) -> Trial | None:
+        """One trial, with everything unfolded by `pick`."""
+        trials = list(self._with_facts(meaning, left, right, USUAL, Unfolding(self.scope, pick), set()))
+        return next((t for t in trials if t.confirmed and not t.guess), trials[-1] if trials else None)
+
+    def _trials(self, meaning: Meaning, left: Term, right: Term, reading: Reading) -> Iterator[Trial]:
+        seen: set[object] = set()
+        try:
+            sparing = self._sparing(meaning, left, right)
+        except (ShapeError, TooDeep):
+            sparing = Unfolding(self.scope, self.newest)
+        yield from self._with_facts(meaning, left, right, reading, sparing, seen)
+        closed = Unfolding(self.scope, self.newest, lambda rule: False)
+        closed.opens_laws = False
+        first = (lambda options: newest_sound_rule(options[::-1])) if self.sound_only else first_rule
+        for unfolding in (Unfolding(self.scope, first), closed, Unfolding(self.scope, self.newest)):
+            yield from self._with_facts(meaning, left, right, reading, unfolding, seen)
+
+    def _sparing(self, meaning: Meaning, left: Term, right: Term) -> Unfolding:
+        """Unfold, newest first, only what stands on one side and not on the other."""
+        opened: set[Rule] = set()
+        laws = False
+        for _ in range(16):
+            sides = [Unfolding(self.scope, self.newest, opened.__contains__) for _ in range(2)]
+            for unfolding, side in zip(sides, (left, right), strict=True):
+                unfolding.opens_laws = laws
+                unfolding(side, meaning.varying)
+            a, b = sides
+            differing = [rule for one, other in ((a, b), (b, a)) for head, rule in one.closed.items() if head not in other.closed]
+            if differing:
+                opened.add(max(differing, key=lambda rule: rule.start))
+            elif a.closed_laws != b.closed_laws:
+                laws = True
+            else:
+                break
+        unfolding = Unfolding(self.scope, self.newest, opened.__contains__)
+        unfolding.opens_laws = laws
+        return unfolding
+
+    def _with_facts(self, meaning: Meaning, left: Term, right: Term, reading: Reading, unfolding: Unfolding, seen: set[object]) -> Iterator[Trial]:
+        try:
+            written = meaning.build(left, right)
+            shape(written)
+            proposition = unfolding(written, meaning.varying)
+            shape(proposition)
+        except ShapeError as error:
+            self.misfit = self.misfit or error
+            return
+        except TooDeep:
+            return
+        if proposition in seen:
+            return
+        seen.add(proposition)
+        rules, whole = list(unfolding.used), not unfolding.closed and not unfolding.closed_laws
+        plain = self._facts(proposition, unfolding, meaning.varying, equations=False)
+        fullest = self._facts(proposition, unfolding, meaning.varying, equations=True)
+
+        def run(facts: dict[Term, Fact | None], conventions: tuple[Term, ...] = (), guess: bool = False) -> Trial:
+            same = proposition.op == "=" and proposition.args[0] == proposition.args[1]
+            evidence = weigh(proposition, (*facts, *conventions)) if not same else weigh(call("=", 0, 0), ())
+            stated = [fact for fact in facts.values() if fact]
+            complete = whole and len(facts) == len(fullest)
+            return Trial(meaning, reading, left, right, unfolding, proposition, stated, rules, conventions, evidence, complete, guess or not meaning.sufficient)
+
+        yield (trial := run(plain))
+        known = plain
+        if len(fullest) > len(plain) and not trial.proved:
+            fuller = run(fullest)
+            known = fullest if not isinstance(fuller.evidence, Undecided) else plain
+            yield (trial := fuller)
+        usual, bold = _conventions(proposition, Facts(known), self.scope)
+        if usual and not trial.proved:
+            yield (trial := run(known, usual))
+        if bold and trial.failed:
+            yield run(known, usual + bold, guess=True)
+
+    def _facts(self, proposition: Term, unfolding: Unfolding, varying: frozenset[str], equations: bool) -> dict[Term, Fact | None]:
+        """The facts that reach the proposition through shared symbols."""
+        found: dict[Term, Fact | None] = {call("in", i, within): None for i, within in free_indices(proposition).items()}
+        symbols = dict(symbols_in(proposition))
+        for part in subterms(proposition):
+            if isinstance(part, Label) and part.name in self.scope.symbols:
+                symbols.setdefault(part.name, self.scope.symbols[part.name])
+        if PLUS_MINUS.name in symbols:
+            found[call("in", PLUS_MINUS, call("set", -1, 1))] = None
+        local = [Fact(condition, 0, 0, True) for condition in self.conditions]
+        pending, looked = [*symbols, *(n for rule in unfolding.used for n in free_symbols(rule.head))], set()
+        while pending and len(found) < MAX_FACTS:
+            names, pending = pending, []
+            for fact in [*self.scope.about(names), *local]:
+                if id(fact) in looked or (is_equation(fact.proposition) and not equations and fact not in local):
+                    continue
+                looked.add(id(fact))
+                if (unfolded := _applicable(fact.proposition, symbols, unfolding, varying)) is not None:
+                    found[unfolded] = fact
+                    new = {n: s for n, s in symbols_in(unfolded).items() if n not in symbols}
+                    symbols |= new
+                    pending += new
+        return found
+
+
+def _applicable(fact: Term, symbols: dict[str, Sym], unfolding: Unfolding, varying: frozenset[str]) -> Term | None:
+    """A fact speaks of other things if its symbols have other shapes, or none of ours."""
+    inner = fact
+    while inner.op in ("forall", "implies"):
+        inner = inner.args[2 if inner.op == "forall" else 1]
+    try:
+        unfolded = unfolding.fact(fact, varying)
+        if unfolded is None:
+            return None
+        shape(unfolded)
+    except (ShapeError, TooDeep):
+        return None
+    own = free_symbols(unfolded)
+    if any(symbols.get(name, symbol) != symbol for name, symbol in own.items()):
+        return None
+    if inner.op == "=":
+        sizes = {name for symbol in symbols.values() for size in symbol.shape for name in free_symbols(size)}
+        arrays = any(symbol.shape for symbol in own.values())
+        return unfolded if (own.keys() - (sizes if arrays else set())) & symbols.keys() else None
+    if inner.op == "~":
+        return unfolded if next(iter(free_symbols(inner.args[0]))) in symbols or own.keys() & symbols.keys() else None
+    return unfolded if own.keys() & symbols.keys() else None
+
+
+def _conventions(proposition: Term, facts: Facts, scope: Scope) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+    """Unstated positivity and symmetry: those that everyone assumes, and those that some might."""
+    signed: set[str] = set()
+    for part in subterms(proposition):
+        fractional = part.op == "pow" and not (isinstance(part.args[1], Num) or (part.args[1].op == "neg" and isinstance(part.args[1].args[0], Num)))
+        if fractional or part.op in ("sqrt", "abs", "log", "gamma", "density", "integral", "<", "<=", "implies", "max", "min"):
+            signed |= free_symbols(part).keys()
+    usual: list[Term] = []
+    bold: list[Term] = []
+    indices = free_indices(proposition)
+    for name, symbol in free_symbols(proposition).items():
+        domain = facts.domains[name]
+        if name[0] == "{" or symbol in indices or name in facts.laws:
+            continue
+        stated = "real" in domain.traits or name in scope.passage.declared
+        if len(symbol.shape) >= 2 and symbol.shape[-1] == symbol.shape[-2]:
+            if "symmetric" not in domain.traits and _USUALLY_DEFINITE.match(plain_name(name)):
+                (bold if stated else usual).append(call("definite", symbol))
+            elif not stated and not domain.traits - {"random"}:
+                bold.append(call("definite", symbol))
+        elif name in signed and "real" not in domain.traits and not domain.lower and not domain.values and not domain.upper:
+            (usual if _USUALLY_POSITIVE.match(plain_name(name)) else bold).append(call("<", 0, symbol))
+    return tuple(usual), tuple(bold)
