@@ -1,0 +1,213 @@
+"""The command and the Python interface, with the real judge."""
+
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import derive as library
+
+START = "Let $a$ and $b$ be real numbers. Then\n\n"
+RIGHT = START + "$$(a - b)^2 = a^2 - 2ab + b^2$$\n"
+WRONG = START + "$$(a - b)^2 = a^2 + 2ab + b^2$$\n"
+UNREADABLE = START + "$$a + b = \\nosuchcommand{a}$$\n"
+COMMAND = [sys.executable, "-m", "derive"]
+
+
+@pytest.mark.parametrize(
+    ("note", "flags", "status"),
+    [
+        (RIGHT, "", 0),
+        (WRONG, "", 1),
+        ("", "--strict", 0),
+        (UNREADABLE, "", 0),
+        (UNREADABLE, "--strict", 1),
+        (UNREADABLE, "--min-checked 50", 1),
+    ],
+)
+def test_exit_status(write, derive, note, flags, status):
+    write({"a.md": note})
+    assert derive(f"check a.md {flags}")[0] == status
+
+
+def test_an_unreadable_file_does_not_stop_the_others(write, derive):
+    write({"a.md": WRONG})
+    status, printed = derive("check gone.md a.md")
+    assert status == 2
+    assert "error: gone.md: No such file or directory\n" in printed
+    assert "error[false-step]" in printed
+
+
+def test_flags_win_over_settings(write, derive):
+    write({"a.md": UNREADABLE, "derive.toml": "strict = true"})
+    assert (derive("check")[0], derive("check --no-strict")[0]) == (1, 0)
+
+
+def test_standard_input(derive, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"% $1 = 2$\n{WRONG}".encode())))
+    status, printed = derive("check - --stdin-filename x.tex --format json")
+    (file,) = json.loads(printed)["files"]
+    assert (status, file["path"], file["steps"][-1]["line"]) == (1, "x.tex", 4)
+
+
+def test_colour_follows_the_environment(write, derive, monkeypatch):
+    write({"a.md": WRONG})
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "\x1b[" in derive("check")[1]
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b[" not in derive("check")[1]
+
+
+def test_an_included_file_is_reported_once(write):
+    write({"main.tex": r"\begin{document}\input{ch}\end{document}", "ch.tex": WRONG})
+    result = library.check("ch.tex", "main.tex")
+    assert [file.path for file in result.files] == ["main.tex", "ch.tex"]
+    assert result.counts["refuted"] == 1
+
+
+def test_a_baseline_excuses_only_what_it_lists(write, derive):
+    write({"a.md": WRONG, "b.md": WRONG})
+    assert derive("check -j 1 --update-baseline")[0] == 0
+    assert derive("check a.md --update-baseline")[0] == 0
+    write({"a.md": "# Moved down\n\n" + WRONG.replace(" + ", "+")})
+    assert derive("check -j 1")[0] == 0
+    write({"a.md": f"{WRONG}\n# Again\n\n{WRONG}"})
+    assert derive("check a.md")[0] == 1
+
+
+@pytest.mark.parametrize("content", ["{", "[]", '{"version": 2}', '{"version": 1, "files": 3}'])
+def test_an_unusable_baseline_is_an_error(write, derive, content):
+    write({"derive-baseline.json": content})
+    status, printed = derive("check")
+    assert (status, "--update-baseline" in printed) == (2, True)
+
+
+def test_the_cache_gives_the_same_steps_without_judging(write, monkeypatch):
+    write({"a.md": WRONG})
+    first = library.check("a.md")
+    monkeypatch.setattr("derive.judge.judge", lambda note: [])
+    assert library.check("a.md").steps == first.steps != []
+    monkeypatch.setenv("DERIVE_NO_CACHE", "1")
+    assert library.check("a.md").steps == []
+
+
+def test_the_cache_follows_macros_and_survives_damage(write):
+    write({"derive.toml": 'macros = ["m.sty"]', "m.sty": r"\def\two{2}"})
+    write({"a.md": RIGHT.replace("2ab", r"\two ab")})
+    assert library.check("a.md").counts["proved"] == 1
+    write({"m.sty": r"\def\two{3}"})
+    assert library.check("a.md").counts["refuted"] == 1
+    (entry,) = Path("../cache").iterdir()
+    entry.write_bytes(entry.read_bytes().replace(b"refuted", b"proved"))
+    assert library.check("a.md").counts["refuted"] == 1
+
+
+def test_a_cached_run_loads_no_engine(write):
+    write({"a.md": RIGHT})
+    library.check("a.md")
+    script = "import sys, derive; derive.check('a.md'); print({'numpy', 'sympy'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_number_of_jobs_changes_nothing(write, monkeypatch):
+    monkeypatch.setenv("DERIVE_NO_CACHE", "1")
+    write({"a.md": WRONG, "b.md": RIGHT, "c.md": UNREADABLE})
+    alone = subprocess.run([*COMMAND, "check", "-v", "-j", "1"], capture_output=True)
+    shared = subprocess.run([*COMMAND, "check", "-v", "-j", "3"], capture_output=True)
+    assert alone.stdout == shared.stdout != b""
+
+
+def test_a_fault_in_one_note_is_reported_as_ours(write, derive, monkeypatch):
+    write({"a.md": RIGHT})
+    monkeypatch.setattr("derive.judge.judge", lambda note: {}["key"])
+    assert derive("check") == (
+        2,
+        "error: a.md: not checked; this is a bug in derive: KeyError('key')\n",
+    )
+
+
+def test_a_closed_pipe_ends_quietly(write):
+    write({"a.md": ""})
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, "check"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_watch_checks_again_and_ends_quietly_on_ctrl_c(write):
+    write({"a.md": RIGHT})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*COMMAND, "check", "--watch"], **pipes) as process:
+        try:
+            assert process.stderr.readline().startswith("Watching")
+            write({"a.md": WRONG})
+            assert process.stderr.readline().startswith("Watching")
+        finally:
+            process.send_signal(signal.SIGINT)
+        out, err = process.communicate()
+    assert (process.returncode, "Traceback" in err) == (130, False)
+    assert out.index("0 refuted") < out.index("1 refuted")
+
+
+def test_fix_mends_a_sign(write, derive):
+    write({"a.md": "Let $a$ and $b$ be real.\r\n\r\n$$3(a - b) + a = 4a + 3b$$\r\n"})
+    before = Path("a.md").read_bytes()
+    result = library.fix("a.md")
+    assert result.remaining.ok == (Path("a.md").read_bytes() != before)
+    assert derive("check")[0] == (0 if result.applied else 1)
+
+
+def test_text_is_checked_and_renders_itself():
+    result = library.check(text=WRONG)
+    assert (result.ok, result.steps[-1].verdict) == (False, "refuted")
+    assert "error[false-step]" in str(result)
+    assert "refuted</strong>" in result._repr_html_()
+
+
+def test_an_unreadable_file_raises():
+    with pytest.raises(library.NoteError, match=r"gone\.md"):
+        library.check("gone.md")
+
+
+MATRICES = r"A, B \in \mathbb{R}^{d \times d}"
+
+
+def test_assert_holds():
+    library.assert_holds(r"\operatorname{tr}(AB) = \operatorname{tr}(BA)", given=MATRICES)
+    library.assert_holds(r"\sqrt{x^2} = x", given=["Let $x$ be positive."])
+
+
+@pytest.mark.parametrize("claim", ["AB = BA", r"A + B = \nosuchcommand", "A + B", "C = AB"])
+def test_assert_holds_fails_on_anything_else(claim):
+    with pytest.raises(AssertionError):
+        library.assert_holds(claim, given=MATRICES)
+
+
+def test_solve(write, derive):
+    model = "Let $a$ be real, and $J(t) = t^2 - 2at$.\n\n<!-- derive: minimize $J$ over $t$ -->\n"
+    write({"a.md": model, "b.md": model.replace("$J$ ", "$K$ ")})
+    assert library.solve("a.md").results["t"].evaluate({"a": 3}) == 3
+    assert derive("solve a.md")[0] == 0
+    status, printed = derive("solve b.md")
+    assert (status, "b.md:3" in printed) == (2, True)
+
+
+def test_report_check_tells_stale_from_fresh(write, derive):
+    write({"derive.toml": 'report-paths = ["notes"]\nreport-output = "out"', "notes/a.md": RIGHT})
+    assert (derive("report --check")[0], Path("out").exists()) == (1, False)
+    assert (derive("report")[0], derive("report --check")[0]) == (0, 0)
+    write({"notes/a.md": WRONG})
+    assert derive("report --check")[0] == 1
+
+
+def test_a_report_never_overwrites_its_note(write, derive):
+    write({"a.tex": RIGHT})
+    derive("report a.tex --output .")
+    assert Path("a.tex").read_text() == RIGHT
