@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _ADDITIVE = ("+", "-", r"\pm", r"\mp")
 _OPTIMA = {"max": "maximum", "sup": "maximum", "min": "minimum", "inf": "minimum"}
 _OPTIMA |= {"argmax": "argmax", "argmin": "argmin"}
+_TIED = "the two copies of an entry in a symmetric matrix are one variable"
 _LAYOUT = "derivatives are laid out the other way"
 
 
@@ -425,6 +426,8 @@ def _derivative(reader: Reader, body: Term, variables: list[Term]) -> Term:
         body = _at_estimate(body, variable.args[0] if row else variable)
         if len(variables) == 1 and row != reader.choose(_LAYOUT):
             body = call("transpose", body)
+        if "diag" in reader.vocabulary.words and reader.choose(_TIED):
+            body = call("tied", body)
     return body
 
 

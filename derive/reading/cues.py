@@ -24,13 +24,13 @@ def _near(words: int) -> str:
 ROLES: dict[Role, re.Pattern[str]] = {
     "define": _words(
         rf"(?:let(?!'s| us)|letting|denot\w+|writ(?:e|ing)|put|where|introduc\w+|abbreviat\w+){_near(4)}"
-        rf"|(?:defin(?:e|es|ed|ing)){_near(12)}|(?:with|set|take|taking|choose|call|using|substitut\w+){_near(1)}"
+        rf"|(?:defin(?:e|es|ed|ing)){_near(12)}|(?:set|take|taking|choose|call){_near(1)}|(?:with|using|substituting){_near(0)}"
     ),
     "assume": _words(
         rf"(?:assum\w+|suppos\w+|satisf\w+|subject to|s\.t\.|requir\w+|impos\w+|constraints?|conditions?"
         rf"|hypothesis|solv(?:e|es|ing)|model){_near(7)}|(?:given|(?<!, )such that){_near(0)}"
     ),
-    "case": _words(rf"(?:if|when|whenever|unless|case|iff|provided){_near(3)}|(?:for(?: all| each| any| every| some)?|at|whether){_near(0)}"),
+    "case": _words(rf"(?:if|when|whenever|unless|case|iff|provided){_near(3)}|(?:for(?: all| each| any| every| some)?|whether){_near(0)}"),
     "conclude": _words(
         r"then|thus|hence|so|therefore|gives?|giving|yield(?:s|ing)?|get|obtain\w*|follows|implies"
         r"|becomes?|i\.e|we have|finds?|leads to|arrive at|conclude|simplifies|reduces|results? in"
@@ -70,9 +70,11 @@ FRESH_START = re.compile(r"\s*(?:example|exercise|problem|question|exmp|ex)\b", 
 # How a description is tied to the symbols before it, and where its noun phrase starts and ends.
 COPULA = re.compile(
     r"\s*,?\s*(?:(?:which|that|each|all|both|must|to|will|also|then) )*(?:be|is|are|being|has|have|having"
-    r"|denot\w+|follow\w*|represent\w*|forms?|an?|the|with|satisf\w+|positive|symmetric|i\.?i\.?d|independent\w*|drawn)\b",
+    r"|denot\w+|follow\w*|represent\w*|forms?|with|satisf\w+|positive|symmetric|i\.?i\.?d|independent\w*|drawn)\b",
     re.IGNORECASE,
 )
+ELIDED_COPULA = re.compile(r" (?:an?|the) ")  # "let x be a vector and A a matrix"
+POSSESSES = re.compile(r"[\s,]*(?:\w+ )?(?:has|have|having|with)\b")
 SAID_OF_ALL = re.compile(r"\s*,?\s*(?:\w+ )?(?:be|are|being|have|denote|follow|each|all|both|with|drawn)\b")
 PHRASE_START = re.compile(
     r".*(?:[,;:.]|\b(?:and|let|where|of|with|is|are|be|for|by|in|on|to|that|if|from|then|as|at|given|between|about|over)\b)",
@@ -151,9 +153,14 @@ PARAMETER = re.compile(
     r"s?(?: vector| matrix)?[ (]*$",
     re.IGNORECASE,
 )
-# A symbol described like this is tied to others in a way that no formula may have said.
-TIED = _words(
-    r"sample \w+|average|estimat\w+|residual\w*|fitted|sum|total|eigen\w+|stochastic|cent(?:e?re|ere)d|normali[sz]\w+"
-    r"|projecti\w+|optim\w+|minimi[sz]er|maximi[sz]er|solution|inverse|factori[sz]ation|decomposition|root|one-hot|orthogonal"
-    r"|proportion|fraction|median|mode|posterior|complement\w*|gradient|derivative|hessian|jacobian|difference|ratio|product|convex|concave"
+# A symbol described like this is bound by more than its formulas say.
+CONSTRAINED = _words(
+    r"eigen\w+|stochastic|cent(?:e?re|ere)d|normali[sz]ed|standardi[sz]ed|projecti\w+|optimal|one-hot"
+    r"|minimi[sz]er|maximi[sz]er|solution|factori[sz]ation|decomposition|orthogonal(?= to| vectors| columns)|permutation"
+    r"|skew|anti-?symmetric|nilpotent|unitary|even|odd|prime|convex|concave|sorted|ordered|parallel"
+)
+# And one described like this stands for a formula, unless a formula gives it a domain.
+DERIVED = _words(
+    r"sample \w+|average|estimat\w+|residuals?|fitted|sum|total|inverse|root|proportion|fraction"
+    r"|median|mode|posterior|complement|gradient|derivative|hessian|jacobian|difference|ratio|product"
 )

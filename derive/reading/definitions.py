@@ -210,6 +210,9 @@ class Definitions:
     def __iter__(self) -> Iterator[Rule]:
         return (rule for rules in self._rules.values() for rule in rules)
 
+    def of(self, key: object) -> list[Rule]:
+        return self._rules.get(key, [])
+
     def add(self, rule: Rule, afresh: bool = False) -> None:
         """A head keeps its first rule and its last few."""
         rules = self._rules[key_of(rule.head)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from derive.reading.factors import from_factors
 from derive.terms import (
     INFINITY,
     SUPPORT,
@@ -17,9 +18,6 @@ from derive.terms import (
     free_symbols,
     fresh,
     map_args,
-    name_of,
-    shape,
-    substitute,
     subterms,
 )
 from derive.terms.distributions import DISTRIBUTIONS
@@ -37,74 +35,19 @@ _MODEL_LETTERS = {Label(name) for name in ("p", "P", "Pr", "Prob", "f", r"\pi")}
 def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
     label, of, given = term.args
     if label in _MODEL_LETTERS:
-        label = _MODEL
-        if (known := _from_factors(unfolding, term)) is not None:
-            if unfolding.opens_laws:
-                return unfolding.unfold(known, held)
+        if (known := from_factors(unfolding.scope, term)) is not None:
+            if unfolding.opens_laws and term not in unfolding.factoring:
+                unfolding.factoring.add(term)
+                known = unfolding.unfold(known, held)
+                unfolding.factoring.remove(term)
+                return known
             unfolding.closed_laws.add(term)
+        label = _MODEL
     outcomes = [
         Call("tuple", tuple(map_args(o, lambda arg: unfolding.unfold(arg, held)) for o in part.args))
         for part in (of, given)
     ]
     return call("conditional", label, *outcomes)
-
-
-def _name(outcome: Term) -> str:
-    return repr(outcome.args[0]).strip("'").lower()
-
-
-def _factor(unfolding: Unfolding, label: Term, outcome: Term, others: list[Term]) -> Term | None:
-    """The density of one variable given its parents, from its law or from the note's formula."""
-    _, value, *indices = outcome.args
-    law = unfolding.scope.law(outcome.args[0])
-    if law is None:
-        return None
-    parents = free_symbols(law.distribution)
-    values = {name: o.args[1] for o in others for name in parents if name.lower() == _name(o) and len(o.args) == 2 and shape(o.args[1]) == parents[name].shape}
-    own = [name_of(index) for index in law.variable.args[1:]]
-    if len(own) == 1 and not indices and len(shape(value)) > len(shape(law.variable)):
-        index = fresh(Sym("i"), {*free_symbols(value), *parents} - set(own))
-        member = call("density", substitute(law.distribution, values | {own[0]: index}), call("index", value, index))
-        return call("product", index, call("range", 1, shape(value)[0]), member)
-    if len(shape(value)) != len(shape(law.variable)):
-        return None
-    return call("density", substitute(law.distribution, values | dict(zip(own, indices, strict=False))), value)
-
-
-def _from_factors(unfolding: Unfolding, term: Term) -> Term | None:
-    """A product of known densities, and Bayes' rule where the condition is downstream."""
-    label, of, given = term.args
-    everything = [*of.args, *given.args]
-    names = {_name(outcome) for outcome in everything}
-
-    def parents(outcome: Term) -> set[str]:
-        law = unfolding.scope.law(outcome.args[0])
-        found = free_symbols(law.distribution) if law else {}
-        return {name.lower() for name in found}
-
-    def hidden(outcome: Term) -> bool:
-        law = unfolding.scope.law(outcome.args[0])
-        found = free_symbols(law.distribution) if law else {}
-        return any(n.lower() not in names and unfolding.scope.law(s) for n, s in found.items())
-
-    unknown = {_name(outcome) for outcome in of.args}
-    evidence = [outcome for outcome in given.args if parents(outcome) & unknown]
-    if evidence or any(map(hidden, of.args)):
-        return None
-    for outcome in of.args:
-        strangers = [o for o in everything if o is not outcome and _name(o) not in parents(outcome)]
-        if any(unfolding.scope.is_random(repr(o.args[0]).strip("'")) and not _apart(unfolding.scope, outcome, o) and _name(outcome) not in parents(o) for o in strangers):
-            return None
-    factors = [_factor(unfolding, label, outcome, everything) for outcome in of.args]
-    known = [factor for factor in factors if factor is not None]
-    if not known or len(known) < len(factors):
-        return None
-    return Call("mul", tuple(known)) if known[1:] else known[0]
-
-
-def _apart(scope: Scope, one: Term, other: Term) -> bool:
-    names = [repr(outcome.args[0]).strip("'") for outcome in (one, other)]
-    return any(f.proposition.op == "independent" and set(names) <= free_symbols(f.proposition).keys() for f in scope.about(names))
 
 
 def _outcomes(variables: Term, taken: set[str]) -> list[Term]:

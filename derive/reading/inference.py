@@ -227,7 +227,7 @@ class Shapes:
         return _settled(typed) if term.op in _WAITING else typed
 
 
-_WAITING = frozenset({"bars", "T", "transpose", "dot", "list", "diag", "array"})
+_WAITING = frozenset({"bars", "T", "transpose", "dot", "list", "diag", "array", "tied"})
 
 
 def _settled(term: Term) -> Term:
@@ -250,7 +250,9 @@ def _settled(term: Term) -> Term:
         case "array", _ if rest[1].op == "index" and rest[1].args[1:] == (first,) and rest[0].args[0] == ONE:
             family = rest[1].args[0]
             return family.at(term.span) if same_size(shape(family)[0], rest[0].args[1]) else term
-        case "list", _:
+        case "tied", [2]:
+            settled = call("add", 2 * first, -call("diag", call("diagonal", first)))
+        case "list" | "tied", _:
             return first.at(term.span)
         case _:
             return term

@@ -349,7 +349,9 @@ def _outcomes(reader: Reader, atoms: Atoms, variables: list[Term]) -> list[Term]
     for piece in split(atoms, [","]):
         sides = split(piece, ["="])
         if len(sides) == 2:
-            found.append(_outcome(reader, *map(reader.expression, sides)))
+            found.append(_outcome(reader, reader.expression(sides[0]), reader.expression(sides[1])))
+        elif len(sides) > 2:
+            raise Unreadable("a chain of equations is not read as an outcome")
         else:
             loose += [*piece, Atom("sign", ",", 0, 0)]
     return found + _outcomes(reader, loose, [])

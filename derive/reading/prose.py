@@ -15,7 +15,7 @@ from derive.reading.statements import Said, member, shape_of_space, sizes_of
 from derive.reading.unreadable import Unreadable
 from derive.syntax import split
 from derive.syntax.spellings import RELATIONS
-from derive.terms import Shape, Sym, Term, call, name_of
+from derive.terms import Shape, Sym, Term, call, free_symbols, name_of
 from derive.terms.distributions import DISTRIBUTIONS
 
 _DIMENSIONAL = re.compile(r"[- ]*(?:dimensional|vector|by[- ])")
@@ -38,7 +38,8 @@ class Mention:
 
     @property
     def phrase(self) -> list[str]:
-        return [self.before, cues.PHRASE_END.split(cues.NEGATED.sub("", self.after))[0]]
+        after = "" if cues.POSSESSES.match(self.after) else cues.NEGATED.sub("", self.after)
+        return [self.before, cues.PHRASE_END.split(after)[0]]
 
     @property
     def description(self) -> str:
@@ -107,7 +108,8 @@ class Description:
             mention.before = cues.PHRASE_START.sub("", lead)
             if place + 1 < len(found) and (cut := cues.PHRASE_START.match(tail)) and not self.sentence.formulas[found[place + 1].first].display:
                 tail = cut[0]
-            mention.after = tail if cues.COPULA.match(tail) else ""
+            elided = cues.ELIDED_COPULA.match(tail) and re.search(r"(?:,|and|[Ll]et)$", lead)
+            mention.after = tail if elided or cues.COPULA.match(tail) else ""
         for earlier, later in zip(found[-2::-1], found[:0:-1], strict=True):
             if self.gaps[later.first].startswith(", with") and later.after.startswith(","):
                 earlier.after, later.after = earlier.after + later.after, ""
@@ -120,7 +122,7 @@ class Description:
         for mention in self.mentions:
             subjects = [s for s in mention.subjects if view_of(member(s)) or s.op == "pow"]
             for place, subject in enumerate(subjects):
-                own = not place or bool(cues.PLURAL.search(mention.before)) or not re.search(r"\w\w\w ?$", mention.before) or len(self.subjects(mention.first)) > place
+                own = not place or bool(cues.PLURAL.search(mention.before)) or not re.search(r"\w\w\w(?<!real)(?<!ive)(?<!ric)(?<!ble)(?<!ent)(?<!ary) ?$", mention.before) or len(self.subjects(mention.first)) > place
                 last = place >= len(subjects) - len(self.subjects(mention.last))
                 followed = last or bool(cues.SAID_OF_ALL.match(mention.after))
                 part = Mention([], 0, 0, mention.before * own, mention.after * followed)
@@ -128,8 +130,10 @@ class Description:
                 equated = any(atom.sign == "=" for atom in self.sentence.formulas[mention.first].atoms)
                 if not equated and not self.sentence.formulas[mention.first].display:
                     said.mention(subject.args[0] if subject.op == "pow" else subject)
-                if any(map(cues.TIED.search, part.phrase)):
-                    said.tied.add(name_of(member(subject.args[0] if subject.op == "pow" else subject)))
+                name = name_of(member(subject.args[0] if subject.op == "pow" else subject))
+                stated = any(name in free_symbols(fact) for fact in said.facts)
+                if cues.CONSTRAINED.search(part.description) or (not stated and any(map(cues.DERIVED.search, part.phrase))):
+                    said.tied.add(name)
             self._relate(said, mention, subjects)
             for place, subject in enumerate(subjects):
                 self._distribute(said, mention, subject, place, nearby_roles)

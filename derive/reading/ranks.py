@@ -61,7 +61,7 @@ def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
             return shapes[0]
         case "dot", [(_,), (_,)]:
             return shape_from(Call("=", term.args), shapes, same)
-        case "list", [of]:
+        case "list" | "tied", [of]:
             return of
         case "at", [variable, value, _] if term.args[1] != Num(0):
             if not same_shape(variable, value, same):

@@ -12,7 +12,20 @@ from derive.reading.ranks import SOME, view_of
 from derive.reading.symbols import letter, spell
 from derive.reading.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, Chain, split
-from derive.terms import ONE, REALS, SUPPORT, Num, Shape, Sym, Term, call, free_symbols, name_of
+from derive.terms import (
+    ONE,
+    REALS,
+    SUPPORT,
+    TWO,
+    ZERO,
+    Num,
+    Shape,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    name_of,
+)
 from derive.terms.shapes import matrix_shape
 
 ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
@@ -170,6 +183,8 @@ def _listing(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
 
 def _bound(reader: Reader, left: Atoms, order: str, right: Atoms, said: Said) -> bool:
     lows, highs = reader.items(left), reader.items(right)
+    if highs == [ZERO] and order == ">":  # a positive variance has a positive root
+        lows = [low.args[0] if low.op == "pow" and low.args[1] == TWO else low for low in lows]
     if not any(all(view_of(member(term)) for term in side) for side in (lows, highs)):
         return False
     if max(len(left), len(right)) > 12 or any(a.sign in (r"\sum", r"\int") for a in left + right):

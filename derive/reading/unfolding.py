@@ -51,6 +51,7 @@ class Unfolding:
         self.closed: dict[Term, Rule] = {}
         self.opens_laws = True  # whether p(x) becomes the density of the law of x
         self.closed_laws: set[Term] = set()
+        self.factoring: set[Term] = set()
         self.guessed = False  # something of unknown meaning was taken as a symbol
         self._stack: list[Rule] = []
         self._budget = MAX_RULES

@@ -107,6 +107,7 @@ class Vocabulary:
                 self._note_indices(level)
         for formula, found in every:
             self.values |= operands(formula)
+            self.values |= {a.text for outer in walk(formula) if outer.kind == "sign" for a in outer.sup or []}
             self._note_formula(formula, found)
         for patterns in self.patterns.values():
             patterns.sort(key=lambda pattern: -pattern.count(None))
@@ -145,7 +146,7 @@ class Vocabulary:
                     weights[stem(symbol), bool(symbol.sub or upper_index(symbol))].add(symbol.bold)
                     self._note_symbol(symbol, after)
                     alone = level is formula and (not place or level[place - 1].kind != "letter")
-                    if alone and after and after.sign in ("=", ":=") and symbol.sub is None:
+                    if alone and after and after.sign in ("=", ":=") and symbol.bare:
                         if not place or level[place - 1].sign in ("\\\\", ",", r"\quad"):
                             self.defined.add(letter(symbol))
         self.two_weights |= {name for (name, _), seen in weights.items() if len(seen) > 1}
