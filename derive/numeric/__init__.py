@@ -1,1 +1,15 @@
+"""Test claims at random points that satisfy the facts, with exact or ball arithmetic."""
 
+from derive.numeric.disagreement import Disagreement
+from derive.numeric.evaluation import constant, evaluate, simulate
+from derive.numeric.examination import Agreement, Undecided, examine
+
+__all__ = [
+    "Agreement",
+    "Disagreement",
+    "Undecided",
+    "constant",
+    "evaluate",
+    "examine",
+    "simulate",
+]

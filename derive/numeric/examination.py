@@ -1,0 +1,207 @@
+"""Test a claim at enough points, and say what was found."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from derive.numeric.assumptions import operators_in, related
+from derive.numeric.disagreement import Disagreement
+from derive.numeric.failures import (
+    Budget,
+    Failure,
+    Intractable,
+    Rejected,
+    TooCostly,
+    Undefined,
+    Unsupported,
+)
+from derive.numeric.kernels import DIVERGES
+from derive.numeric.point import Plan
+from derive.numeric.sampling import Texture
+from derive.numeric.search import HIGH_PRECISION, Question, Trial, may_hide_a_slip
+from derive.numeric.survey import ABOUT_LAWS
+from derive.terms import TRUE, Facts, Term, call
+
+WORK_FOR_A_POINT = 30_000
+WORK_FOR_A_CLAIM = 80_000
+SMALL_SIZE = 3
+
+# A claim with one of these operators may hold in a large region and still be false. It gets
+# further points, while they are cheap: at most this many, for this much work.
+FURTHER_POINTS = (
+    ({"<", "<=", "cases", "indicator", "abs", "max", "min", "sign", "floor", "ceil"}, 80, 6000),
+    ({"sqrt", "pow", "log", "norm", "arcsin", "arccos", "arctan", "implies", "or"}, 12, 600),
+)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    points: int
+    sizes: str  # as in "n = 4, d = 3; n = 5, d = 6"
+    gap: float  # the largest difference between the sides, relative to their size
+
+
+@dataclass(frozen=True)
+class Undecided:
+    reason: str
+    contradictory: bool = False  # no point satisfies the facts
+
+
+Outcome = Agreement | Disagreement | Undecided
+
+
+def examine(claim: Term, facts: Facts, points: int = 4) -> Outcome:
+    """Does the claim hold wherever it is defined and the facts hold? With `points=1` this is a
+    cheap spot-check."""
+    try:
+        with np.errstate(all="ignore"):
+            return _examine(Question(claim, facts), points)
+    except RecursionError:
+        return Undecided("it is nested too deeply to be evaluated")
+
+
+def _examine(question: Question, points: int) -> Outcome:
+    try:
+        outcome = _Series(question).run(points)
+    except Rejected as failure:
+        return _without_conditions(question, points) or _unsatisfied(question, failure)
+    except Failure as failure:
+        return Undecided(str(failure))
+    if isinstance(outcome, Disagreement) and _contradict(question.survey.unrelated):
+        return Undecided(str(Rejected()), contradictory=True)
+    return outcome
+
+
+def _without_conditions(question: Question, points: int) -> Agreement | None:
+    """What holds without the conditions that could not be met also holds with them."""
+    facts = question.facts
+    simple = Facts(fact for fact in facts.propositions if fact not in facts.conditions)
+    if len(simple.propositions) == len(facts.propositions):
+        return None
+    with suppress(Failure):
+        if isinstance(outcome := _Series(Question(question.claim, simple)).run(points), Agreement):
+            return outcome
+    return None
+
+
+def _unsatisfied(question: Question, failure: Rejected) -> Undecided:
+    relevant, _ = related(question.claim, question.facts.propositions)
+    if _contradict(relevant):
+        return Undecided(str(failure), contradictory=True)
+    if question.premise is not None:
+        return Undecided("no values were found that satisfy its premise and the assumptions")
+    return Undecided(str(failure))
+
+
+def _contradict(propositions: list[Term]) -> bool:
+    """Facts about unknown functions and distributions are left out: to fail at building those
+    shows nothing."""
+    plain = [fact for fact in propositions if not operators_in(fact) & {*ABOUT_LAWS, "apply"}]
+    while plain:
+        group, plain = related(plain[0], plain[1:])[0] + plain[:1], related(plain[0], plain[1:])[1]
+        try:
+            Question(call("implies", call("and", *group), TRUE), Facts()).near(
+                Plan(), Budget(WORK_FOR_A_POINT)
+            )
+        except Rejected:
+            return True
+        except Failure:
+            continue
+    return False
+
+
+class _Series:
+    """A series of points. What the first ones teach about the claim is kept for the next."""
+
+    def __init__(self, question: Question) -> None:
+        self.question, self.plan = question, Plan()
+        self.spent = 0.0
+        self.obstacle = ""
+
+    def run(self, points: int) -> Outcome:
+        operators = operators_in(self.question.claim)
+        further = (limits for marks, *limits in FURTHER_POINTS if points > 1 and marks & operators)
+        most, work = next(further, (points, 0))
+        agreed: list[Trial] = []
+        for seed in range(max(most, points) if self.question.survey.symbols else 1):
+            if self.spent > (work if seed >= points else WORK_FOR_A_CLAIM):
+                break
+            try:
+                trial = self._trial(seed, points)
+            except Failure:
+                if seed < 2 and not (agreed and self.spent < WORK_FOR_A_POINT):
+                    raise
+                continue
+            if not trial.comparison.holds:
+                return self._difference(trial)
+            agreed.append(trial)
+        if len(agreed) < min(2, points) and self.question.survey.symbols:
+            raise Unsupported("too few points were found where it can be evaluated")
+        return _agreement(agreed)
+
+    def _trial(self, seed: int, points: int) -> Trial:
+        texture = Texture.WILD if seed >= points and seed % 3 else Texture.GENERIC
+        styles = self.plan.styles if seed % 4 > 1 else {}
+        trial = self._adapting(replace(self.plan, seed=seed, texture=texture, styles=styles))
+        plan = trial.point.plan
+        self.plan = replace(
+            self.plan, styles=plan.styles, largest=plan.largest, by_stand_in=plan.by_stand_in
+        )
+        if (
+            seed < 2
+            and trial.comparison.holds
+            and trial.point.rigorous
+            and may_hide_a_slip(trial.point)
+        ):
+            with suppress(Failure):
+                return self._within_budget(replace(plan, precision=HIGH_PRECISION))
+        return trial
+
+    def _adapting(self, plan: Plan) -> Trial:
+        """Where evaluation is out of reach, try smaller sizes, then stand-ins for integrals."""
+        try:
+            return self._within_budget(plan)
+        except (Intractable, Undefined) as failure:
+            if (
+                isinstance(failure, TooCostly)
+                and plan.largest > SMALL_SIZE
+                and self.question.survey.counts
+            ):
+                return self._adapting(replace(plan, largest=SMALL_SIZE))
+            out_of_reach = isinstance(failure, Intractable) or str(failure) == DIVERGES
+            if plan.by_stand_in or plan.seed or not out_of_reach:
+                raise
+            self.obstacle = str(failure)
+            with suppress(Failure):
+                return self._adapting(replace(plan, by_stand_in=True))
+            raise
+
+    def _within_budget(self, plan: Plan) -> Trial:
+        budget = Budget(WORK_FOR_A_POINT)
+        try:
+            return self.question.near(plan, budget)
+        finally:
+            self.spent += WORK_FOR_A_POINT - budget.left
+
+    def _difference(self, trial: Trial) -> Disagreement | Undecided:
+        if trial.point.plan.by_stand_in or trial.point.doubt:
+            return Undecided(self.obstacle or trial.point.doubt)
+        if not trial.point.rigorous:
+            with suppress(Failure):
+                careful = self._within_budget(replace(trial.point.plan, careful=True))
+                if careful.comparison.holds:
+                    return Undecided("two ways of integrating it disagree")
+                trial = careful
+        return Disagreement(self.question, trial)
+
+
+def _agreement(trials: list[Trial]) -> Agreement:
+    def sizes(trial: Trial) -> str:
+        values = trial.point.values
+        return ", ".join(f"{name} = {values[name]}" for name in trial.point.survey.sizes)
+
+    listed = list(dict.fromkeys(filter(None, map(sizes, trials))))[:4]
+    return Agreement(len(trials), "; ".join(listed), max(t.comparison.gap for t in trials))

@@ -1,0 +1,62 @@
+"""Why a term has no value at a point, and the budget that bounds the work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+class Failure(Exception):
+    """The message is a reason for users."""
+
+
+class Undefined(Failure):
+    """No value here, but there may be one elsewhere. `culprits` are the symbols to draw again."""
+
+    def __init__(self, reason: str, culprits: Iterable[str] = ()) -> None:
+        super().__init__(reason)
+        self.culprits = list(culprits)
+
+
+class Rejected(Undefined):
+    """The point breaks a fact."""
+
+    def __init__(self, culprits: Iterable[str] = ()) -> None:
+        super().__init__("no values were found that satisfy all the assumptions", culprits)
+
+
+class Imprecise(Undefined):
+    """The balls are too wide to compare."""
+
+    def __init__(self) -> None:
+        super().__init__("the two sides could not be computed precisely enough")
+
+
+class Unsupported(Failure):
+    """No other point would do better."""
+
+
+class Intractable(Unsupported):
+    """An integral, series, expectation or optimum whose value is out of reach."""
+
+
+class TooCostly(Intractable):
+    def __init__(self) -> None:
+        super().__init__("evaluating it would take more work than is allowed for one step")
+
+
+class Budget:
+    """Counts work, in units of about one operation on terms."""
+
+    __slots__ = ("left",)
+
+    def __init__(self, allowed: float) -> None:
+        self.left = allowed
+
+    def spend(self, work: float) -> None:
+        self.require(work)
+        self.left -= work
+
+    def require(self, work: float) -> None:
+        """Fail now, at no cost, if this much work could not be finished."""
+        if work > self.left:
+            raise TooCostly

@@ -1,0 +1,233 @@
+"""A finite joint distribution for the random variables that have no named law.
+
+Each scalar entry is a cell with a few values. Cells that may be dependent share a hidden class,
+and are independent given it, so any marginal or conditional is a short sum. Stated means and
+covariances are met by a linear map of the cells, which keeps them skewed and dependent.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import count, product
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from derive.numeric.arithmetic import place_of
+from derive.numeric.arrays import cholesky, entries, inverse, spread
+from derive.numeric.assumptions import stated_moment
+from derive.numeric.failures import Rejected, Undefined, Unsupported
+from derive.numeric.propositions import instances
+from derive.numeric.scalars import NIL, UNIT, Scalar, divide, may_vanish, reciprocal, whole_power
+from derive.terms import Term, free_symbols, name_of, shape
+
+if TYPE_CHECKING:
+    from derive.numeric.point import Point
+    from derive.numeric.scope import Scope
+
+CLASSES = range(2)
+TRUE_LAW = "P"
+
+
+class Cell(NamedTuple):
+    name: str
+    place: tuple[int, ...]
+
+
+Group = tuple[int, tuple[int, ...]]  # cells of different groups are independent
+Evidence = dict[Cell, Scalar]
+Moments = dict[tuple[Cell, ...], Scalar]  # means under one cell, covariances under two
+
+
+class Population:
+    def __init__(self, point: Point) -> None:
+        self.point, self.survey = point, point.survey
+        self.support = cache(point.outcomes)
+        self._chances = cache(self._chances_of)
+        self._profile = cache(self._profile_of)
+        self._priors = cache(self._priors_of)
+
+    @cached_property
+    def _colours(self) -> dict[str, int]:
+        """Variables share a hidden class unless they are said to be independent."""
+        colours: dict[str, int] = {}
+        sets = [names for names in self.survey.facts.independent if len(set(names)) > 1]
+        names = list(dict.fromkeys(name for names in sets for name in names))
+        for name in names[:: -1 if self.point.plan.seed % 2 else 1]:
+            taken = {colours.get(other) for names in sets if name in names for other in names}
+            colours[name] = next(colour for colour in count() if colour not in taken)
+        return colours
+
+    def group(self, cell: Cell) -> Group:
+        apart = any(set(names) == {cell.name} for names in self.survey.facts.independent)
+        return self._colours.get(cell.name, 0), cell.place[: self._depth(cell) if apart else 0]
+
+    def grouped(self, cells: Iterable[Cell]) -> dict[Group, list[Cell]]:
+        groups = defaultdict(list)
+        for cell in cells:
+            groups[self.group(cell)].append(cell)
+        return groups
+
+    def _depth(self, cell: Cell) -> int:
+        return self.survey.depths.get(cell.name, 1)
+
+    def _kind(self, cell: Cell) -> Cell:
+        """Cells of one kind have the same distribution."""
+        identical = self.survey.facts.has(cell.name, "identical")
+        return Cell(cell.name, cell.place[self._depth(cell) :]) if identical else cell
+
+    def _priors_of(self, label: str, colour: int) -> list[Scalar]:
+        first = fmpq(self.point.random("class", label, colour).choice((2, 3, 4, 7, 8)), 11)
+        return [first, 1 - first]
+
+    def _profile_of(self, label: str, kind: Cell) -> list[Callable[[Scalar], Scalar]]:
+        """In each class, the mass of a value. It is smooth, so it has a meaning off the support."""
+        points, rng = self.support(kind.name), self.point.random("mass", label, *kind)
+        first = rng.randrange(len(points))
+
+        def profile(centre: Scalar, width: Scalar) -> Callable[[Scalar], Scalar]:
+            def bump(x: Scalar) -> Scalar:
+                return reciprocal(width + (x - centre) * (x - centre))
+
+            scale = reciprocal(sum(map(bump, points), NIL))
+            return lambda x: bump(x) * scale
+
+        centres = (points[(first + c) % len(points)] + fmpq(rng.randint(-2, 2), 9) for c in CLASSES)
+        return [profile(centre, fmpq(rng.randint(2, 9), 7)) for centre in centres]
+
+    def _chances_of(self, kind: Cell) -> list[list[Scalar]]:
+        return [list(map(mass, self.support(kind.name))) for mass in self._profile(TRUE_LAW, kind)]
+
+    def weights(self, label: str, group: Group, evidence: Evidence) -> list[Scalar]:
+        """The mass of each class together with the evidence in its group."""
+        weights = self._priors(label, group[0])
+        for cell, value in evidence.items():
+            if self.group(cell) == group:
+                self.point.budget.spend(4)
+                raw, profile = self.raw(cell, value), self._profile(label, self._kind(cell))
+                weights = [
+                    weight * mass(raw) for weight, mass in zip(weights, profile, strict=True)
+                ]
+        return weights
+
+    def joint(self, label: str, evidence: Evidence) -> Scalar:
+        masses = (
+            sum(self.weights(label, group, evidence), NIL) for group in self.grouped(evidence)
+        )
+        return math.prod(masses, start=UNIT)
+
+    def moment(self, weights: list[Scalar], powers: Iterable[tuple[Cell, int]]) -> Scalar:
+        """Of the raw cells in one group, for classes with these weights."""
+        for cell, power in powers:
+            values = [whole_power(x, power) for x in self.support(cell.name)]
+            means = (_dot(chances, values) for chances in self._chances(self._kind(cell)))
+            weights = [weight * mean for weight, mean in zip(weights, means, strict=True)]
+        return sum(weights, NIL)
+
+    def outcomes(
+        self, weights: list[Scalar], cells: list[Cell]
+    ) -> list[tuple[Scalar, list[Scalar]]]:
+        """Each joint outcome of raw cells in one group, after its probability."""
+        supports = [self.support(cell.name) for cell in cells]
+        self.point.budget.require(math.prod(map(len, supports)) * len(cells))
+        chances = [self._chances(self._kind(cell)) for cell in cells]
+        return [
+            (
+                _dot(
+                    weights,
+                    (math.prod(p[c][k] for p, k in zip(chances, ks, strict=True)) for c in CLASSES),
+                ),
+                [support[k] for support, k in zip(supports, ks, strict=True)],
+            )
+            for ks in product(*(range(len(support)) for support in supports))
+        ]
+
+    def shown(self, cell: Cell, raw: Callable[[Cell], Scalar]) -> Scalar:
+        """The value of a variable's entry, from the raw values of cells."""
+        if cell not in self.mixing:
+            return raw(cell)
+        shift, weights = self.mixing[cell]
+        return sum((raw(other) * weight for other, weight in weights.items()), shift)
+
+    def raw(self, cell: Cell, value: Scalar) -> Scalar:
+        if cell in self.mixing:
+            shift, weights = self.mixing[cell]
+            if len(weights) > 1:
+                raise Unsupported("it conditions on variables whose covariance is prescribed")
+            value = divide(value - shift, weights[cell])
+        if not any(may_vanish(value - x) for x in self.support(cell.name)):
+            self.point.doubt = "a probability is taken at a value that the variable may not have"
+        return value
+
+    @cached_property
+    def mixing(self) -> dict[Cell, tuple[Scalar, dict[Cell, Scalar]]]:
+        """For each cell with stated moments, a shift and the weight of each raw cell."""
+        stated = _stated_moments(self.point.root, self.survey.moments)
+        clusters: dict[Cell, list[Cell]] = {cell: [cell] for key in stated for cell in key}
+        for first, second in (key for key in stated if len(key) == 2):
+            if self.group(first) == self.group(second) and clusters[first] is not clusters[second]:
+                merged = sorted(clusters[first] + clusters[second])
+                clusters.update(dict.fromkeys(merged, merged))
+        mixing = {}
+        for cell, cluster in clusters.items():
+            if cell not in mixing:
+                mixing.update(self._mix(cluster, stated))
+        return mixing
+
+    def _mix(
+        self, cells: list[Cell], stated: Moments
+    ) -> Iterator[tuple[Cell, tuple[Scalar, dict[Cell, Scalar]]]]:
+        priors, n = self._priors(TRUE_LAW, self.group(cells[0])[0]), len(cells)
+        self.point.budget.spend(n**3)
+        means = [self.moment(priors, [(cell, 1)]) for cell in cells]
+        actual, wanted = np.empty((2, n, n), object)
+        for (i, a), (j, b) in product(enumerate(cells), repeat=2):
+            powers = [(a, 2)] if i == j else [(a, 1), (b, 1)]
+            actual[i, j] = self.moment(priors, powers) - means[i] * means[j]
+            wanted[i, j] = stated.get((a, b), actual[i, j] * (1 if i == j else fmpq(1, 5)))
+        try:
+            weights = cholesky(wanted).dot(inverse(cholesky(actual)))
+        except Undefined:
+            raise Rejected(
+                name for fact in self.survey.moments for name in free_symbols(fact)
+            ) from None
+        for i, cell in enumerate(cells):
+            row = weights[i, : i + 1]
+            shift = stated.get((cell,), means[i]) - _dot(row, means[: i + 1])
+            yield cell, (shift, dict(zip(cells, row, strict=False)))
+
+
+def _dot(a: Iterable[Scalar], b: Iterable[Scalar]) -> Scalar:
+    return sum((x * y for x, y in zip(a, b, strict=True)), NIL)
+
+
+def cells_of(scope: Scope, member: Term) -> list[Cell]:
+    """The entries of a symbol, or of a member of a family."""
+    name, place = name_of(member), place_of(scope, member)
+    return [Cell(name, place + rest) for rest in np.ndindex(scope.sizes(shape(member)))]
+
+
+def _stated_moments(root: Scope, facts: list[Term]) -> Moments:
+    stated: Moments = {}
+    products: Moments = {}
+    for fact in facts:
+        for scope, equation in instances(root, fact):
+            moment = stated_moment(equation)
+            assert moment is not None
+            keys = list(product(*(cells_of(scope, member) for member in moment.of)))
+            values = entries(spread(scope.value(moment.value), (len(keys),)))
+            table = stated if moment.central else products
+            for key, value in zip(keys, values, strict=True):
+                for same in (key, key[::-1]):
+                    if not may_vanish(table.setdefault(same, value) - value):
+                        raise Rejected(free_symbols(fact))
+    for (a, b), value in products.items():
+        means = (stated.setdefault((cell,), fmpq(1, 7)) for cell in (a, b))
+        central = value - math.prod(means)
+        if not may_vanish(stated.setdefault((a, b), central) - central):
+            raise Unsupported("the stated moments constrain each other")
+    return stated

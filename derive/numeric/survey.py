@@ -1,0 +1,283 @@
+"""What a claim and its facts ask of each symbol, found once before any point is drawn."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import Enum
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from derive.numeric.assumptions import (
+    AVERAGES,
+    conclusion_of,
+    conjuncts,
+    facts_of_law,
+    on_whole_symbols,
+    operators_in,
+    related,
+    simplified,
+    stated_moment,
+)
+from derive.numeric.domains import label_of
+from derive.terms import ONE, ZERO, Call, Facts, Num, Sym, Term, call, free_symbols, name_of, shape
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.facts import Domain
+from derive.terms.operators import BINDERS
+
+ABOUT_LAWS = AVERAGES | {"joint", "conditional"}
+
+
+class Style(Enum):
+    """Where to look for a value, as far as the facts allow: the ends of an interval."""
+
+    ANY = (None, None)
+    POSITIVE = (0, None)
+    FRACTION = (0, 1)
+    LARGE = (4, None)
+    NEGATIVE = (None, 0)
+    DEFINITE = (0, 3)  # and a square matrix is positive definite
+
+
+class Use(NamedTuple):
+    """One thing that a term says about a symbol."""
+
+    role: Literal["size", "count", "whole", "index", "depth", "style", "outcome", "listed", "fact"]
+    name: str
+    detail: Term | Style | int | str | None = None
+
+
+class Survey:
+    def __init__(self, claim: Term, facts: Facts, premise: Term | None = None) -> None:
+        self.stated = facts
+        self.premises = list(conjuncts(premise)) if premise else []
+        both = call("and", claim, *self.premises)
+        implied = [
+            use.detail for use in uses(both) if isinstance(use.detail, Term) and use.role == "fact"
+        ]
+        relevant, self.unrelated = related(both, facts.propositions)
+        given = [*relevant, *self.premises]
+        self.facts = Facts(part for fact in (*given, *implied) for part in simplified(fact))
+        self.symbols: dict[str, Sym] = {}
+        self.sizes: list[str] = []
+        self.counts: list[str] = []  # the sizes, then the upper ends of ranges
+        self.wholes: set[str] = set()
+        self.axes: defaultdict[str, list[Term]] = defaultdict(list)
+        self.depths: dict[str, int] = {}  # how many axes of a family number its members
+        self.styles: dict[str, Style] = {}
+        self.labels: dict[str, str] = {}  # the random variable whose outcome a symbol is
+        self.listed: defaultdict[str, list[Term]] = defaultdict(list)  # outcomes, by variable
+        for term in (both, *self.facts.propositions):
+            self.symbols.update(free_symbols(term))
+            for use in uses(term):
+                self._note(use)
+        tall = [s.shape[0] for s in self.symbols.values() if len(set(s.shape)) > 1]
+        self.sizes.sort(key=lambda name: self.symbols[name] not in tall)
+        self.counts = list(dict.fromkeys(self.sizes + self.counts))
+        self.wholes.update(self.counts, self.axes)
+        self._sort_conditions(given)
+
+    def domain(self, name: str) -> Domain:
+        return self.facts.domains.get(name) or self.stated.domains.get(name) or Domain()
+
+    def is_whole(self, name: str) -> bool:
+        return name in self.wholes or "integer" in self.domain(name).traits
+
+    def _note(self, use: Use) -> None:
+        match use:
+            case ("size", name, Sym() as size) if name not in self.sizes:
+                self.sizes.append(name)
+                self.symbols[name] = size
+            case ("count", name, _) if not self.facts.has(name, "real"):
+                self.counts.append(name)
+            case ("whole", name, _) if not self.facts.has(name, "real"):
+                self.wholes.add(name)
+            case ("index", name, Term() as size):
+                self.axes[name].append(size)
+            case ("depth", name, int(depth)):
+                self.depths[name] = min(depth, self.depths.get(name, depth))
+            case ("style", name, Style() as style) if self.styles.get(name) in (
+                None,
+                Style.POSITIVE,
+            ):
+                self.styles[name] = style
+            case ("outcome", name, str(label)):
+                self.labels.setdefault(name, label)
+            case ("listed", label, Term() as domain):
+                self.listed[label].append(domain)
+
+    def _sort_conditions(self, given: list[Term]) -> None:
+        """Moments are built to order, equations are solved, and the rest is checked."""
+        facts = self.facts
+        self.moments = [fact for fact in facts.conditions if self._can_be_built(fact)]
+        self.with_moments = {
+            name: symbol
+            for fact in self.moments
+            for name, symbol in free_symbols(fact).items()
+            if facts.has(name, "random")
+        }
+        self.moment_parameters = _names(self.moments) - self.with_moments.keys() - self.wholes
+        others = [fact for fact in facts.conditions if fact not in self.moments]
+        self.equations = [fact for fact in others if "=" in _relations(fact)]
+        self.checks = [
+            fact
+            for fact in facts.propositions
+            if fact not in facts.conditions and fact.op in ("<", "<=", "in")
+        ] + [fact for fact in others if fact not in self.equations]
+        self.parameters = self.moment_parameters.union(
+            *(
+                _names([law.distribution]) - _names(law.variable.args[1:])
+                for law in facts.laws.values()
+            )
+        )
+        self.entangled = _names(fact for fact in given if self._entangles(fact))
+
+    def _can_be_built(self, fact: Term) -> bool:
+        if (moment := stated_moment(conclusion_of(fact))) is None:
+            return False
+        domains = {name_of(member): self.domain(name_of(member)) for member in moment.of}
+        return not any(
+            self.facts.has(name, "random") for name in free_symbols(moment.value)
+        ) and all(
+            name not in self.facts.laws
+            and "random" in domain.traits
+            and not (domain.lower or domain.upper or domain.values or self.is_whole(name))
+            for name, domain in domains.items()
+        )
+
+    def _entangles(self, fact: Term) -> bool:
+        """Does it restrict random variables in a way that their distribution knows nothing of?"""
+        inner = conclusion_of(fact)
+        if inner.op not in ("=", "<", "<=", "or") or operators_in(fact) & ABOUT_LAWS:
+            return False
+        random = [name for name in free_symbols(fact) if self.facts.has(name, "random")]
+        if len(random) != 1:
+            return bool(random)
+        if law := self.facts.laws.get(random[0]):
+            implied = facts_of_law(law.distribution, law.variable)
+            return inner.op == "=" and not any(other.op == "=" for other in implied)
+        return any(part in self.facts.conditions for part in simplified(fact))
+
+
+def _relations(fact: Term) -> set[str]:
+    inner = conclusion_of(fact)
+    return {part.op for part in inner.args} if fact.op == "or" else {inner.op}
+
+
+def _names(terms: Iterable[Term]) -> set[str]:
+    return {name for term in terms for name in free_symbols(term)}
+
+
+@lru_cache(maxsize=16384)
+def uses(term: Term) -> tuple[Use, ...]:
+    """What the term says about its free symbols."""
+    if isinstance(term, Sym):
+        sizes = (symbol for size in term.shape for symbol in free_symbols(size).values())
+        return tuple(Use("size", symbol.name, symbol) for symbol in sizes)
+    found = [use for arg in term.args for use in uses(arg)]
+    if term.op in BINDERS:
+        found = _without_bound(found, term)
+    return tuple(dict.fromkeys([*found, *_own_uses(term)]))
+
+
+def _without_bound(found: list[Use], binder: Term) -> list[Use]:
+    name, domain = name_of(binder.args[0]), binder.args[1]
+    kept = []
+    for use in found:
+        if use.role == "fact" and isinstance(use.detail, Term):
+            if lifted := on_whole_symbols(use.detail, {name}):
+                kept.append(use._replace(detail=lifted))
+            elif name not in free_symbols(use.detail):
+                kept.append(use)
+        elif use.role == "outcome" and use.name == name:
+            if domain.op in ("range", "set"):
+                kept.append(Use("listed", str(use.detail), domain))
+        elif use.role == "listed" or (use.name != name and name not in _names_of(use.detail)):
+            kept.append(use)
+    return kept
+
+
+def _names_of(detail: object) -> Iterable[str]:
+    return free_symbols(detail) if isinstance(detail, Term) else ()
+
+
+def _summands(term: Term) -> list[str]:
+    """The symbols that make this a whole number, if they are whole."""
+    if term.op in ("add", "neg", "mul"):
+        return [name for arg in term.args for name in _summands(arg)]
+    return [name_of(term)] if name_of(term) and term.op != "apply" else []
+
+
+def _positive(term: Term, style: Style = Style.POSITIVE) -> list[Use]:
+    """Styles under which the term is plainly positive."""
+    match term:
+        case Call("add", (one, Call("neg", (p,)))) if one == ONE and name_of(p):
+            return [Use("style", name_of(p), Style.FRACTION)]
+        case Call("add", (x, Call("neg", (Num(),)))) if name_of(x):
+            return [Use("style", name_of(x), Style.LARGE)]
+        case _ if name_of(term):
+            return [Use("style", name_of(term), style)]
+    return []
+
+
+def _factors(term: Term) -> list[Term]:
+    if term.op in ("mul", "div", "pow"):
+        return [
+            part for arg in term.args[: 1 if term.op == "pow" else None] for part in _factors(arg)
+        ]
+    return [term]
+
+
+def _law_uses(law: Term) -> list[Use]:
+    """A variance such as s^2 V is made of positive parts."""
+    row = DISTRIBUTIONS[law.op]
+    conditions = row.conditions(Sym("", row.shape(*law.args)), *law.args)
+    scales = (fact.args[-1] for fact in conditions if fact.op == "definite" or fact.args[0] == ZERO)
+    parts = [part for scale in scales for part in _factors(scale)]
+    return [
+        use
+        for part in parts
+        for use in _positive(part, Style.DEFINITE if shape(part) else Style.POSITIVE)
+    ]
+
+
+def _own_uses(term: Term) -> list[Use]:
+    match term.op, term.args:
+        case "index", (family, *indices):
+            axes = zip(indices, shape(family), strict=False)
+            return [
+                Use("depth", name_of(family), len(indices)),
+                *(Use("index", i.name, size) for i, size in axes if isinstance(i, Sym)),
+                *(Use("whole", name) for i in indices for name in _summands(i)),
+            ]
+        case "identity" | "ones", sizes:
+            return [Use("size", s.name, s) for size in sizes for s in free_symbols(size).values()]
+        case "range", (low, high):
+            return [Use("whole", name) for name in _summands(low)] + [
+                Use("count", name) for name in _summands(high)
+            ]
+        case ("factorial", (n,)) | ("binomial", (_, n)) | ("multigamma", (n, _)):
+            return [Use("whole", name) for name in _summands(n)] + _positive(n)
+        case "pow", (base, exponent) if shape(base) or base.op == "neg" or base == Num(-1):
+            if free_symbols(exponent):
+                return [Use("whole", name) for name in _summands(exponent)]
+            return _positive(base, Style.DEFINITE) if exponent.op == "div" else []
+        case "log" | "gamma" | "sqrt", (x,):
+            return _positive(x)
+        case "outcome", (_, value, *indices):
+            label = label_of(term)
+            found = [Use("whole", name) for i in indices for name in _summands(i)]
+            if name_of(value) and value.op != "apply":
+                return [*found, Use("outcome", name_of(value), label)]
+            return (
+                [*found, Use("listed", label, call("set", value))]
+                if not free_symbols(value)
+                else found
+            )
+        case ("expect", (_, *held)) | ("variance", (_, *held)) | ("covariance", (_, _, *held)):
+            return [Use("outcome", name_of(member), name_of(member)) for member in held]
+        case "density", (law, x):
+            return [Use("fact", "", fact) for fact in facts_of_law(law, x) if free_symbols(fact)]
+        case op, _ if op in DISTRIBUTIONS:
+            return _law_uses(term)
+    return []
