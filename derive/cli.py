@@ -240,7 +240,7 @@ _CHECK_OPTIONS: dict[str, dict[str, Any]] = {
 _FIX_OPTIONS = {**_NOTES, "--diff": _switch("show the changes and write nothing")}
 _SOLVE_OPTIONS: dict[str, dict[str, Any]] = {
     "note": {"metavar": "NOTE", "help": "a note that states a model and asks for a result"},
-    "--format": {"choices": ["markdown", "latex", "json"], "default": "markdown"},
+    "--format": {"choices": ["markdown", "latex", "json"], "help": "(default: the note's own)"},
     **_STDIN,
 }
 _REPORT_OPTIONS = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import dropwhile
 
 from derive.notes.expander import Expander, Scope
 from derive.notes.model import Block, Kind, Note, Piece, would_fuse
@@ -21,7 +22,7 @@ class Builder:
     def __init__(self, source: Source) -> None:
         self.source = source  # what the tokens being added point into
         self.files = {source.file.path: source.file.raw}
-        self.warnings: list[str] = []
+        self._warnings: list[str] = []
         self._parts: list[str] = []
         self._length = 0
         self._blocks: list[Block] = []
@@ -32,7 +33,14 @@ class Builder:
     def note(self) -> Note:
         path, text = next(iter(self.files)), "".join(self._parts)
         blocks, pieces = tuple(self._blocks), tuple(self._pieces)
-        return Note(path, text, blocks, pieces, self.files, tuple(self.warnings))
+        return Note(path, text, blocks, pieces, self.files, tuple(self._warnings))
+
+    def warn(self, offset: int, text: str) -> None:
+        line = self.source.region(offset, offset).line
+        self._warnings.append(f"{self.source.file.path}:{line}: {text}")
+
+    def unclosed(self, offset: int) -> None:
+        self.warn(offset, "this display is not closed, so it is not checked")
 
     def prose(self, token: Token) -> None:
         """Add words, with one space for each run of white space."""
@@ -53,7 +61,7 @@ class Builder:
             tokens = [Token("$", first, first, False), *tokens, Token("$", last, last, False)]
         if kind == "inline" and (space := self._due_space()):
             self._add("prose", space)
-        self._add(kind, tokens)
+        self._add(kind, _runs(tokens, self.source.text))
 
     def comment(self, text: str, start: int, end: int, scope: Scope) -> None:
         """Add what a comment says to derive. It stands at the whole comment."""
@@ -93,7 +101,7 @@ class Builder:
             self._length += 1
         start, before = self._length, ""
         for token in tokens:
-            if before[:1] == "\\" and would_fuse(before, token.text):
+            if "\\" in before and would_fuse(before, token.text):
                 self._write(Token(" ", token.start, token.start, False))
             self._write(token)
             before = token.text or before
@@ -115,12 +123,29 @@ class Builder:
         self._pieces.append(Piece(start, self._length, self.source, low, high, typed))
 
 
+def _runs(tokens: Sequence[Token], text: str) -> Iterator[Token]:
+    """The tokens, with each run of neighbours in the source as one."""
+    low = high = 0
+    for token in tokens:
+        if token.typed and token.start == high:
+            high = token.end
+            continue
+        if low < high:
+            yield Token(text[low:high], low, high)
+        low, high = (token.start, token.end) if token.typed else (-1, -1)
+        if not token.typed:
+            yield token
+    if low < high:
+        yield Token(text[low:high], low, high)
+
+
 def _trimmed(tokens: Sequence[Token]) -> list[Token]:
     """The tokens without white space at either end."""
-    visible = [index for index, token in enumerate(tokens) if token.text.strip()]
-    if not visible:
+    kept = list(dropwhile(lambda token: not token.text.strip(), tokens))
+    while kept and not kept[-1].text.strip():
+        kept.pop()
+    if not kept:
         return []
-    kept = list(tokens[visible[0] : visible[-1] + 1])
     if (first := kept[0]).typed:
         text = first.text.lstrip()
         kept[0] = Token(text, first.end - len(text), first.end)

@@ -122,17 +122,17 @@ class _Reader:
         following = next(self.tokens, None)
         if not following or following.text != "$":
             self.tokens.put_back([following] if following else [])
-            self._formula("inline", "$")
-        elif self._formula("display", "$"):
+            self._formula("inline", token, "$")
+        elif self._formula("display", token, "$"):
             self.tokens.accept("$")
 
     def bracket(self, token: Token) -> None:
         if token.text == r"\(":
-            self._formula("inline", r"\)")
+            self._formula("inline", token, r"\)")
         else:
-            self._formula("display", r"\]")
+            self._formula("display", token, r"\]")
 
-    def _formula(self, kind: Kind, closer: str, opener: Token | None = None) -> bool:
+    def _formula(self, kind: Kind, opener: Token, closer: str) -> bool:
         """Read a formula through its closer. If there is none, leave all for the prose."""
         tokens = self.tokens.formula(closer)
         closed = bool(tokens) and tokens[-1].text == closer
@@ -140,10 +140,12 @@ class _Reader:
             after = self.source.text[last.end : last.end + 1]
             closed = not is_stray_dollar(spell(tokens[:-1]), after)
         if not closed:
+            if kind == "display":
+                self.out.unclosed(opener.start)
             self.tokens.put_back(tokens)
             return False
         content = []
-        for token in [opener, *tokens] if opener else tokens[:-1]:
+        for token in [opener, *tokens] if closer.startswith(r"\end") else tokens[:-1]:
             if token.text.startswith("%"):
                 self._comment(token)
             else:
@@ -158,7 +160,7 @@ class _Reader:
         begins = token.text.startswith(r"\begin")
         theorem = self.document.theorems.get(name.rstrip("*").lower())
         if BEGINS_DISPLAY.match(token.text):
-            self._formula("display", token.text.replace("begin", "end", 1), token)
+            self._formula("display", token, token.text.replace("begin", "end", 1))
         elif name == "document":
             self.in_body, self.finished = begins and not self.silent, not begins
         elif theorem:
@@ -238,8 +240,7 @@ class _Reader:
         try:
             file = self.document.open([f"{name}.tex", name], self.source.file)
         except NoteError as error:
-            line, _ = self.source.file.position(token.start)
-            self.out.warnings.append(f"{self.source.file.path}:{line}: {name} is not read: {error}")
+            self.out.warn(token.start, f"{name} is not read: {error}")
             return
         if file and self.document.follows(file):
             self.document.read(file, silent=not self.in_body)

@@ -73,6 +73,9 @@ class Cursor(Expander):
         for token in self:
             tokens.append(token)
             text = token.text
+            if text[:1] not in "{}$\\\n \t":
+                previous = text
+                continue
             if text == "{" and (text_depth or _TEXT_COMMAND.match(previous)):
                 text_depth += 1
             elif text == "}" and text_depth:

@@ -100,13 +100,15 @@ class MarkdownReader:
         while self.containers:
             self.out.mark("end", self.containers.pop()[1], len(self.text), len(self.text))
 
-    def _inlines(self, position: int, limit: int) -> None:
+    def _inlines(self, position: int, limit: int) -> int:
+        """Read up to a limit. Returns where reading stopped, which a comment may put beyond it."""
         outer, self.limit = self.limit, limit
         while match := _MARKUP.search(self.text, position, limit):
             self._prose(position, match.start())
             position = self._handler(match)(match)
         self._prose(position, limit)
         self.limit = outer
+        return max(position, limit)
 
     def _handler(self, match: re.Match[str]) -> Handler:
         handler: Handler = getattr(self, f"_on_{match.lastgroup}")
@@ -159,8 +161,8 @@ class MarkdownReader:
     def _on_heading(self, match: re.Match[str]) -> int:
         start = match.start("title")
         with self.out.heading(len(match["hashes"]), match.start()):
-            self._inlines(start, start + len(match["title"].rstrip("# ")))
-        return match.end()
+            end = self._inlines(start, start + len(match["title"].rstrip("# ")))
+        return max(end, match.end())
 
     def _on_underlined(self, match: re.Match[str]) -> int:
         with self.out.heading(1 if match["rule"][0] == "=" else 2, match.start()):
@@ -224,6 +226,7 @@ class MarkdownReader:
     def _on_display(self, match: re.Match[str]) -> int:
         end = maths.display_end(self.text, match.end(), self.limit)
         if end is None:
+            self.out.unclosed(match.start())
             return match.end()
         label = _LABEL.match(self.text, end + 2, self.limit)
         after = label.end() if label else end + 2
@@ -244,6 +247,7 @@ class MarkdownReader:
     def _on_environment(self, match: re.Match[str]) -> int:
         end = maths.environment_end(self.text, match.end(), self.limit, match[0])
         if end is None:
+            self.out.unclosed(match.start())
             return match.end()
         self._formula("display", match.start(), end)
         return end

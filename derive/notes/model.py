@@ -76,7 +76,7 @@ class Note:
     blocks: tuple[Block, ...]
     pieces: tuple[Piece, ...] = field(repr=False)
     files: Mapping[str, str] = field(repr=False)  # raw text by path: the note, then its includes
-    warnings: tuple[str, ...] = ()  # includes that were not read, each with its place
+    warnings: tuple[str, ...] = ()  # what could not be read, each with its place
 
     def place(self, start: int, end: int) -> Place:
         """Where a span was written. Text from a macro's body stands at the macro's use.

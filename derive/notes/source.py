@@ -7,7 +7,6 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from derive.results import Region
 
@@ -32,11 +31,13 @@ def read_text(path: str) -> str:
     """The decoded content of a file that is small enough to be a note."""
     limit = MAX_NOTEBOOK_MEGABYTES if path.lower().endswith(".ipynb") else MAX_MEGABYTES
     try:
-        if Path(path).stat().st_size > limit * 2**20:
-            raise NoteError(f"{path}: the file is larger than the limit of {limit} MB")
-        return decode(Path(path).read_bytes())
+        with open(path, "rb") as file:
+            data = file.read(limit * 2**20 + 1)
     except OSError as error:
         raise NoteError(f"{path}: {error.strerror}") from error
+    if len(data) > limit * 2**20:
+        raise NoteError(f"{path}: the file is larger than the limit of {limit} MB")
+    return decode(data)
 
 
 def plain(text: str) -> str:

@@ -126,6 +126,8 @@ def test_a_stray_delimiter_hides_nothing(stray):
 @pytest.mark.parametrize("between", ["\n\n", "\n"])
 def test_an_unclosed_display_does_not_take_the_next_one(between):
     assert formulas(f"$$x = 1{between}$$y = 2$$\n") == ["y = 2"]
+    (warning,) = note_from_text(f"$$x = 1{between}$$y = 2$$\n", "a.md").warnings
+    assert warning == "a.md:1: this display is not closed, so it is not checked"
 
 
 @pytest.mark.parametrize(

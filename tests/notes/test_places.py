@@ -63,7 +63,8 @@ def test_an_edit_in_a_notebook_is_escaped():
     assert json.loads(apply_edits(raw, [edit]))["cells"][0]["source"] == ["é 😀 $\\beta - b$"]
 
 
-FRAGMENTS = r"""$ $$ \( \) \[ \] { } [ ] ( ) \\ \ % # #1 * _ ` ``` ::: > | - & <!-- --> derive: x word é
+FRAGMENTS = r"""$ $$ \( \) \[ \] { } [ ] ( ) \\ \ % # #1 * _ ` ``` ::: > | - & <!-- --> derive:
+    x word é
     \begin{align} \end{align} \begin{proof} \end{proof} \begin{document} \text \def \let \a \b
     \newcommand \newenvironment \NewDocumentCommand \DeclarePairedDelimiter \newif \ifx \iffalse
     \else \fi \norm \dv \section \item \input \' \ensuremath \verb \eqref {math} {note} \_ === ^"""
