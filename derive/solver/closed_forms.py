@@ -1,0 +1,144 @@
+"""Expectations, variances, derivatives and integrals: linearity first, then each piece alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+from derive.solver.gradients import NoGradient, gradient
+from derive.solver.model import Model
+from derive.solver.products import Product, chain, is_inner, key, mentions, write
+from derive.solver.scalars import factored, neatest, polished
+from derive.solver.tidy import Tidy
+from derive.solver.working import Answer, Row, Unsolved, Working, maths
+from derive.terms import (
+    ZERO,
+    Term,
+    call,
+    free_symbols,
+    map_args,
+    name_of,
+    rewrite,
+    shape,
+)
+
+_OPEN = frozenset({"expect", "variance", "covariance", "derivative", "integral", "limit", "at"})
+
+
+def find(working: Working, model: Model, target: Term) -> Answer:
+    tidy, rows = model.tidy, [Row(None, target)]
+    methods = []
+    for method, change in _METHODS:
+        changed = change(model, rows[-1].right)
+        if key(tidy(changed)) != key(tidy(rows[-1].right)):
+            methods.append(method)
+            rows.append(Row(None, changed))
+    if methods:
+        sentence = " and ".join(filter(None, [", ".join(methods[:-1]), methods[-1]]))
+        working.say(sentence[0].upper() + sentence[1:] + " gives", Row(target, rows[1].right), *rows[2:])
+    spread = rows[-1].right
+    pieces = {key(piece): Row(piece, _value(model, piece)) for piece in _pieces(spread)}
+    if stuck := [row.left for row in pieces.values() if row.left and _pieces(row.right)]:
+        raise Unsolved(f"No closed form was found for {maths(stuck)}.")
+    for row in pieces.values():
+        working.say(_REASONS.get(row.left.op if row.left else "", "Directly,"), row)
+    value = _put_in(spread, lambda piece: pieces[key(piece)].right)
+    result = _plainest(model, value)
+    working.conclude([Row(target, result)])
+    return Answer(result, result)
+
+
+_REASONS = {
+    "expect": "From the moments of the stated distributions,",
+    "derivative": "By the product rule and the chain rule,",
+    "integral": "Integrating,",
+}
+
+
+def _pieces(term: Term) -> list[Term]:
+    """The outermost operators that a closed form may not have."""
+    return [term] if term.op in _OPEN else [piece for arg in term.args for piece in _pieces(arg)]
+
+
+def _put_in(term: Term, value: Callable[[Term], Term]) -> Term:
+    return value(term) if term.op in _OPEN else map_args(term, lambda arg: _put_in(arg, value))
+
+
+def _value(model: Model, piece: Term) -> Term:
+    if piece.op == "derivative" and not shape(piece.args[0]):
+        try:
+            body = _put_in(piece.args[0], lambda inner: _value(model, inner))
+            return polished(model.tidy, gradient(model.tidy, body, piece.args[1]))
+        except NoGradient:
+            pass
+    return _plainest(model, model.simplified(piece))
+
+
+def _plainest(model: Model, term: Term) -> Term:
+    tidy = model.tidy
+    expanded = tidy.opening(free_symbols(term))(term)
+    forms = [polished(tidy, form) for form in (term, expanded, model.simplified(term))]
+    return neatest(*forms, *(factored(tidy, form) for form in forms))
+
+
+def _in_moments(model: Model, term: Term) -> Term:
+    def change(part: Term) -> Term:
+        if part.op not in ("variance", "covariance"):
+            return part
+        x, y, *held = part.args if part.op == "covariance" else (part.args[0], *part.args)
+        product, mean_x, mean_y = (call("expect", z, *held) for z in (x * y.T, x, y))
+        return model.tidy(product - mean_x * mean_y.T)
+
+    return rewrite(term, change)
+
+
+def _by_linearity(model: Model, term: Term) -> Term:
+    """Move each operator inside sums, and past the factors that it does not act on."""
+
+    def change(piece: Term) -> Term:
+        tidy = model.tidy
+        if piece.op == "expect":
+            body, *held = piece.args
+            names = model.random(body) - set(map(name_of, held))
+            return _spread(tidy.opening(names), body, names, lambda t: call("expect", t, *held))
+        if piece.op == "integral":
+            variable, domain, body = piece.args
+            product = tidy.factor(body)
+            weight, rest = product.split({name_of(variable)})
+            return write([weight]) * call("integral", variable, domain, write([rest]))
+        if piece.op == "derivative" and not shape(piece.args[0]):
+            body, variable = piece.args
+            names = {name_of(variable)}
+            groups = tidy.grouped(tidy.part(body, names), names)
+            return call("add", ZERO, *(w * call("derivative", write([p]), variable) for w, p in groups))
+        return piece
+
+    return model.tidy(_put_in(term, change))
+
+
+def _spread(tidy: Tidy, body: Term, names: Collection[str], mean: Callable[[Term], Term]) -> Term:
+    return call("add", ZERO, *(_mean_of(tidy, p, names, mean) for p in tidy.products(body)))
+
+
+def _mean_of(tidy: Tidy, product: Product, names: Collection[str], mean: Callable[[Term], Term]) -> Term:
+    fixed, rest = product.split(names)
+    if not mentions(write([rest]), names):
+        return write([product])
+    rest = tidy.as_map(rest, names) if len(rest.powers) == 1 and not rest.word else rest
+    places = [i for i, factor in enumerate(rest.word) if mentions(factor, names)] or [0, -1]
+    start, stop = places[0], places[-1] + 1
+    core = write([rest._replace(word=rest.word[start:stop])])
+    if core.op == "sum":
+        index, domain, body = core.args
+        inner: Term = call("sum", index, domain, _spread(tidy, body, names, mean))
+    elif is_inner(core) and len(core.args) > 2 and not mentions(chain(core.args[1:-1]), names):
+        inner = call("trace", chain(core.args[1:-1]) * mean(core.args[-1] * core.args[0]))
+    else:
+        inner = mean(core)
+    return chain([write([fixed]), *rest.word[:start], inner, *rest.word[stop:]])
+
+
+_METHODS: list[tuple[str, Callable[[Model, Term], Term]]] = [
+    ("putting in the definitions", lambda model, term: model.ask.unfold(term)),
+    ("passing to moments", _in_moments),
+    ("using linearity", _by_linearity),
+]

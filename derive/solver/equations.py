@@ -1,0 +1,193 @@
+"""Solve equations `term = 0` for scalars, members of a family, vectors and matrices.
+
+One equation is solved by cancelling what is invertible and collecting what is linear, or by SymPy
+if it is scalar. A system is solved by elimination. Inverses that appear are assumed to exist.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from derive.solver.products import MINUS_ONE, Product, chain, key, mentions, replace, write
+from derive.solver.scalars import factored, neatest, roots
+from derive.solver.tidy import Tidy
+from derive.terms import (
+    ONE,
+    ZERO,
+    Num,
+    Sym,
+    Term,
+    call,
+    name_of,
+    shape,
+    substitute,
+)
+from derive.terms.shapes import rows_and_columns, same_shape, same_size
+
+
+class Elimination(NamedTuple):
+    """One unknown, taken from one equation."""
+
+    unknown: Term  # a symbol, or its general member
+    place: int  # of the equation in the system
+    equation: Term | None  # with earlier open values put in; None for a value fixed otherwise
+    value: Term
+    is_open: bool  # does the value hold unknowns that are solved later?
+
+    def whole(self, value: Term | None = None) -> dict[str, Term]:
+        """The value of the whole symbol, ready to substitute."""
+        value = value or self.value
+        if self.unknown.op == "index":
+            family, index = self.unknown.args
+            value = call("array", index, call("range", 1, shape(family)[0]), value)
+        return {name_of(self.unknown): value}
+
+
+def eliminations(
+    tidy: Tidy, equations: dict[int, Term], unknowns: Sequence[Term]
+) -> Iterator[list[Elimination]]:
+    """Each solution of the system, as its steps. Equations that are left over go unchecked."""
+    if not unknowns:
+        yield []
+        return
+    for step in _next_steps(tidy, equations, unknowns):
+        rest = {
+            place: tidy(substitute(equation, step.whole())) if step.is_open else equation
+            for place, equation in equations.items()
+            if place != step.place
+        }
+        for later in eliminations(tidy, rest, [u for u in unknowns if u != step.unknown]):
+            yield [step, *later]
+
+
+def _next_steps(tidy: Tidy, equations: dict[int, Term], unknowns: Sequence[Term]) -> list[Elimination]:
+    """All roots of the first unknown that comes out closed, or else that comes out at all."""
+    first: list[Elimination] = []
+    pairs = [(unknown, place) for unknown in unknowns for place in equations]
+    for unknown, place in sorted(pairs, key=lambda p: unknowns.index(p[0]) != [*equations].index(p[1])):
+        others = {name_of(other) for other in unknowns if other != unknown}
+        values = isolate(tidy, equations[place], unknown)
+        steps = [Elimination(unknown, place, equations[place], v, mentions(v, others)) for v in values]
+        if steps and not any(step.is_open for step in steps):
+            return steps
+        first = first or steps
+    return first
+
+
+def closed_values(tidy: Tidy, steps: Sequence[Elimination]) -> dict[str, Term]:
+    """The value of each whole unknown, free of all the others."""
+    values = {name: value for step in steps for name, value in step.whole().items()}
+    for _ in steps:
+        values = {name: substitute(value, values) for name, value in values.items()}
+    return {name: tidy(value) for name, value in values.items()}
+
+
+def isolate(tidy: Tidy, equation: Term, unknown: Term) -> list[Term]:
+    """The values of the unknown at which the equation holds; none if no method applies."""
+    if not isinstance(unknown, Sym):
+        return _isolate_member(tidy, equation, unknown)
+    if not mentions(equation, {unknown.name}):
+        return []
+    opened = tidy.opening({unknown.name})
+    equation = _cancelled(opened, equation)
+    if not same_shape(shape(equation), unknown.shape):
+        return []
+    if (value := _linear(opened, equation, unknown)) is not None:
+        return [value]
+    if same_size(*rows_and_columns(unknown.shape)):
+        inverted = _cancelled(opened, substitute(equation, {unknown.name: unknown**-1}))
+        if (value := _linear(opened, inverted, unknown)) is not None:
+            return [_neat(tidy, tidy(value**-1))]
+    if len(unknown.shape) == 2:  # X R + C = 0 is linear in the transpose of X.
+        mirror = Sym(unknown.name, unknown.shape[::-1])
+        mirrored = opened(substitute(equation, {unknown.name: mirror.T}).T)
+        if (value := _linear(opened, mirrored, mirror)) is not None:
+            return [tidy(value.T)]
+    return [] if unknown.shape else [_neat(tidy, root) for root in roots(tidy, equation, unknown)]
+
+
+def _isolate_member(tidy: Tidy, equation: Term, unknown: Term) -> list[Term]:
+    """Solve for θ_k, in an equation that holds no other member of θ."""
+    family, index = unknown.args
+    member, free = Sym("#member", shape(unknown)), Sym("#index")
+    equation = substitute(equation, {name_of(index): free})
+    equation = substitute(replace(equation, call("index", family, free), member), {free.name: index})
+    if mentions(equation, {name_of(family)}):
+        return []
+    if not member.shape and tidy.signs.nonnegative(unknown):
+        tidy = tidy.knowing(call("<", 0, member))
+    return isolate(tidy, equation, member)
+
+
+def _neat(tidy: Tidy, value: Term) -> Term:
+    return value if len(shape(value)) > 1 else neatest(value, factored(tidy, value))
+
+
+def _cancelled(tidy: Tidy, equation: Term) -> Term:
+    """The equation without the invertible matrices that all its terms begin with."""
+    while products := tidy.products(equation):
+        first = products[0].word[:1]
+        if not first or any(key(chain(p.word[:1])) != key(first[0]) for p in products):
+            break
+        if all(product.word == first for product in products):
+            if not mentions(first[0], tidy.opened):
+                return write([product._replace(word=()) for product in products])
+            break
+        if not (first[0].op == "pow" or tidy.facts.has(name_of(first[0]), "invertible")):
+            break
+        equation = tidy.scaled(equation, first[0] ** -1)
+    return tidy(equation)
+
+
+def linear_parts(tidy: Tidy, equation: Term, unknown: Sym) -> tuple[Term, Term] | None:
+    """L and r, if the equation is L x + r. L is a scalar where it can be."""
+    names, slopes, rest = {unknown.name}, [], []
+    for product in tidy.opening(names).products(equation):
+        if not mentions(write([product]), names):
+            rest.append(product)
+            continue
+        if not unknown.shape and (unknown, ONE) in product.powers:
+            slope = product._replace(powers=tuple(p for p in product.powers if p[0] != unknown))
+        elif (product := tidy.as_map(product, names)).word[-1:] == (unknown,):
+            slope = product._replace(word=product.word[:-1])
+        else:
+            return None
+        if mentions(write([slope]), names):
+            return None
+        slopes.append(slope)
+    if unknown.shape and any(slope.word for slope in slopes):
+        identity = (call("identity", unknown.shape[0]),)
+        slopes = [slope._replace(word=slope.word or identity) for slope in slopes]
+    return (tidy.shut(write(slopes)), write(rest)) if slopes else None
+
+
+def _linear(tidy: Tidy, equation: Term, unknown: Sym) -> Term | None:
+    parts = linear_parts(tidy, equation, unknown)
+    if parts is None or parts[0] == ZERO:
+        return None
+    slope, right = plainest(tidy.shut, *parts)
+    return _neat(tidy.shut, tidy.shut(slope**-1 * right))
+
+
+def plainest(tidy: Tidy, slope: Term, rest: Term) -> tuple[Term, Term]:
+    """The two sides of L x = -r, scaled so that they are shortest."""
+    factors = _rescalings(tidy.products(slope), tidy.products(rest))
+    pairs = (call("tuple", tidy.scaled(slope, f), tidy.scaled(-rest, f)) for f in factors)
+    slope, right = neatest(*pairs).args
+    return slope, right
+
+
+def _rescalings(slopes: list[Product], rest: list[Product]) -> list[Term]:
+    """Factors that may make both sides plainer: without a common factor, or without fractions."""
+    sign = Num(-1 if sum(p.number < 0 for p in slopes) * 2 > len(slopes) else 1)
+    first = slopes[0]._replace(word=())
+    common = [power for power in first.powers if all(power in p.powers for p in slopes + rest)]
+    reduced = sign / write([Product(abs(first.number), tuple(common))])
+    below = {power for p in slopes + rest for power in p.powers if _is_negative(power[1])}
+    cleared = [base ** (MINUS_ONE * exponent) for base, exponent in sorted(below - {*common}, key=repr)]
+    return [reduced, sign / write([Product(powers=tuple(common))]), chain([reduced, *cleared])]
+
+
+def _is_negative(exponent: Term) -> bool:
+    return exponent.op == "neg" or (isinstance(exponent, Num) and exponent.value < 0)

@@ -1,0 +1,158 @@
+"""Scalar algebra, by SymPy. Whatever is no scalar arithmetic goes to it as an opaque symbol."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+
+from derive.solver.products import EULER, Product, chain, is_inner, key, mentions, write
+from derive.solver.tidy import Tidy
+from derive.terms import PI, Call, Num, Sym, Term, call, map_args, subterms
+from derive.terms.latex import latex
+from derive.terms.operators import FUNCTIONS
+
+_OPERATORS = {row.sympy: op for op, row in FUNCTIONS.items()} | {
+    "Add": "add",
+    "Mul": "mul",
+    "Pow": "pow",
+}
+
+
+class _Bridge:
+    """Functions of the `seen` symbols cross as functions, and all others as opaque symbols."""
+
+    def __init__(self, tidy: Tidy, seen: frozenset[str] = frozenset()) -> None:
+        self.tidy, self.seen = tidy.shut, seen
+        self.symbols: dict[object, Any] = {}
+        self.terms: dict[Any, Term] = {sympy.pi: PI, sympy.E: EULER}
+
+    def there(self, term: Term) -> Any:
+        return sympy.Add(*map(self._product, self.tidy.products(term)))
+
+    def _product(self, product: Product) -> Any:
+        factors = [self._base(base) ** self.there(exponent) for base, exponent in product.powers]
+        if chain(product.word).op == "add":
+            factors.append(self.there(product.word[0]))
+        elif product.word:  # Sound because a sum is linear in its words.
+            factors.append(self.symbol(chain(product.word), self.tidy.word_key(product.word)))
+        return sympy.Mul(sympy.Rational(*product.number.as_integer_ratio()), *factors)
+
+    def _base(self, base: Term) -> Any:
+        if base == EULER:
+            return sympy.E
+        if isinstance(base, Num) or base.op in ("add", "neg", "div", "pow"):
+            return self.there(base) if base != self._alone(base) else self.symbol(base, key(base))
+        if base.op == "mul" and not is_inner(base):
+            return self.there(base)
+        if base.op in FUNCTIONS and mentions(base, self.seen):
+            return getattr(sympy, FUNCTIONS[base.op].sympy)(*map(self.there, base.args))
+        return self.symbol(base, self.tidy.base_key(base))
+
+    def _alone(self, base: Term) -> Term | None:
+        """The base that a term has as its only factor."""
+        products = self.tidy.products(base)
+        return products[0].powers[0][0] if len(products) == 1 and products[0].powers else None
+
+    def symbol(self, term: Term, identity: object) -> Any:
+        if identity not in self.symbols:
+            sign = {"positive": True} if self.tidy.signs.nonnegative(term) else {"real": True}
+            self.symbols[identity] = sympy.Symbol(latex(term), **sign)
+            self.terms[self.symbols[identity]] = term
+        return self.symbols[identity]
+
+    def back(self, value: Any) -> Term | None:
+        """None if the value uses something that is no term, such as Lambert's function."""
+        if value in self.terms:
+            return self.terms[value]
+        if value.is_Rational:
+            return Num(Fraction(value.p, value.q))
+        parts = value.as_ordered_terms() if value.is_Add else value.args
+        args = [self.back(part) for part in parts]
+        op = _OPERATORS.get(type(value).__name__)
+        if op is None or None in args:
+            return None
+        return Call(op, tuple(arg for arg in args if arg is not None))
+
+
+def _size(term: Term) -> int:
+    return sum(1 for _ in subterms(term))
+
+
+def neatest(*terms: Term) -> Term:
+    """The shortest of some equal terms; the first wins a tie."""
+    return min(terms, key=_size)
+
+
+def factored(tidy: Tidy, term: Term) -> Term:
+    """The term over one denominator and in factors, inside its inner products too."""
+    bridge = _Bridge(tidy)
+    inside = _in_inner_products(tidy.shut(term), lambda vector: factored(tidy, vector))
+    return tidy.shut(bridge.back(sympy.factor(bridge.there(inside))) or term)
+
+
+def _in_inner_products(term: Term, change: Callable[[Term], Term]) -> Term:
+    if is_inner(term):
+        return map_args(term, lambda f: change(f.args[0]).T if f.op == "transpose" else change(f))
+    if term.op in ("add", "neg", "mul", "div"):
+        return map_args(term, lambda arg: _in_inner_products(arg, change))
+    return term
+
+
+def polished(tidy: Tidy, term: Term) -> Term:
+    """The term with like words collected, and in factors where that is shorter."""
+    words: dict[object, list[Product]] = {}
+    for product in tidy.shut.products(term):
+        words.setdefault(tidy.word_key(product.word), []).append(product)
+    parts = []
+    for like in words.values():
+        weight = write([product._replace(word=()) for product in like])
+        parts.append(chain([neatest(weight, factored(tidy, weight)), *like[0].word]))
+    return tidy.shut(reduce(Term.__add__, parts, Num(0)))
+
+
+def collected(tidy: Tidy, term: Term, names: Collection[str]) -> Term:
+    """One term for each way in which the term depends on the names."""
+    groups = tidy.grouped(term, names)
+    return write([tidy.times(tidy.factor(polished(tidy, weight)), rest) for weight, rest in groups])
+
+
+def slope(tidy: Tidy, function: str, argument: Term) -> Term | None:
+    """The derivative of one of the `FUNCTIONS` at the argument."""
+    if function == "gamma":
+        return call("gamma", argument) * call("digamma", argument)
+    bridge, x = _Bridge(tidy), sympy.Symbol("x", real=True)
+    bridge.terms[x] = argument
+    return bridge.back(getattr(sympy, FUNCTIONS[function].sympy)(x).diff(x))
+
+
+def roots(tidy: Tidy, equation: Term, unknown: Sym) -> list[Term]:
+    """Where a scalar is zero, without the roots whose sign is known to be wrong."""
+    bridge = _Bridge(tidy, frozenset({unknown.name}))
+    x = bridge.symbol(unknown, unknown)
+    numerator = sympy.numer(sympy.factor(bridge.there(equation)))
+    if any(mentions(term, {unknown.name}) for s, term in bridge.terms.items() if s != x):
+        return []
+    factors = [f.base if f.is_Pow and f.exp.is_positive else f for f in sympy.Mul.make_args(numerator)]
+    factors = [f for f in factors if f.has(x) and f.is_zero is not False]
+    if not all(_is_elementary(factor, x) for factor in factors):
+        return []
+    values = [v for f in factors for v in sympy.solve(f, x, check=False, simplify=False)]
+    fitting = [v for v in values if v.is_real is not False and not (x.is_positive and v.is_nonpositive)]
+    found = [bridge.back(value) for value in fitting]
+    return [tidy.shut(root) for root in found if root is not None]
+
+
+def _is_elementary(equation: Any, x: Any) -> bool:
+    """Is it a quadratic or a binomial in one function of x? SymPy may never return on others."""
+    generators = [g for g in sympy.Poly(equation).gens if g.has(x)]
+    if all(g.as_base_exp()[0] == x for g in generators) and len(generators) > 1:
+        return len(sympy.collect(equation.expand(), x, evaluate=False)) == 2
+    if len(generators) != 1 or generators[0].count(x) != 1:
+        return False
+    invertible = generators[0].is_Symbol or generators[0].func in (sympy.Pow, sympy.exp, sympy.log)
+    polynomial = sympy.Poly(equation, generators[0])
+    return bool(invertible and (polynomial.degree() <= 2 or len(polynomial.terms()) == 2))

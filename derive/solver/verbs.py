@@ -1,0 +1,133 @@
+"""From an ask to its working: one method for each verb."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from derive.notes import Note
+from derive.reading.asks import Ask, Named, asks
+from derive.solver.closed_forms import find
+from derive.solver.model import Factor, Model
+from derive.solver.optimum import optimise
+from derive.solver.posterior import update
+from derive.solver.solution import Derivation, Result, Solution
+from derive.solver.stationarity import Goal
+from derive.solver.working import Answer, Row, Unsolved, Working, as_function_of, maths
+from derive.terms import ShapeError, Sym, call, free_symbols, name_of, shape
+from derive.terms.latex import latex
+
+
+class AskError(Exception):
+    """An ask cannot be understood. The message is one line that starts with its file and line."""
+
+
+class _Malformed(Exception):
+    pass
+
+
+def solve(note: Note) -> Solution:
+    """Work out every ask of the note. Raises AskError."""
+    return Solution(note, tuple(_derivation(note, ask) for ask in asks(note)))
+
+
+def _derivation(note: Note, ask: Ask) -> Derivation:
+    working = Working(name.strip("{}") if name[0] == "{" else name.removesuffix("{}") for name in ask.symbols)
+    answers: dict[str, Answer] = {}
+    obstacle = None
+    try:
+        _check(ask)
+        answers = _VERBS[ask.verb](working, ask)
+    except Unsolved as cause:
+        working.say(obstacle := str(cause))
+    except (_Malformed, ShapeError) as cause:
+        place = note.place(ask.block.start, ask.block.end)
+        raise AskError(f"{place.path}:{place.region.line}: {cause}") from None
+    results = {k: Result(latex(shown), value, ask.facts) for k, (shown, value) in answers.items()}
+    asked = {spelling: ask.unfold(term) for spelling, term in ask.targets if ask.verb == "find"}
+    return Derivation(ask.verb, ask.block, working, results, asked, obstacle)
+
+
+def _check(ask: Ask) -> None:
+    if ask.verb not in _VERBS:
+        raise _Malformed(f"`{ask.verb}` is no ask; use one of {', '.join(_VERBS)}")
+    if ask.unknown:
+        raise _Malformed(f"the ask names ${ask.unknown[0]}$, which the note does not introduce")
+    if not ask.targets:
+        raise _Malformed(f"`{ask.verb}` needs a formula between dollar signs")
+
+
+def _unknowns(named: Sequence[Named]) -> list[Sym]:
+    """The symbol behind each target: sigma for its square, and theta for its entry."""
+    found = []
+    for spelling, term in named:
+        symbols = free_symbols(term.args[0] if term.op == "index" else term)
+        if len(symbols) != 1:
+            raise _Malformed(f"${spelling}$ is not one unknown")
+        found += symbols.values()
+    return list(dict.fromkeys(found))
+
+
+def _log_joint(working: Working, model: Model, factors: list[Factor], title: str) -> Goal:
+    if not model.likelihood:
+        raise _Malformed(f"the note gives no distribution of data that depends on {maths(model.unknowns)}")
+    head = call("apply", working.name(r"\ell", "L", "g", "h"), *model.unknowns)
+    working.say(f"Define the {title}", Row(head, call("add", *(factor.log for factor in factors))))
+    kernel = model.kernel(factors)
+    working.say(f"{as_function_of(model.unknowns)}, this is", Row(head, kernel, True))
+    return Goal(head, kernel, 1)
+
+
+def _log_posterior(working: Working, model: Model) -> Goal:
+    if lacking := [u for u in model.unknowns if all(f.name != u.name for f in model.prior)]:
+        raise _Malformed(f"the note gives no prior for {maths(lacking)}")
+    working.say("By Bayes' rule, the posterior is proportional to the likelihood times the prior.")
+    return _log_joint(working, model, model.likelihood + model.prior, "logarithm of that product,")
+
+
+def _mle(working: Working, ask: Ask) -> dict[str, Answer]:
+    model = Model(ask, _unknowns(ask.targets))
+    goal = _log_joint(working, model, model.likelihood, "log-likelihood")
+    return optimise(working, model, goal, ask.targets)
+
+
+def _map(working: Working, ask: Ask) -> dict[str, Answer]:
+    model = Model(ask, _unknowns(ask.targets))
+    return optimise(working, model, _log_posterior(working, model), ask.targets)
+
+
+def _posterior(working: Working, ask: Ask) -> dict[str, Answer]:
+    model = Model(ask, _unknowns(ask.targets))
+    goal = _log_posterior(working, model)
+    return update(working, model, goal.head, goal.objective)
+
+
+def _extreme(working: Working, ask: Ask) -> dict[str, Answer]:
+    if len(ask.targets) != 1 or not ask.over:
+        raise _Malformed(f"write this ask as `{ask.verb} $J$ over $w$`")
+    model, (spelling, head) = Model(ask, _unknowns(ask.over)), ask.targets[0]
+    objective = ask.unfold(head)
+    if shape(objective):
+        raise _Malformed(f"${spelling}$ is not a scalar")
+    for written in ask.densities:
+        if written.body == objective and isinstance(head, Sym):
+            head = call("apply", head, written.variable, *written.parameters)
+    if not name_of(head):
+        name = working.name("J", "F", "g")
+        working.say("Define the objective", Row(call("apply", name, *model.unknowns), head))
+        head = call("apply", name, *model.unknowns)
+    goal = Goal(head, model.tidy(objective), 1 if ask.verb == "maximize" else -1)
+    return optimise(working, model, goal, ask.over)
+
+
+def _find(working: Working, ask: Ask) -> dict[str, Answer]:
+    return {spelling: find(working, Model(ask, []), term) for spelling, term in ask.targets}
+
+
+_VERBS: dict[str, Callable[[Working, Ask], dict[str, Answer]]] = {
+    "mle": _mle,
+    "map": _map,
+    "posterior": _posterior,
+    "minimize": _extreme,
+    "maximize": _extreme,
+    "find": _find,
+}

@@ -1,0 +1,113 @@
+"""The working of one ask: sentences and displays, the names it introduces, and its results."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from derive.terms import Shape, Sym, Term, free_symbols, fresh, name_of, substitute
+from derive.terms.latex import latex
+
+_STEM = re.compile(r"\\[A-Za-z]+(\{[^{}]*\})?|.")
+_ROW_LENGTH = 170  # characters of LaTeX, after which a sum continues on the next row
+
+
+class Unsolved(Exception):
+    """No method goes further. The message is a sentence that says why."""
+
+
+class Row(NamedTuple):
+    """`left = right`. Without a left side it continues the row above."""
+
+    left: Term | None
+    right: Term
+    up_to_constant: bool = False
+
+
+class Answer(NamedTuple):
+    shown: Term  # as the working ends, in names that it introduced
+    value: Term  # in the note's own symbols
+
+
+class Working:
+    def __init__(self, taken: Iterable[str]) -> None:
+        self.parts: list[str | list[Row]] = []
+        self.answers: dict[str, Answer] = {}
+        self._taken = set(taken)
+        self._meanings: dict[str, Term] = {}
+
+    def say(self, sentence: str, *rows: Row) -> None:
+        self.parts += [sentence, list(rows)] if rows else [sentence]
+
+    def conclude(self, rows: Sequence[Row]) -> None:
+        self.say("The result is", *rows)
+
+    def unused(self, *wishes: str) -> str:
+        wish = next((wish for wish in wishes if wish not in self._taken), wishes[0])
+        return fresh(Sym(wish), self._taken).name
+
+    def name(self, *wishes: str, shape: Shape = ()) -> Sym:
+        """A symbol that the note does not use."""
+        symbol = Sym(self.unused(*wishes), shape)
+        self._taken.add(symbol.name)
+        return symbol
+
+    def accented(self, symbol: Term, *accents: str) -> Sym:
+        """A new symbol like this one, with an accent on its letter."""
+        assert isinstance(symbol, Sym)
+        wishes = (_STEM.sub(rf"\\{a}{{\g<0>}}", symbol.name, count=1) for a in accents)
+        return self.name(*wishes, shape=symbol.shape)
+
+    def remember(self, symbol: Term, meaning: Term) -> None:
+        self._meanings[name_of(symbol)] = meaning
+
+    def unfold(self, term: Term) -> Term:
+        while not free_symbols(term).keys().isdisjoint(self._meanings):
+            term = substitute(term, self._meanings)
+        return term
+
+    def text(self, markup: str) -> str:
+        """The working in `markdown` or `latex`."""
+        pieces = (p if isinstance(p, str) else _display(p, markup) for p in self.parts)
+        return "\n\n".join(pieces)
+
+
+def maths(terms: Term | Sequence[Term]) -> str:
+    """Terms for a sentence: `$a$, $b$ and $c$`."""
+    *front, last = (f"${latex(t)}$" for t in ([terms] if isinstance(terms, Term) else terms))
+    return f"{', '.join(front)} and {last}" if front else last
+
+
+def as_function_of(unknowns: Sequence[Term]) -> str:
+    return f"As a function of {maths(unknowns)}"
+
+
+def _display(rows: Sequence[Row], markup: str) -> str:
+    lines = [line for row in rows for line in _lines(row)]
+    if len(lines) == 1:
+        body = lines[0].replace("&=", "=", 1)
+        return f"$$\n{body}\n$$" if markup == "markdown" else f"\\[\n{body}\n\\]"
+    body = " \\\\\n".join(lines)
+    if markup == "markdown":
+        return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
+    return f"\\begin{{align*}}\n{body}\n\\end{{align*}}"
+
+
+def _lines(row: Row) -> list[str]:
+    right = latex(row.right) + r" + \text{const}" * row.up_to_constant
+    start = f"{latex(row.left)} &= " if row.left else "&= "
+    first, *more = _broken(right) if row.up_to_constant else [right]
+    return [start + first, *(rf"&\quad {line}" for line in more)]
+
+
+def _broken(text: str) -> list[str]:
+    """A long sum in pieces, each beginning at a sign outside all brackets."""
+    pieces, depth, start = [], 0, 0
+    for token in re.finditer(r"[({\[]|[)}\]]| [+-] (?!\\text)", text):
+        depth += (token[0] in "({[") - (token[0] in ")}]")
+        if token[0][0] == " " and not depth and token.start() - start > _ROW_LENGTH / 2:
+            if len(text) - start > _ROW_LENGTH:
+                pieces.append(text[start : token.start()])
+                start = token.start() + 1
+    return [*pieces, text[start:]]
