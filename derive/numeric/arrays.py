@@ -100,11 +100,11 @@ def identity(n: int) -> Array:
 
 def _native(matrix: Array) -> Any:
     """The same matrix in FLINT, or None if an entry is no real number."""
-    items = entries(matrix)
+    items, (rows, columns) = entries(matrix), matrix.shape
     kinds = set(map(type, items))
     if kinds <= {fmpq}:
-        return fmpq_mat(*matrix.shape, items)
-    return arb_mat(*matrix.shape, items) if kinds <= {fmpq, arb} else None
+        return fmpq_mat(rows, columns, items)
+    return arb_mat(rows, columns, items) if kinds <= {fmpq, arb} else None
 
 
 def _from_native(matrix: Any) -> Array:

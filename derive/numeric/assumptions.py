@@ -9,6 +9,7 @@ from typing import NamedTuple
 from derive.terms import (
     TWO,
     Call,
+    Label,
     Sym,
     Term,
     call,
@@ -25,12 +26,19 @@ from derive.terms.shapes import same_size
 AVERAGES = frozenset({"expect", "variance", "covariance"})
 
 
+def label_of(term: Term) -> str:
+    """The name in the first argument of `joint` or `outcome`."""
+    label = term.args[0]
+    return label.name if isinstance(label, Label) else name_of(label)
+
+
 @lru_cache(maxsize=4096)
 def names_in(term: Term) -> tuple[frozenset[str], frozenset[str]]:
-    """The free symbols, and the symbols in their shapes."""
+    """The free symbols and the random variables of outcomes, and the symbols in shapes."""
+    labels = (label_of(part) for part in subterms(term) if part.op == "outcome")
     symbols = free_symbols(term).values()
     sizes = (name for symbol in symbols for size in symbol.shape for name in free_symbols(size))
-    return frozenset(free_symbols(term)), frozenset(sizes)
+    return frozenset((*free_symbols(term), *labels)), frozenset(sizes)
 
 
 @lru_cache(maxsize=4096)

@@ -14,7 +14,7 @@ from derive.numeric import kernels, quadrature
 from derive.numeric.arithmetic import is_inside, place_of
 from derive.numeric.arrays import as_matrix, entries, identity, matmul, spread, stack
 from derive.numeric.domains import Region, points_of, region_of
-from derive.numeric.failures import Budget, Intractable, Undefined, Unsupported
+from derive.numeric.failures import Budget, Divergent, Intractable, Undefined, Unsupported
 from derive.numeric.formal import Formal, NotFormal, Ring
 from derive.numeric.quadrature import Integrand
 from derive.numeric.scalars import HALF, NIL, UNIT, Value, exp, is_infinite, log, order, whole
@@ -92,9 +92,10 @@ def _series(scope: Scope, region: Region, f: Integrand) -> Value:
     except NotFormal as obstacle:
         if obstacle.ring is not ring:
             raise
-    except Undefined as failure:
-        if str(failure) == kernels.DIVERGES:
-            raise
+    except Divergent:
+        raise
+    except Undefined:
+        pass  # A formal takes the logarithm of a base, which may be negative.
     scope.point.rigorous = False
     return quadrature.series(lambda k: f(start + step * k))
 

@@ -19,7 +19,7 @@ from derive.numeric.scalars import Value, is_infinite, may_vanish, to_float
 from derive.numeric.search import Question, Trial
 from derive.numeric.showing import counterexample
 from derive.results import Counterexample, Curve
-from derive.terms import Term, free_symbols
+from derive.terms import Facts, Term, free_symbols
 
 WORK_FOR_A_REPAIR = 15_000
 WORK_FOR_SHRINKING = 6_000
@@ -36,18 +36,25 @@ class Disagreement:
         self.rigorous = trial.point.rigorous
 
     def holds(self, claim: Term) -> bool:
-        """Does another claim hold at this point? A different premise needs a point of its own."""
+        """Does another claim hold at this point? One with further facts gets its own point."""
         question, point = self._question, self._trial.point
         point.budget.left, point.rigorous = WORK_FOR_A_REPAIR, self.rigorous
         with suppress(Failure, RecursionError), ctx.workprec(point.plan.precision):
-            if claim.op != "implies":
-                return compare(point.root, claim).holds
-            if claim.args[0] == question.premise:
-                return compare(point.root, claim.args[1]).holds
+            premise, conclusion = claim.args[:2] if claim.op == "implies" else (None, claim)
+            if premise == question.premise and self._restricted.isdisjoint(free_symbols(claim)):
+                return compare(point.root, conclusion).holds
             return (
                 Question(claim, question.facts).near(point.plan, point.budget, 2).comparison.holds
             )
         return False
+
+    @cached_property
+    def _restricted(self) -> set[str]:
+        """The symbols that this point cannot draw on demand, for facts that it left aside."""
+        survey = self._question.survey
+        aside = Facts(survey.unrelated)
+        random = {name for name in aside.domains if aside.has(name, "random")}
+        return random.union(*map(free_symbols, aside.conditions)) - survey.symbols.keys()
 
     def counterexample(self) -> Counterexample:
         """At the simplest point that was found."""

@@ -12,10 +12,11 @@ from typing import Literal
 from flint import fmpq
 
 from derive.numeric.arrays import Sizes, assemble, sizes_of
+from derive.numeric.assumptions import label_of
 from derive.numeric.failures import Intractable, Undefined, Unsupported
 from derive.numeric.scalars import Scalar, Value, is_infinite, whole
 from derive.numeric.scope import Scope
-from derive.terms import REALS, Label, Sym, Term, free_symbols, name_of, shape, subterms
+from derive.terms import REALS, Sym, Term, free_symbols, name_of, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 
 
@@ -114,13 +115,10 @@ def _unstated(scope: Scope, variable: Term, body: Term, sizes: Sizes) -> Region:
     if "symmetric" in domain.traits:
         return Region("definite", sizes)
     within = scope.point.interval(name)
-    if "integer" in domain.traits:
-        return Region(
-            "whole",
-            sizes,
-            *(e if abs(e) == math.inf else fmpq(int(e)) for e in within.whole_ends()),
-        )
     low, high = within.low, within.high
+    if "integer" in domain.traits:
+        low, high = (end if is_infinite(end) else fmpq(int(end)) for end in within.whole_ends())
+        return Region("whole", sizes, low, high)
     return Region("real" if domain.lower or domain.upper else "unknown", sizes, low, high)
 
 
@@ -143,12 +141,6 @@ def _label(variable: Term, body: Term) -> str:
     outcomes = (use for use in _uses(variable, body) if use.op == "outcome")
     labels = (label_of(use) for use in outcomes if name_of(use.args[1]) == name_of(variable))
     return next(labels, "")
-
-
-def label_of(term: Term) -> str:
-    """The name in the first argument of `joint` or `outcome`."""
-    label = term.args[0]
-    return label.name if isinstance(label, Label) else name_of(label)
 
 
 def points_of(scope: Scope, region: Region) -> Sequence[Value]:

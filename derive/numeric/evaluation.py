@@ -13,6 +13,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from derive.numeric.arrays import Array, assemble, floats, spread
+from derive.numeric.assumptions import operators_in
 from derive.numeric.failures import Budget, Failure
 from derive.numeric.point import PRECISION, Plan, Point
 from derive.numeric.probability import ancestry, member_places, member_scope
@@ -37,13 +38,10 @@ def constant(term: Term, facts: Facts) -> float | None:
         with ctx.workprec(PRECISION):
             point = Point(survey, Plan(), Budget(WORK_FOR_A_CONSTANT))
             value = point.root.value(term)
-            if (
-                point.values
-                or point.functions
-                or "population" in vars(point)
-                and not survey.facts.laws
-                or shape(term)
-            ):
+            invented = (
+                point.values or point.functions or operators_in(term) & {"joint", "conditional"}
+            )
+            if invented or shape(term) or not free_symbols(term).keys() <= survey.facts.laws.keys():
                 return None
             precise = ball(value).rad() <= 1e-7 * abs(to_float(value)) + 1e-60
             return to_float(value) if precise and math.isfinite(to_float(value)) else None

@@ -11,14 +11,13 @@ from derive.numeric.assumptions import operators_in, related
 from derive.numeric.disagreement import Disagreement
 from derive.numeric.failures import (
     Budget,
+    Divergent,
     Failure,
     Intractable,
     Rejected,
     TooCostly,
-    Undefined,
     Unsupported,
 )
-from derive.numeric.kernels import DIVERGES
 from derive.numeric.point import Plan
 from derive.numeric.sampling import Texture
 from derive.numeric.search import HIGH_PRECISION, Question, Trial, may_hide_a_slip
@@ -164,15 +163,14 @@ class _Series:
         """Where evaluation is out of reach, try smaller sizes, then stand-ins for integrals."""
         try:
             return self._within_budget(plan)
-        except (Intractable, Undefined) as failure:
+        except (Intractable, Divergent) as failure:
             if (
                 isinstance(failure, TooCostly)
                 and plan.largest > SMALL_SIZE
                 and self.question.survey.counts
             ):
                 return self._adapting(replace(plan, largest=SMALL_SIZE))
-            out_of_reach = isinstance(failure, Intractable) or str(failure) == DIVERGES
-            if plan.by_stand_in or plan.seed or not out_of_reach:
+            if plan.by_stand_in or plan.seed:
                 raise
             self.obstacle = str(failure)
             with suppress(Failure):
@@ -189,12 +187,14 @@ class _Series:
     def _difference(self, trial: Trial) -> Disagreement | Undecided:
         if trial.point.plan.by_stand_in or trial.point.doubt:
             return Undecided(self.obstacle or trial.point.doubt)
-        if not trial.point.rigorous:
+        plan = trial.point.plan
+        for seed in () if trial.point.rigorous else range(plan.seed, plan.seed + 3):
             with suppress(Failure):
-                careful = self._within_budget(replace(trial.point.plan, careful=True))
-                if careful.comparison.holds:
+                point, found = careful = self._within_budget(replace(plan, seed=seed, careful=True))
+                if point.rigorous and not point.doubt and not found.holds:
+                    return Disagreement(self.question, careful)
+                if found.holds and seed == plan.seed:
                     return Undecided("two ways of integrating it disagree")
-                trial = careful
         return Disagreement(self.question, trial)
 
 

@@ -24,6 +24,11 @@ class Rejected(Undefined):
         super().__init__("no values were found that satisfy all the assumptions", culprits)
 
 
+class Divergent(Undefined):
+    def __init__(self) -> None:
+        super().__init__("an integral or a series does not seem to converge")
+
+
 class Imprecise(Undefined):
     """The balls are too wide to compare."""
 

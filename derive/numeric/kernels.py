@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from derive.numeric.arrays import assemble, determinant, each, inverse
-from derive.numeric.failures import Undefined
+from derive.numeric.failures import Divergent
 from derive.numeric.formal import NotFormal, Ring, monomial_of, powers_of
 from derive.numeric.scalars import (
     HALF,
@@ -42,7 +42,6 @@ Terms = dict[int, Scalar]
 Moments = Callable[[int], Scalar]  # the integral of a kernel times each monomial
 Kernel = Callable[[Ring, Terms], Moments]  # from the terms of the kernel's logarithm
 MAX_DEGREE = 60
-DIVERGES = "an integral or a series diverges"
 
 
 def integrate(ring: Ring, integrand: Value, kernel: Kernel) -> Value:
@@ -76,7 +75,7 @@ def _kind(ring: Ring, atom: int) -> str:
 
 def _positive(x: Scalar) -> Scalar:
     if sign(x) <= 0:
-        raise Undefined(DIVERGES)
+        raise Divergent
     return x
 
 

@@ -40,6 +40,7 @@ class Cell(NamedTuple):
 
 Group = tuple[int, tuple[int, ...]]  # cells of different groups are independent
 Evidence = dict[Cell, Scalar]
+Mixture = tuple[Scalar, dict[Cell, Scalar]]  # a shift, and the weight of each raw cell
 Moments = dict[tuple[Cell, ...], Scalar]  # means under one cell, covariances under two
 
 
@@ -164,23 +165,21 @@ class Population:
         return value
 
     @cached_property
-    def mixing(self) -> dict[Cell, tuple[Scalar, dict[Cell, Scalar]]]:
-        """For each cell with stated moments, a shift and the weight of each raw cell."""
+    def mixing(self) -> dict[Cell, Mixture]:
+        """How each cell with stated moments is made from raw cells."""
         stated = _stated_moments(self.point.root, self.survey.moments)
         clusters: dict[Cell, list[Cell]] = {cell: [cell] for key in stated for cell in key}
         for first, second in (key for key in stated if len(key) == 2):
             if self.group(first) == self.group(second) and clusters[first] is not clusters[second]:
                 merged = sorted(clusters[first] + clusters[second])
                 clusters.update(dict.fromkeys(merged, merged))
-        mixing = {}
+        mixing: dict[Cell, Mixture] = {}
         for cell, cluster in clusters.items():
             if cell not in mixing:
                 mixing.update(self._mix(cluster, stated))
         return mixing
 
-    def _mix(
-        self, cells: list[Cell], stated: Moments
-    ) -> Iterator[tuple[Cell, tuple[Scalar, dict[Cell, Scalar]]]]:
+    def _mix(self, cells: list[Cell], stated: Moments) -> Iterator[tuple[Cell, Mixture]]:
         priors, n = self._priors(TRUE_LAW, self.group(cells[0])[0]), len(cells)
         self.point.budget.spend(n**3)
         means = [self.moment(priors, [(cell, 1)]) for cell in cells]

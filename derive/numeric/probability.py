@@ -16,8 +16,9 @@ import numpy as np
 from flint import fmpq
 
 from derive.numeric.arrays import as_matrix, assemble, each, entries, sizes_of, spread
+from derive.numeric.assumptions import label_of
 from derive.numeric.calculus import STAND_IN_WEIGHTS, over, total
-from derive.numeric.domains import label_of, law_region
+from derive.numeric.domains import law_region
 from derive.numeric.failures import Intractable, Undefined, Unsupported
 from derive.numeric.formal import NotFormal, Ring, powers_of
 from derive.numeric.population import TRUE_LAW, Cell, Evidence, Group, cells_of

@@ -98,7 +98,7 @@ def _is_semidefinite(matrix: Array) -> bool:
 
 
 def _has_full_rank(matrix: Array) -> bool:
-    return len(arrays.independent_rows(matrix)) == min(matrix.shape)
+    return len(arrays.independent_rows(matrix)) in matrix.shape
 
 
 def _is_lower_triangular(matrix: Array) -> bool:

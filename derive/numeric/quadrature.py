@@ -11,7 +11,7 @@ from itertools import count, dropwhile
 from flint import acb, arb, ctx, fmpq
 
 from derive.numeric.arrays import each, magnitude, sizes_of
-from derive.numeric.failures import Budget, Failure, Intractable, Undefined
+from derive.numeric.failures import Budget, Divergent, Failure, Intractable, Undefined
 from derive.numeric.formal import NotFormal
 from derive.numeric.scalars import NIL, Scalar, Value, divide, is_infinite, may_vanish
 
@@ -82,7 +82,7 @@ def _extend(terms: list[Value], outwards: Iterator[Value]) -> float:
         if small > 1 and largest:
             return k / 2
     if not size <= ERROR * largest < math.inf:
-        raise Intractable("an integral does not seem to converge")
+        raise Divergent
     return FURTHEST
 
 
@@ -115,11 +115,19 @@ def series(term: Callable[[int], Value]) -> Value:
         largest = max(largest, sizes[-1])
         if k >= (12 if largest else 100) and max(sizes[-4:]) <= NEGLIGIBLE * largest < math.inf:
             return _blurred(terms)
+        if k == 2 * LEVIN_TERMS and _keeps_growing(sizes):
+            raise Divergent
         if k == 2 * LEVIN_TERMS and sizes[-1] < 0.9 * sizes[k // 2] and not sizes_of(terms[0]):
             short, long = _levin(terms[: k // 2]), _levin(terms[: k * 2 // 3])
             if short is not None and long is not None and _settled(short, long):
                 return _blurred([long])
-    raise Intractable("a series does not seem to converge")
+    raise Intractable("a series converges too slowly to be summed")
+
+
+def _keeps_growing(sizes: list[float]) -> bool:
+    """At an undiminished rate, unlike x^k / k! for a large x."""
+    early, middle, late = (sizes[len(sizes) * k // 4 - 1] for k in (2, 3, 4))
+    return 0 < early <= middle <= late and late / middle >= (middle / early) ** 0.6
 
 
 def _levin(terms: list[Scalar]) -> Scalar:

@@ -9,12 +9,13 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import count
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
-from flint import acb, arb, fmpq, fmpz
+from flint import acb, arb, fmpq
 
 from derive.numeric.failures import Undefined, Unsupported
 
@@ -59,7 +60,8 @@ class Layer(ABC):
         return -self + other
 
 
-class Function(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Function:
     """A function of one scalar."""
 
     at: Callable[[Scalar], Scalar]  # on numbers
@@ -107,7 +109,7 @@ def whole(x: Scalar) -> int:
     if type(x) is fmpq and x.q == 1:
         return int(x.p)
     if type(x) is arb and abs(x) < 2**60 and x.is_integer():
-        return int(x.unique_fmpz())
+        return int(x.fmpq().p)
     raise Undefined("an index or a count is not a whole number")
 
 
@@ -186,7 +188,7 @@ def _log(x: Scalar) -> Scalar:
 
 def _gamma(x: Scalar) -> Scalar:
     if is_whole(x) and 0 < x <= MAX_EXACT_FACTORIAL:
-        return fmpq(fmpz.fac_ui(int(x.p) - 1))
+        return fmpq(math.factorial(int(x.p) - 1))
     return ball(x).gamma()
 
 

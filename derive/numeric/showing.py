@@ -8,11 +8,10 @@ import numpy as np
 from flint import fmpq
 
 from derive.numeric.arrays import pairs, stack
-from derive.numeric.assumptions import names_in, operators_in
-from derive.numeric.domains import label_of
+from derive.numeric.assumptions import label_of, names_in, operators_in
 from derive.numeric.point import Point
 from derive.numeric.population import TRUE_LAW, Cell
-from derive.numeric.scalars import Scalar, Value, ball, is_infinite, may_vanish, nearby_fraction
+from derive.numeric.scalars import Value, ball, is_infinite, may_vanish, nearby_fraction
 from derive.numeric.search import Trial
 from derive.numeric.survey import ABOUT_LAWS
 from derive.results import Counterexample
@@ -99,8 +98,6 @@ def _variable(point: Point, name: str) -> str:
     population, cell = point.population, Cell(name, ())
     if point.survey.symbols[name].shape or len(population.mixing.get(cell, (0, {}))[1]) > 1:
         return "random, with a few skewed values"
-    values: list[Scalar] = [
-        population.shown(cell, lambda _, x=x: x) for x in population.support(name)
-    ]
+    values = [population.shown(cell, {cell: x}.__getitem__) for x in population.support(name)]
     chances = [population.joint(TRUE_LAW, {cell: x}) for x in values]
     return f"one of {show(stack(values), 4)}, with chances {show(stack(chances), 4)}"

@@ -13,13 +13,13 @@ from derive.numeric.assumptions import (
     conclusion_of,
     conjuncts,
     facts_of_law,
+    label_of,
     on_whole_symbols,
     operators_in,
     related,
     simplified,
     stated_moment,
 )
-from derive.numeric.domains import label_of
 from derive.terms import ONE, ZERO, Call, Facts, Num, Sym, Term, call, free_symbols, name_of, shape
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.facts import Domain
@@ -52,9 +52,7 @@ class Survey:
         self.stated = facts
         self.premises = list(conjuncts(premise)) if premise else []
         both = call("and", claim, *self.premises)
-        implied = [
-            use.detail for use in uses(both) if isinstance(use.detail, Term) and use.role == "fact"
-        ]
+        implied = _implied(both, facts)
         relevant, self.unrelated = related(both, facts.propositions)
         given = [*relevant, *self.premises]
         self.facts = Facts(part for fact in (*given, *implied) for part in simplified(fact))
@@ -157,6 +155,19 @@ class Survey:
             implied = facts_of_law(law.distribution, law.variable)
             return inner.op == "=" and not any(other.op == "=" for other in implied)
         return any(part in self.facts.conditions for part in simplified(fact))
+
+
+def _implied(claim: Term, facts: Facts) -> list[Term]:
+    """A value lies in the support of the law whose density is taken there."""
+    found = []
+    for role, name, detail in uses(claim):
+        if role == "fact" and isinstance(detail, Term):
+            found.append(detail)
+        elif role == "outcome" and (law := facts.laws.get(str(detail))):
+            x = free_symbols(claim)[name]
+            own = (fact for fact in facts_of_law(law.distribution, x) if name in free_symbols(fact))
+            found += own if law.variable.op != "index" and x.shape == shape(law.variable) else ()
+    return found
 
 
 def _relations(fact: Term) -> set[str]:

@@ -73,7 +73,8 @@ def differentiate(f: Callable[[Value], Value], x: Value, budget: Budget) -> tupl
     tape: list[Inputs] = []
     leaves = [Tracked(entry, level, tape, ()) for entry in entries(x)]
     result = f(assemble(leaves, sizes_of(x)))
-    values, slopes = [], []
+    values: list[Scalar] = []
+    slopes: list[Scalar] = []
     for entry in entries(result):
         tracked = isinstance(entry, Tracked) and entry.level == level
         budget.spend(entry.place / 10 if tracked else 0)
