@@ -1,1 +1,30 @@
+"""Symbolic algebra for any size: proofs, simplification and solving, by one normal form.
 
+Read `poly.py` for the form, `normal.py` for the way into it and `zero.py` for what happens when
+two forms differ. All work is counted, so no answer depends on the speed of the machine.
+"""
+
+from derive.algebra.proof import Proof, prove
+from derive.algebra.questions import (
+    collect,
+    depends_on,
+    is_definite,
+    is_nonnegative,
+    is_positive,
+    is_semidefinite,
+    simplify,
+    solve,
+)
+
+__all__ = [
+    "Proof",
+    "collect",
+    "depends_on",
+    "is_definite",
+    "is_nonnegative",
+    "is_positive",
+    "is_semidefinite",
+    "prove",
+    "simplify",
+    "solve",
+]

@@ -1,0 +1,39 @@
+"""Indicators: [p = 0] and [p > 0]. The first is also the entry of an identity matrix."""
+
+from __future__ import annotations
+
+from derive.algebra import functions, rational, signs
+from derive.algebra.poly import NIL, UNIT, Poly, atom, atom_of_forms
+from derive.algebra.rewriting import builds
+
+
+@builds("is_zero")
+def is_zero(poly: Poly) -> Poly:
+    if (value := poly.number) is not None:
+        return NIL if value else UNIT
+    sign = signs.sign(poly)
+    if sign == signs.ZERO or not sign & signs.ZERO:
+        return UNIT if sign == signs.ZERO else NIL
+    poly = rational.primitive(poly)[1]
+    return atom_of_forms("is_zero", [(None, (poly,)), (None, (-poly,))]).poly
+
+
+@builds("is_positive")
+def is_positive(poly: Poly) -> Poly:
+    if functions.is_infinite(poly):
+        poly = Poly({m: c for m, c in poly.terms.items() if functions.is_infinite(Poly({m: c}))})
+    sign = signs.sign(poly)
+    if sign == signs.POSITIVE or not sign & signs.POSITIVE:
+        return UNIT if sign == signs.POSITIVE else NIL
+    if not sign & signs.NEGATIVE:
+        return UNIT - is_zero(poly)
+    scale, poly = rational.primitive(poly)
+    return atom("is_positive", poly if scale > 0 else -poly).poly
+
+
+def at_most(low: Poly, high: Poly) -> Poly:
+    return UNIT - is_positive(low - high)
+
+
+def within(value: Poly, low: Poly, high: Poly) -> Poly:
+    return at_most(low, value) * at_most(value, high)

@@ -1,0 +1,320 @@
+"""Sums, integrals and products over bound variables.
+
+A `sum` atom is one monomial under one or more variables, all of which it links. Integrals are
+sums over intervals. Before a variable is bound, each rule in `_RULES` tries to remove it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from derive.algebra import (
+    densities,
+    functions,
+    indicators,
+    integrals,
+    knowledge,
+    powers,
+    rational,
+    series,
+    signs,
+    words,
+)
+from derive.algebra.letters import word_of
+from derive.algebra.poly import (
+    INDICATORS,
+    NIL,
+    UNIT,
+    Atom,
+    Domain,
+    Monomial,
+    Poly,
+    add,
+    atom,
+    binder,
+    collect,
+    domain_of,
+    dummy,
+    index_up_to,
+    linear,
+    monomial,
+    multiply,
+    number,
+    split,
+    walk,
+)
+from derive.algebra.rewriting import at, builds, opened, replace
+from derive.algebra.workspace import Undefined, workspace
+
+LONGEST_WRITTEN_OUT, LONGEST_ARRAY, LONGEST_EDGE = 400, 12, 4
+
+
+@builds("sum")
+def total(bound: Sequence[Atom], body: Poly) -> Poly:
+    """The sum or integral over variables whose domains do not depend on each other."""
+    if not bound:
+        return body
+    names = {variable.name for variable in bound}
+    parts = collect(body, lambda a: not names.isdisjoint(a.free))
+    workspace().spend(len(parts))
+    return add(weight * _close(list(bound), factors) for factors, weight in parts.items())
+
+
+def over(kind: str, low: Poly, high: Poly, body: Callable[[Poly], Poly]) -> Poly:
+    variable = dummy(Domain(kind, (low, high)))
+    return total([variable], body(variable.poly))
+
+
+def _close(bound: list[Atom], factors: Monomial) -> Poly:
+    names = {variable.name for variable in bound}
+    for base, exponent in factors:
+        if base.op == "sum" and exponent >= 1:
+            if all(names.isdisjoint(end.free) for end in base.parts[1:]):
+                inner, (body,) = opened(base)
+                return total(bound + inner, body * monomial((*factors, (base, -1))))
+    for variable in reversed(bound):
+        inside, outside = split(factors, lambda a: variable.name in a.free)  # noqa: B023
+        if (value := _removed(variable, inside, outside)) is not None:
+            return total([v for v in bound if v is not variable], value * Poly({outside: 1}))
+    return multiply(binder("sum", *part).poly for part in _components(bound, factors))
+
+
+def _components(bound: list[Atom], factors: Monomial) -> list[tuple[list[Atom], Poly]]:
+    groups = [{variable.name} for variable in bound]
+    for base, _ in factors:
+        linked = [group for group in groups if not group.isdisjoint(base.free)]
+        groups = [group for group in groups if group not in linked] + [set().union(*linked)]
+    return [
+        ([v for v in bound if v.name in group], Poly({split(factors, _touches(group))[0]: 1}))
+        for group in groups
+    ]
+
+
+def _touches(names: set[str]) -> Callable[[Atom], bool]:
+    return lambda base: not names.isdisjoint(base.free)
+
+
+def _removed(variable: Atom, inside: Monomial, outside: Monomial) -> Poly | None:
+    for rule in _RULES.get(domain_of(variable).kind, ()):
+        if (value := rule(variable, inside)) is not None:
+            return value
+    if any(base.op == "sum" and exponent < 0 for base, exponent in outside):
+        partial = binder("sum", [variable], Poly({inside: 1}))
+        if dict(outside).get(partial, 0) < 0:
+            return partial.poly
+    return None
+
+
+def _count(variable: Atom, factors: Monomial) -> Poly | None:
+    low, high = domain_of(variable).ends
+    if functions.is_infinite(high - low):
+        return None
+    if not signs.sign(high - low + 1) & signs.POSITIVE:
+        return NIL
+    return high - low + 1 if not factors and is_proper(variable) else None
+
+
+def is_proper(variable: Atom) -> bool:
+    """Does a range end at most one step before it starts? That is assumed of free symbols."""
+    low, high = domain_of(variable).ends
+    length = high - low + 1
+    if functions.is_infinite(length):
+        return knowledge.is_ordered(low, high)
+    if signs.is_nonnegative(length):
+        return True
+    if any(name.startswith("#") for name in length.free) or not signs.is_integer(length):
+        return False
+    if length.atom is None:
+        workspace().assumed[length] = None
+    return True
+
+
+def _written_out(variable: Atom, factors: Monomial) -> Poly | None:
+    kind, ends, _ = domain_of(variable)
+    body = Poly({factors: 1})
+    if kind == "range":
+        length = (ends[1] - ends[0] + 1).number
+        indexes = any(base.op == "entry" for base in walk(body))
+        longest = LONGEST_ARRAY * workspace().by_entries if indexes else LONGEST_WRITTEN_OUT
+        if length is None or length > longest or not signs.is_integer(ends[0]):
+            return None
+        ends = tuple(ends[0] + k for k in range(int(length)))
+    return add(at(body, variable, value) for value in ends)
+
+
+def _selected(variable: Atom, factors: Monomial) -> Poly | None:
+    """An indicator that holds at one point alone."""
+    kind, ends, _ = domain_of(variable)
+    if kind == "support" and not any(base.op == "joint" for base, _ in factors):
+        return None
+    for base, _ in factors:
+        if base.op == "is_zero" and (line := linear(base.args[0], variable)):
+            if line[0] in (UNIT, -UNIT):
+                value = -line[1] * line[0]
+                if kind == "support":
+                    return at(Poly({factors: 1}), variable, value)
+                if signs.is_integer(value):
+                    inside = indicators.within(value, *ends)
+                    return inside and inside * at(Poly({factors: 1}), variable, value)
+    return None
+
+
+def _restricted(variable: Atom, factors: Monomial) -> Poly | None:
+    """An indicator, or an absolute value, that changes at a point known to lie in the domain."""
+    kind, (low, high), _ = domain_of(variable)
+    body = Poly({factors: 1})
+    for base in walk(body):
+        if base.op not in ("is_positive", "abs") or not base.free <= body.free:
+            continue
+        inner = base.args[0].atom
+        line = linear(powers.inside(inner) if inner else base.args[0], variable)
+        if line is None or not signs.is_nonzero(line[0]):
+            continue
+        edge = -rational.divide(line[1], line[0])
+        step = int(kind == "range")
+        if step and (base.op == "abs" or not signs.is_integer(edge)):
+            continue
+        if step and signs.sign(line[0]) == signs.NEGATIVE:
+            edge -= 1
+        ordered = knowledge.is_ordered(low - step, edge) and knowledge.is_ordered(edge, high)
+        if ordered and edge not in (low - step, high):
+            pieces = ((low, edge), (edge + step, high))
+            return add(over(kind, *ends, lambda x: at(body, variable, x)) for ends in pieces)
+    return None
+
+
+def _indices(variable: Atom, body: Poly) -> list[tuple[Poly, Poly]]:
+    """The indices in which the variable occurs, each with the length of its axis."""
+    found = []
+    for base in walk(body):
+        if base.op == "entry":
+            word = word_of(base)
+            found += zip(base.args[:2], (word[0].rows, word[-1].columns), strict=True)
+        elif base.op == "slice":
+            found += zip(base.args[1:], base.args[0].atoms()[0].shape, strict=False)
+    return [(index, size) for index, size in found if variable.name in index.free]
+
+
+def _shifted(variable: Atom, factors: Monomial) -> Poly | None:
+    """Count so that the lowest index is the variable itself."""
+    body, (low, high) = Poly({factors: 1}), domain_of(variable).ends
+    places = [index for index, _ in _indices(variable, body)]
+    places = places or [arg for a in walk(body) if a.op == "apply" for arg in a.args[1:]]
+    places = places or [powers.inside(a) for a, e in factors if e < 0 and a.op != "gamma"]
+    lines = [line for place in places if (line := linear(place, variable))]
+    if not lines or any(slope != lines[0][0] or (c - lines[0][1]).free for slope, c in lines):
+        return None
+    slope, offset = min(lines, key=lambda line: line[1].constant)
+    if slope not in (UNIT, -UNIT) or not signs.is_integer(offset) or (slope, offset) == (UNIT, NIL):
+        return None
+    ends = [end * slope + (NIL if functions.is_infinite(end) else offset) for end in (low, high)]
+    low, high = ends if slope == UNIT else ends[::-1]
+    return over("range", low, high, lambda k: at(body, variable, (k - offset) * slope))
+
+
+def _from_one(variable: Atom, factors: Monomial) -> Poly | None:
+    """Run from one to the length of the axis, or to a bare symbol, and mend the edges."""
+    body, (low, high) = Poly({factors: 1}), domain_of(variable).ends
+    if not factors or functions.is_infinite(low) or not signs.is_integer(low):
+        return None
+    sizes = [size for _, size in _indices(variable, body) if (size - high).number is not None]
+    end = min(sizes, key=lambda size: size.constant) if sizes else high - high.constant
+    if abs((end - high).constant) > LONGEST_EDGE or not end:
+        end = high
+    if (low, high) == (UNIT, end) or not is_proper(variable):
+        return None
+
+    def term(k: Poly) -> Poly:
+        return at(body, variable, k)
+
+    def edge(start: Poly, stop: Poly) -> Poly:
+        steps = int((stop - start).constant)
+        return add(term(start + k + 1) for k in range(steps)) - add(
+            term(stop + k + 1) for k in range(-steps)
+        )
+
+    with suppress(Undefined):
+        if low.number is not None and abs(low.number) <= LONGEST_EDGE:
+            head = edge(NIL, low - 1)
+        elif signs.is_nonnegative(low - 1):
+            head = over("range", UNIT, low - 1, term)
+        else:
+            return None
+        return edge(end, high) - head + over("range", UNIT, end, term)
+    return None
+
+
+def block_and_place(index: Poly, length: Poly, count: Poly) -> tuple[Poly, Poly]:
+    """In which of `count` blocks of that length an index lies, and where in it."""
+    if length == UNIT:
+        return index, UNIT
+    if index.number is not None and length.number:
+        block, place = divmod(index.number - 1, length.number)
+        return number(block + 1), number(place + 1)
+    return atom("block", index, length, count).poly, atom("place", index, length, count).poly
+
+
+builds("block")(lambda *args: block_and_place(*args)[0])
+builds("place")(lambda *args: block_and_place(*args)[1])
+
+
+def _by_blocks(variable: Atom, factors: Monomial) -> Poly | None:
+    """An index into a Kronecker product or a stacked matrix is a pair of indices."""
+    body, (low, high) = Poly({factors: 1}), domain_of(variable).ends
+    marks = (a for a in walk(body) if a.op in ("block", "place") and a.args[0] == variable.poly)
+    if low != UNIT or (mark := next(marks, None)) is None:
+        return None
+    _, length, count = mark.args
+    if high != length * count:
+        return None
+    pair = [index_up_to(count), index_up_to(length)]
+    values = {atom(op, *mark.args): v.poly for op, v in zip(("block", "place"), pair, strict=True)}
+    whole = (pair[0].poly - 1) * length + pair[1].poly
+    return total(pair, at(replace(body, values), variable, whole))
+
+
+_RULES: dict[str, Sequence[Callable[[Atom, Monomial], Poly | None]]] = {
+    "range": (
+        lambda variable, factors: words.splice(variable, factors),
+        _selected,
+        _count,
+        _written_out,
+        _by_blocks,
+        lambda variable, factors: densities.marginal(variable, factors),
+        _restricted,
+        lambda variable, factors: series.closed_form(variable, factors),
+        _shifted,
+        _from_one,
+    ),
+    "interval": (
+        lambda variable, factors: densities.marginal(variable, factors),
+        _restricted,
+        lambda variable, factors: integrals.closed_form(variable, factors),
+    ),
+    "set": (_written_out,),
+    "support": (_selected, lambda variable, factors: densities.marginal(variable, factors)),
+}
+
+
+@builds("product")
+def _product_over(bound: Sequence[Atom], body: Poly) -> Poly:
+    return product(bound[0], body)
+
+
+def product(variable: Atom, body: Poly) -> Poly:
+    """The exponential of a sum of logarithms, with its sign. Indicators stay in a `product`."""
+    kind, ends, _ = domain_of(variable)
+    length = (ends[1] - ends[0] + 1).number if kind == "range" else None
+    if kind == "set":
+        return multiply(at(body, variable, value) for value in ends)
+    if length is not None and length <= LONGEST_ARRAY * workspace().by_entries:
+        return multiply(at(body, variable, ends[0] + k) for k in range(int(length)))
+    weight, factors = rational.factorise(body)
+    if not weight:
+        return binder("product", [variable], body).poly
+    gates, others = split(factors, lambda base: base.op in INDICATORS)
+    size = total([variable], powers.log(number(weight)) + powers.exponent_of(others))
+    flips = total([variable], powers.count_negative(weight, others))
+    kept = (binder("product", [variable], gate.poly).poly for gate, _ in gates)
+    return multiply([powers.exp(size), powers.parity(flips), *kept])
