@@ -58,7 +58,8 @@ class Blame:
         """The symbols on one side only whose meaning is not known."""
         left, right = (free_symbols(side) for side in trial.proposition.args[:2])
         lone = [name for name in {**left, **right} if (name in left) != (name in right)]
-        return [name for name in lone if not self._is_plain(name)]
+        indices = {index.name for index in free_indices(trial.proposition)}
+        return [name for name in lone if not self._is_plain(name) and name not in indices]
 
     def misfit(self, claim: Claim, left: Term, right: Term) -> Finding | None:
         """A step whose shapes do not fit under any reading."""
@@ -70,7 +71,7 @@ class Blame:
             part = error.term
         else:
             return None
-        failure = Trial(meaning, USUAL, left, right, Unfolding(self.scope), written, [], [], (), Undecided("", False), False)
+        failure = Trial(meaning, USUAL, left, right, Unfolding(self.scope), written, [], [], (), (), Undecided("", False), False)
         repairer = Repairer(self.bench, self.record.text, claim, failure)
         repairs = repairer.of_side(claim.right, ["a transpose", "the order", "a power"]) if claim.sign == "=" else []
         shapes = [shape(arg) for arg in part.args]
@@ -102,7 +103,7 @@ class Blame:
         """Whether it reads as an identity, and not as an equation that happens to have no cue."""
         if claim.previous:
             return True
-        left, right = (free_symbols(side).keys() for side in (trial.left, trial.right))
+        left, right = (symbols_in(side).keys() for side in (trial.left, trial.right))
         computed = trial.rules or any(part.op in _COMPUTED for side in (trial.left, trial.right) for part in subterms(side))
         size = sum(1 for _ in subterms(call("tuple", trial.left, trial.right)))
         alike = bool(right) and (right <= left or left <= right) and size > 8
@@ -143,7 +144,7 @@ class Blame:
         if not last or failure.meaning.premise:
             return False
         trial = self.bench.best(failure.meaning, failure.left, last)
-        return bool(trial and trial.confirmed and not trial.guess)
+        return bool(trial and trial.confirmed)
 
     def _repairs(self, claim: Claim, failure: Trial, any_kind: bool) -> list[Repair]:
         if len(self.strangers(failure)) > 2 and not failure.meaning.premise and failure.meaning.exact:

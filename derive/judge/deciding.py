@@ -58,6 +58,9 @@ class Case:
         role = self._role()
         if may_refute and role not in ("case", "update"):
             for failure in self._suspects(role):
+                if excuse := self.bench.excuse(failure):
+                    conditions = " and ".join(f"${latex(condition)}$" for condition in excuse)
+                    return {claim: Finding("unchecked", f"it holds if {conditions}; state that to have it checked")}
                 if verdict := self.blame.refute(claim, failure, needs_repair=role != "claim" or bool(failure.meaning.premise)):
                     return {claim: Finding("unchecked", "it conflicts with line {line}", related=verdict[0]), verdict[0]: verdict[1]}
             if role == "claim" and not self.tried and (misfit := self._misfit()):
@@ -90,7 +93,7 @@ class Case:
             seen.add((left, right))
             for meaning in law_meanings(left, right, self.scope) if claim.sign == r"\sim" else meanings(claim, left, right, self.scope):
                 if trial := self.bench.best(meaning, left, right, reading):
-                    if trial.confirmed and not trial.guess:
+                    if trial.confirmed and meaning.sufficient:
                         return confirmation(trial)
                     self.tried.append(trial)
         return None
@@ -112,17 +115,21 @@ class Case:
             confirmed: Trial | None = None
             for meaning in consequences(premise, claim, left, self.right, self.scope):
                 trial = self.bench.best(meaning, left, self.right)
-                if trial and trial.confirmed and not trial.guess:
-                    confirmed = trial if trial.proved else confirmed or trial
-                    if trial.proved:
-                        break
-                elif trial and not premise.copied and not confirmed:
+                if trial and trial.confirmed and meaning.sufficient:
+                    confirmed = trial
+                elif trial and not premise.copied and (trial.confirmed or not self._solves(premise.claim)):
                     self.tried.append(trial)
+                if confirmed or (trial and trial.failed):
+                    break
             if confirmed and not premise.copied:
                 return self._wrong_optimum() or confirmation(confirmed)
             if confirmed and not copied:
                 copied = _inherits(premise.claim)
         return copied
+
+    def _solves(self, premise: Claim | None) -> bool:
+        """Whether it is one solution of that equation, if not the only one."""
+        return any(trial.confirmed and trial.meaning.premise is premise for trial in self.tried if premise)
 
     def _wrong_optimum(self) -> Finding | None:
         """A stationary point that the prose calls a maximum, where it is a minimum."""
@@ -176,7 +183,8 @@ class Case:
         solved = solved_for_head(left, right)
         if is_name(left) and (not solved or ("update" in claim.moods and self.scope.definitions.matches(left))):
             return "update"
-        if solved and self._defines(solved[0]):
+        both_known = all(self.scope.definitions.matches(side) for side in (left, right))
+        if solved and self._defines(solved[0]) and not (claim.role == "assume" and both_known):
             return "definition"
         if claim.role in ("assume", "define") or claim.sign == ":=":
             return "condition"
@@ -228,15 +236,15 @@ class Case:
         claim = self.claim
         asserted = claim.role == "conclude" or ("goal" in claim.moods and claim.role == "state") or bool(claim.arrow)
         if role in _GIVEN and not (asserted and role in ("definition", "condition")) and not (role == "name" and claim.previous and claim.role != "define"):
-            return Finding("given", _GIVEN[role], equation=role in ("case", "condition", "definition"))
+            return Finding("given", _GIVEN[role], equation=role in ("case", "condition", "definition"), condition=role == "condition")
         return Finding("unchecked", self._obstacle(role), equation=not claim.previous or bool(self.before and self.before.equation))
 
     def _obstacle(self, role: str) -> str:
         if role == "law":
             agreed = any(trial.confirmed for trial in self.tried)
             return "its mean and variance agree, but " * agreed + "derive cannot tell the distribution of this quantity"
-        if guess := next((trial for trial in self.tried if trial.confirmed), None):
-            return "it holds if " + " and ".join(f"${latex(c)}$" for c in guess.conventions[-3:]) + "; state that to have it checked"
+        if any(trial.confirmed for trial in self.tried):
+            return "it solves the equation above, but may not be the only solution"
         if role in ("definition", "name"):
             return f"nothing earlier says what ${(self.claim.right if role == 'name' else self.claim.left).text()}$ is"
         if not self.tried:

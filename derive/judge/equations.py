@@ -39,6 +39,10 @@ def unknown_of(side: Term) -> Sym | None:
     return side if isinstance(side, Sym) else None
 
 
+def _names(*terms: Term) -> set[str]:
+    return {plain_name(name) for term in terms for name in free_symbols(term)}
+
+
 class Workings:
     """The equations and derivatives of a passage that a later line may go on from."""
 
@@ -52,19 +56,24 @@ class Workings:
         self.equations = [*earlier, equation]
 
     def premises(self, claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Equation]:
-        names = {plain_name(name) for name in free_symbols(call("tuple", left, right))}
+        """The equations that could lead to this one: they have its unknown, and most of its symbols."""
+        names = _names(left, right)
+        unknown = unknown_of(left)
+
+        def leads_here(equation: Equation) -> bool:
+            theirs = _names(equation.left, equation.right)
+            hidden = derivative_variable(equation.left) is not None
+            strange = [n for n in names - theirs if n not in scope.symbols or not scope.definitions.matches(scope.symbols[n])]
+            return (not unknown or plain_name(unknown.name) in theirs) and bool(names & theirs) and (hidden or len(strange) <= 2)
+
         recent = [e for e in reversed(self.equations) if claim.paragraph - e.claim.paragraph <= REACH]
-        adjacent = bool(claim.arrow or claim.previous)
-        for equation in recent[: 2 if adjacent else 3]:
-            if names & {plain_name(name) for name in free_symbols(call("tuple", equation.left, equation.right))}:
-                yield equation
+        yield from [equation for equation in recent[:3] if leads_here(equation)][:2]
         estimates = any(plain_name(name) != name for name in free_symbols(call("tuple", left, right)))
         if claim.previous or not (estimates or claim.role == "conclude" or claim.moods & {"stationary", "solving"}):
             return
-        unknown = unknown_of(left)
         wanted = [plain_name(unknown.name)] if unknown and plain_name(unknown.name) in self.gradients else [*self.gradients][:-3:-1]
         for name in wanted:
-            yield from self.gradients[name] if name in names else ()
+            yield from filter(leads_here, self.gradients[name] if name in names else ())
         if unknown and plain_name(unknown.name) not in self.gradients and "stationary" in claim.moods:
             yield from _from_objective(claim, left, unknown, scope)
 
@@ -118,15 +127,17 @@ def consequences(premise: Equation, claim: Claim, left: Term, right: Term, scope
     target = solved and unknowns.get(solved.name, solved)
     hints = [s for s in ([target] if target else unknowns.values()) if s.name in free_symbols(before)]
     varying = frozenset(symbol.name for symbol in [*hints, *unknowns.values()])
-    note = "setting the derivative to zero" if premise.stationary else "from the equation"
+    solved_form = target and hints and solved and solved.name not in free_symbols(right) and left.op in ("", "pow")
     signed = PLUS_MINUS.name in own
-    if not signed:
-        yield Meaning(lambda a, b: call("implies", before, plainly(call("=", a, b)), *hints), note, varying, premise.claim)
-    any_root = signed or premise.stationary or "stationary" in claim.moods
-    if any_root and target and hints and solved and solved.name not in free_symbols(right) and (isinstance(left, Sym) or left.op == "pow"):
+    if solved_form and target:
+
         def put_in(a: Term, b: Term) -> Term:
-            value = plainly(b) if isinstance(a, Sym) or len(a.args) < 2 else plainly(b) ** (1 / a.args[1])
+            value = plainly(b) ** (1 / a.args[1]) if a.op == "pow" else plainly(b)
             return substitute(before, {target.name: value})
 
-        note = "it makes the derivative zero" if premise.stationary else "it solves the equation"
-        yield Meaning(put_in, note, varying, premise.claim)
+        any_root = signed or premise.stationary or "stationary" in claim.moods
+        note = "it is a root of the derivative" if premise.stationary else "it solves the equation"
+        yield Meaning(put_in, note, varying, premise.claim, sufficient=any_root)
+    if not signed:
+        note = "setting to zero the derivative" if premise.stationary else "from the equation"
+        yield Meaning(lambda a, b: call("implies", before, plainly(call("=", a, b)), *hints), note, varying, premise.claim)

@@ -20,6 +20,7 @@ class Finding:
     survives: bool | None = None
     inherited: bool = False  # it copies a refuted line
     healed: bool = False  # it is right again after a refuted line
+    condition: bool = False  # it is imposed, and defines nothing
     equation: bool = False  # it holds only for some values: a condition, or a consequence of one
 
     @property

@@ -162,10 +162,11 @@ class _Hearing:
         unbroken = all(link.sign in (*EQUALS, r"\propto") for link in _chain(claim))
         condition = finding.verdict == "given" and claim.previous is not None
         for value, value_standing in values:
-            if head is not None and unbroken and not condition:
+            if head is not None and unbroken and not condition and not finding.condition:
                 self._define(claim, finding, head, value, value_standing, source)
-            if finding.equation or (claim.previous and self.record.findings[claim.opening].equation):
-                sides = (left, value) if condition or head is None else (head, value)
+            sides = (left, value) if condition or head is None else (head, value)
+            defines = is_name(sides[0]) and solved_for_head(*sides)  # and unfolding will use it
+            if not defines and (finding.equation or self.record.findings[claim.opening].equation):
                 self.workings.record(Equation(*sides, claim, copied=value_standing == "refuted"))
         if finding.verdict in ("given", "unchecked") and not finding.inherited and not finding.healed and claim.sign in EQUALS:
             self._constrain(claim, finding, left, right)

@@ -99,7 +99,7 @@ class Editor:
 
 
 def _sites(term: Term, others: set[Term], parent: Term | None, position: int, rebuild: Callable[[Term], Term], context: Term, bound: tuple[Sym, ...], shared: bool) -> Iterator[Site]:
-    if term.span:
+    if term.span and term.op != "outcome":
         yield Site(term, term.span, parent, position, rebuild, context, bound, shared)
     if term.op in BINDERS and isinstance(variable := term.args[0], Sym):
         bound = (*bound, variable)
@@ -140,7 +140,7 @@ def _number(editor: Editor, site: Site) -> Edits:
     if isinstance(term := site.term, Num) and term.value.denominator == 1 and editor.typed(term).strip("{}").isdigit():
         n = term.value
         for value in dict.fromkeys([n - 1, n + 1, 2 * n, n / 2, Fraction(1), Fraction(2)]):
-            if value != n and value >= 0 and value.denominator == 1 and (value != 1 or _parent_op(site) not in ("mul", "pow")):
+            if value != n and value >= (_parent_op(site) not in ("range", "interval", "index", "=")) and value.denominator == 1 and (value != 1 or _parent_op(site) not in ("mul", "pow")):
                 yield Num(value), editor.replace(site, str(value))
 
 

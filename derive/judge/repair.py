@@ -109,7 +109,7 @@ class Repairer:
             self.full_checks -= 1
             mended = side.edited(mending.edits)
             term = claim.term(mended, self.failure.reading)
-            if term is not None and (trial := check(term)) and trial.confirmed and not (trial.guess and trial.meaning.sufficient):
+            if term is not None and (trial := check(term)) and trial.confirmed:
                 yield Repair(claim, side, mending, mended, term, trial)
 
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from derive.algebra import Proof
 from derive.judge.evidence import Evidence, weigh
 from derive.judge.meanings import Meaning
-from derive.numeric import Agreement, Disagreement, Undecided
-from derive.reading.definitions import Option, Rule
+from derive.numeric import Agreement, Disagreement
+from derive.reading.definitions import Option, Rule, is_name
 from derive.reading.expressions import PLUS_MINUS
 from derive.reading.model import USUAL, Fact, Reading
-from derive.reading.quantify import free_indices
+from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import Scope, is_equation, symbols_in
 from derive.reading.symbols import plain_name
 from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding, first_rule
@@ -60,9 +61,9 @@ class Trial:
     facts: list[Fact]
     rules: list[Rule]
     conventions: tuple[Term, ...]
+    known: tuple[Term, ...]  # as the engines got them
     evidence: Evidence
     complete: bool  # all definitions and all equations in force took part
-    guess: bool = False  # it rests on a convention too bold to confirm a step
 
     @property
     def confirmed(self) -> bool:
@@ -77,41 +78,57 @@ class Trial:
         return isinstance(self.evidence, Disagreement)
 
 
+def _strongest(tried: list[Trial]) -> Trial | None:
+    def strength(trial: Trial) -> tuple[bool, ...]:
+        knew_most = (trial.failed, trial.complete, bool(trial.conventions)) if not trial.confirmed else ()
+        return trial.proved, trial.confirmed, *knew_most
+
+    return max(tried, key=strength, default=None)
+
+
 class Bench:
     """Runs trials in one scope. A proposition is weighed once, however it was reached."""
 
     def __init__(self, scope: Scope, conditions: tuple[Term, ...] = (), sound_only: bool = False) -> None:
         self.scope, self.conditions = scope, conditions
         self.newest: Pick = newest_sound_rule if sound_only else newest_rule
-        self.sound_only = sound_only
+        self.oldest: Pick = (lambda options: newest_sound_rule(options[::-1])) if sound_only else first_rule
         self.misfit: ShapeError | None = None
 
     def best(self, meaning: Meaning, left: Term, right: Term, reading: Reading = USUAL) -> Trial | None:
-        """The first confirmation. Failing that, the trial that knew most and still failed."""
+        """A proof, else a test. Failing both, the trial that knew most and still failed."""
         tried: list[Trial] = []
-        for trial in self._trials(meaning, left, right, reading):
-            if trial.proved or (trial.confirmed and any(t.confirmed for t in tried)):
-                return trial if trial.proved else next(t for t in tried if t.confirmed)
-            tried.append(trial)
-        return max(tried, key=lambda t: (t.confirmed and not t.guess, t.confirmed, t.failed, t.complete), default=None)
+        for unfolding in self._unfoldings(meaning, left, right, tried):
+            seen = {trial.proposition for trial in tried}
+            tried += self._trials(meaning, left, right, reading, unfolding, seen)
+            agreed = {trial.proposition for trial in tried if trial.confirmed}
+            if len(agreed) > 1 or any(trial.proved for trial in tried):
+                break
+        return _strongest(tried)
 
     def once(self, meaning: Meaning, left: Term, right: Term, pick: Pick) -> Trial | None:
-        """One trial, with everything unfolded by `pick`."""
-        trials = list(self._with_facts(meaning, left, right, USUAL, Unfolding(self.scope, pick), set()))
-        return next((t for t in trials if t.confirmed and not t.guess), trials[-1] if trials else None)
+        """With everything unfolded by `pick`."""
+        return _strongest(list(self._trials(meaning, left, right, USUAL, Unfolding(self.scope, pick), set())))
 
-    def _trials(self, meaning: Meaning, left: Term, right: Term, reading: Reading) -> Iterator[Trial]:
-        seen: set[object] = set()
-        try:
-            sparing = self._sparing(meaning, left, right)
-        except (ShapeError, TooDeep):
-            sparing = Unfolding(self.scope, self.newest)
-        yield from self._with_facts(meaning, left, right, reading, sparing, seen)
-        closed = Unfolding(self.scope, self.newest, lambda rule: False)
-        closed.opens_laws = False
-        first = (lambda options: newest_sound_rule(options[::-1])) if self.sound_only else first_rule
-        for unfolding in (Unfolding(self.scope, first), closed, Unfolding(self.scope, self.newest)):
-            yield from self._with_facts(meaning, left, right, reading, unfolding, seen)
+    def excuse(self, failure: Trial) -> tuple[Term, ...]:
+        """Unstated signs or symmetry under which a failing step would hold."""
+        _, bold = _conventions(failure.proposition, Facts(failure.known), self.scope)
+        holds = bold and isinstance(weigh(failure.proposition, failure.known + bold), Proof | Agreement)
+        return bold if holds else ()
+
+    def _unfoldings(self, meaning: Meaning, left: Term, right: Term, tried: list[Trial]) -> Iterator[Unfolding]:
+        """What fails with every definition put in fails with fewer too, unless a moment or
+        derivative was replaced in one place and not in another."""
+        with suppress(ShapeError, TooDeep):
+            yield self._sparing(meaning, left, right)
+        yield Unfolding(self.scope, self.oldest)
+        used = [rule for trial in tried for rule in trial.rules]
+        if not (tried and tried[-1].failed) or not all(is_name(rule.head) for rule in used):
+            closed = Unfolding(self.scope, self.newest, lambda rule: False)
+            closed.opens_laws = False
+            yield closed
+        if not (tried and tried[-1].failed) or any(rule.standing != "sound" for rule in self.scope.definitions.alternatives(used)):
+            yield Unfolding(self.scope, self.newest)
 
     def _sparing(self, meaning: Meaning, left: Term, right: Term) -> Unfolding:
         """Unfold, newest first, only what stands on one side and not on the other."""
@@ -134,7 +151,7 @@ class Bench:
         unfolding.opens_laws = laws
         return unfolding
 
-    def _with_facts(self, meaning: Meaning, left: Term, right: Term, reading: Reading, unfolding: Unfolding, seen: set[object]) -> Iterator[Trial]:
+    def _trials(self, meaning: Meaning, left: Term, right: Term, reading: Reading, unfolding: Unfolding, seen: set[Term]) -> Iterator[Trial]:
         try:
             written = meaning.build(left, right)
             shape(written)
@@ -147,29 +164,22 @@ class Bench:
             return
         if proposition in seen:
             return
-        seen.add(proposition)
         rules, whole = list(unfolding.used), not unfolding.closed and not unfolding.closed_laws
         plain = self._facts(proposition, unfolding, meaning.varying, equations=False)
         fullest = self._facts(proposition, unfolding, meaning.varying, equations=True)
 
-        def run(facts: dict[Term, Fact | None], conventions: tuple[Term, ...] = (), guess: bool = False) -> Trial:
+        def run(facts: dict[Term, Fact | None], conventions: tuple[Term, ...]) -> Trial:
+            known = (*facts, *conventions)
             same = proposition.op == "=" and proposition.args[0] == proposition.args[1]
-            evidence = weigh(proposition, (*facts, *conventions)) if not same else weigh(call("=", 0, 0), ())
+            evidence = weigh(call("=", 0, 0), ()) if same else weigh(proposition, known)
             stated = [fact for fact in facts.values() if fact]
             complete = whole and len(facts) == len(fullest)
-            return Trial(meaning, reading, left, right, unfolding, proposition, stated, rules, conventions, evidence, complete, guess or not meaning.sufficient)
+            return Trial(meaning, reading, left, right, unfolding, proposition, stated, rules, conventions, known, evidence, complete)
 
-        yield (trial := run(plain))
-        known = plain
-        if len(fullest) > len(plain) and not trial.proved:
-            fuller = run(fullest)
-            known = fullest if not isinstance(fuller.evidence, Undecided) else plain
-            yield (trial := fuller)
-        usual, bold = _conventions(proposition, Facts(known), self.scope)
-        if usual and not trial.proved:
-            yield (trial := run(known, usual))
-        if bold and trial.failed:
-            yield run(known, usual + bold, guess=True)
+        yield (trial := run(plain, ()))
+        usual = () if trial.proved else _conventions(proposition, Facts(fullest), self.scope)[0]
+        if not trial.proved and (usual or len(fullest) > len(plain)):
+            yield run(fullest, usual)
 
     def _facts(self, proposition: Term, unfolding: Unfolding, varying: frozenset[str], equations: bool) -> dict[Term, Fact | None]:
         """The facts that reach the proposition through shared symbols."""
@@ -211,13 +221,16 @@ def _applicable(fact: Term, symbols: dict[str, Sym], unfolding: Unfolding, varyi
     own = free_symbols(unfolded)
     if any(symbols.get(name, symbol) != symbol for name, symbol in own.items()):
         return None
-    if inner.op == "=":
-        sizes = {name for symbol in symbols.values() for size in symbol.shape for name in free_symbols(size)}
-        arrays = any(symbol.shape for symbol in own.values())
-        return unfolded if (own.keys() - (sizes if arrays else set())) & symbols.keys() else None
-    if inner.op == "~":
-        return unfolded if next(iter(free_symbols(inner.args[0]))) in symbols or own.keys() & symbols.keys() else None
-    return unfolded if own.keys() & symbols.keys() else None
+    if inner.op == "=" and not any(part.op in MOMENTS for part in subterms(inner)):
+        # One symbol of its own would meet the equation, whatever ours are.
+        return unfolded if own and own.keys() - _sizes(own) <= symbols.keys() else None
+    subjects = free_symbols(inner.args[0]) if inner.op in ("~", "=") else own
+    subjects = own if not subjects else subjects
+    return unfolded if (subjects.keys() - _sizes(own)) & symbols.keys() or inner.op in ("<", "<=") else None
+
+
+def _sizes(symbols: Mapping[str, Sym]) -> set[str]:
+    return {name for symbol in symbols.values() for size in symbol.shape for name in free_symbols(size)}
 
 
 def _conventions(proposition: Term, facts: Facts, scope: Scope) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
@@ -229,10 +242,10 @@ def _conventions(proposition: Term, facts: Facts, scope: Scope) -> tuple[tuple[T
             signed |= free_symbols(part).keys()
     usual: list[Term] = []
     bold: list[Term] = []
-    indices = free_indices(proposition)
+    indices, sizes = free_indices(proposition), _sizes(free_symbols(proposition))
     for name, symbol in free_symbols(proposition).items():
         domain = facts.domains[name]
-        if name[0] == "{" or symbol in indices or name in facts.laws:
+        if name[0] == "{" or symbol in indices or name in facts.laws or name in sizes:
             continue
         stated = "real" in domain.traits or name in scope.passage.declared
         if len(symbol.shape) >= 2 and symbol.shape[-1] == symbol.shape[-2]:

@@ -55,7 +55,8 @@ MOODS = {
     "update": _words(r"updat\w+|iterat\w+|repeat\w*|replac\w+|assign\w*|rescal\w+|redefin\w+|overload\w*"),
     "afresh": _words(r"instead|now|another|alternative(?:ly)?|example|case|otherwise|similarly|if|when|new|different|second|suppose|consider"),
     "loose": _words(r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"),
-    "constant": _words(r"constants?|drop\w*|ignor\w+|omit\w*|discard\w*|up to|irrelevant|(?:not|n't) depend\w*|proportional\w*|equivalent(?:ly)?"),
+    "constant": _words(r"(?:drop\w*|ignor\w+|omit\w*|discard\w*|remov\w+|neglect\w*|up to|modulo|without)(?: \w+){0,3} (?:constant|term|factor)s?"
+        r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"),
 }
 OPTIMISED = re.compile(r"‹(\d+)› (?:is|has (?:a|its)|attains (?:a|its)) (maxim|minim)|(maxim|minim)\w+ (?:of )?‹(\d+)›")
 VARIABLES = re.compile(
@@ -77,7 +78,7 @@ ELIDED_COPULA = re.compile(r" (?:an?|the) ")  # "let x be a vector and A a matri
 POSSESSES = re.compile(r"[\s,]*(?:\w+ )?(?:has|have|having|with)\b")
 SAID_OF_ALL = re.compile(r"\s*,?\s*(?:\w+ )?(?:be|are|being|have|denote|follow|each|all|both|with|drawn)\b")
 PHRASE_START = re.compile(
-    r".*(?:[,;:.]|\b(?:and|let|where|of|with|is|are|be|for|by|in|on|to|that|if|from|then|as|at|given|between|about|over)\b)",
+    r".*(?:[,;:.]|\b(?:and|let|where|of|with|is|are|be|has|have|for|by|in|on|to|that|if|from|then|as|at|given|between|about|over)\b)",
     re.IGNORECASE | re.DOTALL,
 )
 PHRASE_END = _words(r"of|with|for|on|between|whose|given|where|such|and let|and (?:the|an?)|then|to|from|by|so|if|which")

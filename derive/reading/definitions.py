@@ -213,18 +213,29 @@ class Definitions:
     def of(self, key: object) -> list[Rule]:
         return self._rules.get(key, [])
 
+    def alternatives(self, rules: Iterable[Rule]) -> Iterator[Rule]:
+        """All the rules for the same names."""
+        return (other for key in {key_of(rule.head) for rule in rules} for other in self.of(key))
+
     def add(self, rule: Rule, afresh: bool = False) -> None:
         """A head keeps its first rule and its last few."""
         rules = self._rules[key_of(rule.head)]
         same = [o.rule for o in self.matches(rule.head) if o.rule.head.op == rule.head.op or afresh]
         for old in same if afresh else same[1:-3]:
             rules.remove(old)
+        if afresh:
+            name = key_of(rule.head)
+            self.forget_quantities(lambda old: any(n.strip("{}") == name for n in free_symbols(old.head)))
         rules.append(rule)
         del rules[:-40]
 
-    def forget(self, unwanted: Callable[[Rule], bool], keys: list[object] | None = None) -> None:
+    def forget(self, unwanted: Callable[[Rule], bool], keys: Iterable[object] | None = None) -> None:
         for key in self._rules.keys() & keys if keys is not None else list(self._rules):
             self._rules[key] = [rule for rule in self._rules[key] if not unwanted(rule)]
+
+    def forget_quantities(self, unwanted: Callable[[Rule], bool]) -> None:
+        """What a derivative or moment came to holds only while its symbols keep their meaning."""
+        self.forget(unwanted, ["derivative", "at", *_QUANTITIES])
 
     def matches(self, term: Term) -> list[Option]:
         """The rules that give the term a value, oldest first, each with that value."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from derive.notes import Note
 from derive.reading import cues, probability
@@ -86,8 +87,7 @@ class _Document:
             if sentence.comment:
                 told.request = self._request(sentence)
             else:
-                moods = {mood for mood, words in cues.MOODS.items() if words.search(sentence.text)}
-                moods |= {"goal"} if sentence.in_theorem else set()
+                moods = {"goal"} if sentence.in_theorem else set()
                 moods |= {"denied"} if denied == sentence.paragraph else set()
                 if "for contradiction" in sentence.text or "to the contrary" in sentence.text:
                     denied = sentence.paragraph
@@ -124,7 +124,7 @@ class _Document:
                 role = "assume"
             supposed &= role != "conclude"
             first = len(told.claims)
-            self._formula(formula, role, moods | aside, told)
+            self._formula(formula, role, moods | aside | _moods(sentence.around(number)), told)
             for claim in told.claims[first:]:
                 claim.variables, claim.optimum = variables, optimum
 
@@ -169,7 +169,7 @@ class _Document:
         previous = None
         if (not chain.sides[0] or [a.sign for a in chain.sides[0]] == [r"\dots"]) and self.last_side and formula.display:
             sides[0], previous = self.last_side, self.last_claim
-        moods |= {mood for mood, words in cues.MOODS.items() if words.search(chain.remarks)}
+        moods |= _moods(chain.remarks)
         claims: list[Claim] = []
         for sign, left, right in zip(chain.signs, sides, sides[1:], strict=False):
             if sign.sign not in _CLAIMED or not left.atoms:
@@ -239,6 +239,11 @@ def _items(told: _Told, shapes: Shapes) -> Iterator[Fact | Claim | Request]:
 def _role(words: str) -> Role:
     found = [(match.end(), role) for role, cue in cues.ROLES.items() for match in cue.finditer(words)]
     return max(found)[1] if found else "state"
+
+
+@lru_cache(maxsize=64)
+def _moods(words: str) -> frozenset[str]:
+    return frozenset(mood for mood, cue in cues.MOODS.items() if words and cue.search(words))
 
 
 def _meaning(sign: Atom) -> str:

@@ -129,7 +129,7 @@ def _from_formula(scope: Scope, label: Term, outcome: Term, present: dict[str, T
     for rule in scope.definitions.of(label):
         head = rule.head
         written = not any(part.op == "conditional" for part in subterms(rule.body))
-        if head.op != "conditional" or labels(head.args[1]) != name or not written or rule.standing == "refuted":
+        if head.op != "conditional" or labels(head.args[1]) != name or not written or rule.standing == "refuted" or rule.passage != scope.number:
             continue
         given = dict(zip(labels(head.args[2]), head.args[2].args, strict=True))
         parents = {n: s for n, o in given.items() for s in list(free_symbols(o.args[1]).values())[:1]}

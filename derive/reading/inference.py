@@ -96,6 +96,7 @@ class Shapes:
             self._unify_sizes(formula)
         for formula in formulas:
             self._unify_ranges(formula, {})
+        self._size_identities(formulas)
         for table in (self.found.elements, self.found.axes):
             table.update({view: tuple(map(self._final, sizes)) for view, sizes in table.items()})
 
@@ -197,6 +198,16 @@ class Shapes:
                     self._unify(axis, end)
         for arg in term.args:
             self._unify_ranges(arg, ends)
+
+    def _size_identities(self, formulas: list[Term]) -> None:
+        """An I whose place gives it no size is the I of the other places."""
+        sizes = [self._resolved(p.args[0]) for f in formulas for p in subterms(f) if p.op == "identity"]
+        loose = [s for s in sizes if isinstance(s, Sym) and s.name[0] == "?" and s.name[1:].isdigit()]
+        taken = {self._resolved(size) for of in self.found.elements.values() for size in of}
+        loose = [size for size in loose if size not in taken]
+        if len(known := set(sizes) - set(loose)) == 1:
+            for size in loose:
+                self._unify(size, *known)
 
     def _final(self, size: Term) -> Term:
         size = self._resolved(size)

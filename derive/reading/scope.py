@@ -40,6 +40,7 @@ class Scope:
         self.symbols: dict[str, Sym] = {}
         self._facts: defaultdict[str, list[Fact]] = defaultdict(list)
         self._passing: list[Fact] = []
+        self._equations: list[Fact] = []  # these end with their section and its subsections
 
     def copy(self) -> Scope:
         """The scope as it is now, whatever is added to this one later."""
@@ -50,12 +51,17 @@ class Scope:
 
     def enter(self, passage: Passage) -> None:
         """A symbol that is declared again starts afresh, and example numbers end."""
+        nested = passage.level > self.passage.level
         self.passage, self.number = passage, self.number + 1
+        for fact in [] if nested else self._equations:
+            self.drop(fact)
+        self._equations = self._equations if nested else []
         self.introduced |= passage.introduced
         self.symbols |= passage.symbols
         for fact in [*self._passing, *(f for name in passage.redeclared for f in self._facts.get(name, []))]:
             self.drop(fact)
         self._passing = []
+        self.definitions.forget_quantities(lambda rule: True)
         self.definitions.forget(lambda rule: rule.head.op in ("", "index"), list(passage.redeclared))
         self.definitions.forget(lambda rule: isinstance(rule.head, Sym) and not free_symbols(rule.body), list(passage.symbols))
         for name, symbol in passage.symbols.items():
@@ -76,6 +82,8 @@ class Scope:
         for name in names:
             if all(old.proposition != fact.proposition for old in self._facts[name]):
                 self._facts[name] = [*self._facts[name][1 - FACTS_PER_SYMBOL :], fact]
+        if is_equation(fact.proposition):
+            self._equations.append(fact)
         if fact.passing:
             self._passing.append(fact)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from derive.notes import Block, Note
 from derive.reading import cues
@@ -40,7 +41,20 @@ class Sentence:
         self.text += f"‹{len(self.formulas)}›"
         self.formulas.append(formula)
 
-    @property
+    def around(self, number: int) -> str:
+        """The words between the displays before and after a formula, and no more than 400 each
+        way. A bare "and" reaches further back."""
+        gaps = self.gaps
+        first = last = number
+        while first and number - first < 12 and (not self.formulas[first - 1].display or len(gaps[first].split()) < 2):
+            first -= 1
+        while last + 1 < len(self.formulas) and last - number < 12 and not self.formulas[last + 1].display:
+            last += 1
+        leads_on = last + 1 < len(self.formulas)
+        after = gaps[number + 1 : last + 2 - leads_on]
+        return "‹0›".join(gaps[first : number + 1])[-400:] + "‹0›" + "‹0›".join(after)[:400]
+
+    @cached_property
     def gaps(self) -> list[str]:
         """The words before each formula, and after the last."""
         return PLACEHOLDER.split(self.text)[::2]
