@@ -156,12 +156,10 @@ def test_watch_checks_again_and_ends_quietly_on_ctrl_c(write):
     assert out.index("0 refuted") < out.index("1 refuted")
 
 
-def test_fix_mends_a_sign(write, derive):
-    write({"a.md": "Let $a$ and $b$ be real.\r\n\r\n$$3(a - b) + a = 4a + 3b$$\r\n"})
-    before = Path("a.md").read_bytes()
-    result = library.fix("a.md")
-    assert result.remaining.ok == (Path("a.md").read_bytes() != before)
-    assert derive("check")[0] == (0 if result.applied else 1)
+def test_fix_mends_a_slip(write, derive):
+    write({"a.md": RIGHT.replace("2ab", "3ab").replace("\n", "\r\n")})
+    assert derive("fix a.md")[0] == 0
+    assert Path("a.md").read_bytes() == RIGHT.replace("\n", "\r\n").encode()
 
 
 def test_text_is_checked_and_renders_itself():
@@ -211,3 +209,29 @@ def test_a_report_never_overwrites_its_note(write, derive):
     write({"a.tex": RIGHT})
     derive("report a.tex --output .")
     assert Path("a.tex").read_text() == RIGHT
+
+
+STUCK_JUDGE = """
+import multiprocessing, os, sys, threading, types
+from derive.cli import main
+
+def judge(note):
+    os.write(1, b"busy\\n")
+    threading.Event().wait()
+
+multiprocessing.set_start_method("fork")
+sys.modules["derive.judge"] = types.SimpleNamespace(judge=judge)
+sys.exit(main(["check", "--jobs", "2"]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks and sends signals")
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_no_worker_outlives_the_command(write, name, status):
+    write({"a.md": RIGHT, "b.md": RIGHT, "c.md": RIGHT})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", STUCK_JUDGE], **pipes) as process:
+        assert process.stdout.readline() == process.stdout.readline() == b"busy\n"
+        process.send_signal(getattr(signal, name))
+        assert process.communicate() == (b"", b"")  # the pipes close when the last worker ends
+    assert process.returncode == status
