@@ -13,9 +13,10 @@ from derive.judge.meanings import Meaning
 from derive.judge.repair import ALL_KINDS, Repair, Repairer
 from derive.judge.trials import Bench, Trial
 from derive.numeric import Disagreement, Undecided
-from derive.reading.definitions import Rule, is_head
+from derive.reading.definitions import Rule, is_head, is_name
 from derive.reading.model import USUAL, Claim
 from derive.reading.quantify import free_indices
+from derive.reading.scope import symbols_in
 from derive.reading.symbols import plain_name
 from derive.reading.unfolding import Unfolding
 from derive.terms import ONE, ShapeError, Term, call, free_symbols, shape, subterms
@@ -87,7 +88,7 @@ class Blame:
             return False
         if any(part.op in ("apply", "conditional", "support") for part in subterms(trial.proposition)):
             return False
-        if any(rule.standing != "sound" for rule in trial.rules):
+        if any(rule.standing != "sound" and is_name(rule.head) for rule in trial.rules):
             return False
         indices = {index.name for index in free_indices(trial.proposition)}
         return all(self._is_plain(name) for name in free_symbols(trial.proposition) if name not in indices)
@@ -97,7 +98,7 @@ class Blame:
         stated = self.scope.has(name, "real", "<", "<=", "in", "~")
         ornate = plain_name(name) != name or name.startswith((r"\bar", r"\mathrm{"))
         tied = name in self.scope.passage.tied or name in self.record.doubted or (ornate and not stated)
-        return (name in self.scope.introduced and not tied) or name.startswith(r"\mathrm{dim}") or name == r"\pm"
+        return ((stated or name in self.scope.introduced) and not tied) or name.startswith(r"\mathrm{dim}") or name == r"\pm"
 
     def is_assertion(self, claim: Claim, trial: Trial) -> bool:
         """Whether it reads as an identity, and not as an equation that happens to have no cue."""

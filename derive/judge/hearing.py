@@ -103,7 +103,7 @@ class _Hearing:
             later = list(self._defined_later(claim))
             if claim in self.reopened or not (goal or later):
                 continue
-            finding = self._decide(claim, may_refute=True, sound_only=True)
+            finding = self._decide(claim, may_refute=True, sound_only=goal)
             obligation = self.record.findings[claim].verdict == "given"
             if obligation and finding.confirmed and finding.trial:
                 for rule in set(later) & set(finding.trial.rules):
@@ -179,6 +179,10 @@ class _Hearing:
         if solved is None or (derivative_variable(head) and value == ZERO):
             return
         head, value = solved
+        if is_name(head) and finding.confirmed and not finding.equation and not self.scope.definitions.matches(head):
+            return  # it follows from facts, which say more
+        if finding.verdict == "given":
+            self.scope.introduced |= free_symbols(value).keys()
         loose = any(link.sign == r"\propto" for link in _chain(claim))
         if loose or (finding.trial and not finding.trial.meaning.exact and not solved_for_head(head, value)):
             value = up_to_a_factor(head, value, claim.sign_span[0])

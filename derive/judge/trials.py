@@ -4,7 +4,7 @@ equations that are in force, and with the conventions that authors do not state.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
