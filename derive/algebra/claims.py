@@ -120,7 +120,7 @@ class _Prover:
 
     def _are_ordered(self, claim: Term, scope: Scope) -> bool:
         allowed = {"<": signs.POSITIVE, "<=": signs.NOT_NEGATIVE, "!=": signs.NOT_ZERO}[claim.op]
-        if not inequalities.sign_of_term(claim.args[1] - claim.args[0], scope) & ~allowed:
+        if not inequalities.sign_of_term(setting.difference(*claim.args[::-1]), scope) & ~allowed:
             return True
         if all(inequalities.has_sign(gap, allowed, self.rules) for gap in _gaps(claim, scope)):
             return True

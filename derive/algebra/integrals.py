@@ -211,7 +211,7 @@ def _antiderivative(x: Atom, factors: Monomial) -> Poly | None:
         if kernel.rates.keys() <= {1, 2}:
             return _of_exponential(x, int(degree), kernel.rates, monomial((*factors, (x, -degree))))
     for guess in _guesses(x, factors):
-        slope = derivatives.derivative(guess, x)
+        slope = rational.cancel(derivatives.derivative(guess, x))
         if slope and x.name not in (scale := rational.divide(body, slope)).free:
             return guess * scale
     return _by_parts(x, factors)

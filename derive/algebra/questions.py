@@ -163,4 +163,4 @@ def solve(equation: Term, unknown: Term, facts: Facts) -> list[Term]:
         value = method(residual, *indices, x, place)  # type: ignore[operator]
         return [] if value is None else [question.written(value)]
 
-    return _ask(equation.args[0] - equation.args[1], facts, answer, [])
+    return _ask(setting.difference(*equation.args), facts, answer, [])

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from derive.algebra import blocks, conditions, knowledge, normal
 from derive.algebra.workspace import Undefined, Workspace, workspace
-from derive.terms import Facts, Num, Sym, Term, call, lower, name_of, rewrite, shape, subterms
+from derive.terms import ZERO, Facts, Num, Sym, Term, call, lower, name_of, rewrite, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 
 
@@ -31,6 +31,15 @@ def prepare(term: Term) -> Term:
     term = blocks.multiplied_out(lower(rewrite(term, _total_mass)))
     knowledge.survey(term)
     return term
+
+
+def difference(left: Term, right: Term) -> Term:
+    """Of two sides, one of which may be a scalar that stands for each entry."""
+    if right == ZERO:
+        return left
+    size = max(shape(left), shape(right), key=len)
+    left, right = (x if shape(x) or not size else x * call("ones", *size) for x in (left, right))
+    return left - right
 
 
 def _total_mass(term: Term) -> Term:

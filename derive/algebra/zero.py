@@ -27,13 +27,14 @@ from derive.algebra.poly import (
     NIL,
     UNIT,
     Atom,
+    Domain,
     Poly,
     add,
     collect,
     domain_of,
     walk,
 )
-from derive.algebra.rewriting import at, opened, replace, transform
+from derive.algebra.rewriting import at, opened, replace, substitute, transform
 from derive.algebra.workspace import Undefined
 
 MOST_SPLITS = 6
@@ -54,6 +55,7 @@ def stages(poly: Poly, conditions: Conditions) -> Iterator[Poly]:
         (("entry", "trace"), lambda p: conditions.apply(relations.reduce(p, conditions.words))),
         ((), _interpolated),
         (("sum",), _from_one_point),
+        (("sum",), lambda p: transform(p, _mirrored)),
         (("gamma",), lambda p: transform(p, _duplicated)),
     ]
     for needs, change in passes:
@@ -150,6 +152,31 @@ def _from_one_point(poly: Poly) -> Poly:
         return high - low
 
     return transform(poly, change)
+
+
+def _mirrored(base: Atom) -> Poly | None:
+    """A sum over a triangle is the square and its diagonal, less the other triangle."""
+    inner = [a for a in base.args[0].atoms() if a.op == "sum"] if base.op == "sum" else []
+    if len(base.bound) != 1 or len(inner) != 1 or len(inner[0].bound) != 1:
+        return None
+    (i,), (j,) = base.bound, inner[0].bound
+    kind, ends, _ = domain_of(i)
+    if domain_of(j) != Domain(kind, (*ends[:1], i.poly)) or kind not in ("range", "interval"):
+        return None
+    outer = rational.divide(base.args[0], inner[0].poly)
+    if inner[0] in outer.atoms():
+        return None
+    (low, high), body = ends, outer * inner[0].args[0]
+
+    def term(a: Poly, b: Poly) -> Poly:
+        return substitute(body, {i.name: a, j.name: b})
+
+    def row(a: Poly) -> Poly:
+        whole = sums.over(kind, low, high, lambda b: term(a, b))
+        other = sums.over(kind, low, a, lambda b: term(b, a))
+        return whole - other + (term(a, a) if kind == "range" else NIL)
+
+    return (base.poly + sums.over(kind, low, high, row)) * HALF
 
 
 def _duplicated(base: Atom) -> Poly | None:
