@@ -9,7 +9,7 @@ from derive.solver.model import Model
 from derive.solver.products import Product, chain, is_inner, key, mentions, write
 from derive.solver.scalars import factored, neatest, polished
 from derive.solver.tidy import Tidy
-from derive.solver.working import Answer, Row, Unsolved, Working, maths
+from derive.solver.working import Answer, Row, Unsolved, Working
 from derive.terms import (
     ZERO,
     Term,
@@ -34,11 +34,13 @@ def find(working: Working, model: Model, target: Term) -> Answer:
             rows.append(Row(None, changed))
     if methods:
         sentence = " and ".join(filter(None, [", ".join(methods[:-1]), methods[-1]]))
-        working.say(sentence[0].upper() + sentence[1:] + " gives", Row(target, rows[1].right), *rows[2:])
+        working.say(
+            sentence[0].upper() + sentence[1:] + " gives", Row(target, rows[1].right), *rows[2:]
+        )
     spread = rows[-1].right
     pieces = {key(piece): Row(piece, _value(model, piece)) for piece in _pieces(spread)}
     if stuck := [row.left for row in pieces.values() if row.left and _pieces(row.right)]:
-        raise Unsolved(f"No closed form was found for {maths(stuck)}.")
+        raise Unsolved(f"No closed form was found for {working.maths(stuck)}.")
     for row in pieces.values():
         working.say(_REASONS.get(row.left.op if row.left else "", "Directly,"), row)
     value = _put_in(spread, lambda piece: pieces[key(piece)].right)
@@ -98,7 +100,9 @@ def _by_linearity(model: Model, term: Term) -> Term:
         tidy = model.tidy
         if piece.op == "expect":
             body, *held = piece.args
-            names = model.random(body) - set(map(name_of, held))
+            names = {n for n in free_symbols(body) if tidy.facts.has(n, "random")} - {
+                *map(name_of, held)
+            }
             return _spread(tidy.opening(names), body, names, lambda t: call("expect", t, *held))
         if piece.op == "integral":
             variable, domain, body = piece.args
@@ -109,7 +113,9 @@ def _by_linearity(model: Model, term: Term) -> Term:
             body, variable = piece.args
             names = {name_of(variable)}
             groups = tidy.grouped(tidy.part(body, names), names)
-            return call("add", ZERO, *(w * call("derivative", write([p]), variable) for w, p in groups))
+            return call(
+                "add", ZERO, *(w * call("derivative", write([p]), variable) for w, p in groups)
+            )
         return piece
 
     return model.tidy(_put_in(term, change))
@@ -119,7 +125,9 @@ def _spread(tidy: Tidy, body: Term, names: Collection[str], mean: Callable[[Term
     return call("add", ZERO, *(_mean_of(tidy, p, names, mean) for p in tidy.products(body)))
 
 
-def _mean_of(tidy: Tidy, product: Product, names: Collection[str], mean: Callable[[Term], Term]) -> Term:
+def _mean_of(
+    tidy: Tidy, product: Product, names: Collection[str], mean: Callable[[Term], Term]
+) -> Term:
     fixed, rest = product.split(names)
     if not mentions(write([rest]), names):
         return write([product])

@@ -56,7 +56,9 @@ def _bend(tidy: Tidy, part: Product, names: Collection[str]) -> Term | None:
 
     if len(part.powers) != 1:
         logs = {b.args[0] for b, e in part.powers if b.op == "log" and e == ONE}
-        is_entropy = len(part.powers) == 2 and any((x, ONE) in part.powers and affine(x) for x in logs)
+        is_entropy = len(part.powers) == 2 and any(
+            (x, ONE) in part.powers and affine(x) for x in logs
+        )
         return ONE if is_entropy else None
     base, exponent = part.powers[0]
     if base == EULER:

@@ -61,14 +61,20 @@ def eliminations(
             yield [step, *later]
 
 
-def _next_steps(tidy: Tidy, equations: dict[int, Term], unknowns: Sequence[Term]) -> list[Elimination]:
+def _next_steps(
+    tidy: Tidy, equations: dict[int, Term], unknowns: Sequence[Term]
+) -> list[Elimination]:
     """All roots of the first unknown that comes out closed, or else that comes out at all."""
     first: list[Elimination] = []
     pairs = [(unknown, place) for unknown in unknowns for place in equations]
-    for unknown, place in sorted(pairs, key=lambda p: unknowns.index(p[0]) != [*equations].index(p[1])):
+    for unknown, place in sorted(
+        pairs, key=lambda p: unknowns.index(p[0]) != [*equations].index(p[1])
+    ):
         others = {name_of(other) for other in unknowns if other != unknown}
         values = isolate(tidy, equations[place], unknown)
-        steps = [Elimination(unknown, place, equations[place], v, mentions(v, others)) for v in values]
+        steps = [
+            Elimination(unknown, place, equations[place], v, mentions(v, others)) for v in values
+        ]
         if steps and not any(step.is_open for step in steps):
             return steps
         first = first or steps
@@ -97,7 +103,7 @@ def isolate(tidy: Tidy, equation: Term, unknown: Term) -> list[Term]:
         return [value]
     if same_size(*rows_and_columns(unknown.shape)):
         inverted = _cancelled(opened, substitute(equation, {unknown.name: unknown**-1}))
-        if (value := _linear(opened, inverted, unknown)) is not None:
+        if (value := _linear(opened, inverted, unknown)) is not None and value != ZERO:
             return [_neat(tidy, tidy(value**-1))]
     if len(unknown.shape) == 2:  # X R + C = 0 is linear in the transpose of X.
         mirror = Sym(unknown.name, unknown.shape[::-1])
@@ -112,7 +118,9 @@ def _isolate_member(tidy: Tidy, equation: Term, unknown: Term) -> list[Term]:
     family, index = unknown.args
     member, free = Sym("#member", shape(unknown)), Sym("#index")
     equation = substitute(equation, {name_of(index): free})
-    equation = substitute(replace(equation, call("index", family, free), member), {free.name: index})
+    equation = substitute(
+        replace(equation, call("index", family, free), member), {free.name: index}
+    )
     if mentions(equation, {name_of(family)}):
         return []
     if not member.shape and tidy.signs.nonnegative(unknown):
@@ -185,7 +193,9 @@ def _rescalings(slopes: list[Product], rest: list[Product]) -> list[Term]:
     common = [power for power in first.powers if all(power in p.powers for p in slopes + rest)]
     reduced = sign / write([Product(abs(first.number), tuple(common))])
     below = {power for p in slopes + rest for power in p.powers if _is_negative(power[1])}
-    cleared = [base ** (MINUS_ONE * exponent) for base, exponent in sorted(below - {*common}, key=repr)]
+    cleared = [
+        base ** (MINUS_ONE * exponent) for base, exponent in sorted(below - {*common}, key=repr)
+    ]
     return [reduced, sign / write([Product(powers=tuple(common))]), chain([reduced, *cleared])]
 
 

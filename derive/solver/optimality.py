@@ -11,9 +11,9 @@ from derive.solver.curvature import Provisos, concave
 from derive.solver.equations import Elimination, closed_values
 from derive.solver.gradients import degree, gradient
 from derive.solver.model import Model
+from derive.solver.notation import Notation
 from derive.solver.products import mentions, replace
 from derive.solver.stationarity import Goal, System
-from derive.solver.working import maths
 from derive.terms import Facts, Num, Sym, Term, call, name_of, shape, substitute, subterms
 
 
@@ -34,12 +34,14 @@ class Argument(NamedTuple):
     sentence: str
 
 
-def argue(model: Model, goal: Goal, system: System, steps: Sequence[Elimination]) -> Argument:
+def argue(
+    notation: Notation, model: Model, goal: Goal, system: System, steps: Sequence[Elimination]
+) -> Argument:
     point = closed_values(model.tidy, steps)
     equations = [substitute(s.equation, point) for s in steps if s.equation is not None]
     if equations and _test(model, call("and", *(call("=", e, 0) for e in equations)), 1) is False:
         return Argument(False, Strength.REFUTED, "No solution of these equations was found.")
-    strength, sentence = _reason(model, goal, system, steps, point)
+    strength, sentence = _reason(notation, model, goal, system, steps, point)
     bounds = [
         substitute(fact, point)
         for fact in model.tidy.facts.propositions
@@ -53,13 +55,18 @@ def argue(model: Model, goal: Goal, system: System, steps: Sequence[Elimination]
 
 
 def _reason(
-    model: Model, goal: Goal, system: System, steps: Sequence[Elimination], point: dict[str, Term]
+    notation: Notation,
+    model: Model,
+    goal: Goal,
+    system: System,
+    steps: Sequence[Elimination],
+    point: dict[str, Term],
 ) -> tuple[Strength, str]:
     upward = model.tidy.scaled(system.objective, Num(goal.sense))
     inner = [s for s in steps if s.equation is not None and name_of(s.unknown) in model.names]
     if not inner:
         return Strength.SHOWN, f"So this is the global {goal.extreme}."
-    if shown := _by_concavity(model, goal, system, inner, point):
+    if shown := _by_concavity(notation, model, goal, system, inner, point):
         why, provisos = shown
         sentence = f"{why} So this stationary point is the global {goal.extreme}"
         if not provisos:
@@ -67,10 +74,16 @@ def _reason(
         distinct = list(dict.fromkeys(provisos))
         if _test(model, call("or", *(call("<=", p, 0) for p in distinct))) is not True:
             verb = "are" if len(distinct) > 1 else "is"
-            return Strength.CONDITIONAL, f"{sentence}, provided that {maths(distinct)} {verb} positive."
+            return (
+                Strength.CONDITIONAL,
+                f"{sentence}, provided that {notation.maths(distinct)} {verb} positive.",
+            )
     is_best = _test(model, call("<=", upward, substitute(upward, point)))
     if is_best:
-        return Strength.TESTED, f"That it is the {goal.extreme} was only tested, against random points."
+        return (
+            Strength.TESTED,
+            f"That it is the {goal.extreme} was only tested, against random points.",
+        )
     if len(steps) == 1 and not shape(variable := steps[0].unknown):
         bend = gradient(model.tidy, gradient(model.tidy, upward, variable), variable)
         if _test(model, call("<", substitute(bend, point), 0)):
@@ -80,7 +93,10 @@ def _reason(
             )
     if is_best is None:
         return Strength.UNKNOWN, f"That it is the {goal.extreme} could be neither shown nor tested."
-    return Strength.REFUTED, f"At the points where they do, {maths(goal.head)} has no {goal.extreme}."
+    return (
+        Strength.REFUTED,
+        f"At the points where they do, {notation.maths(goal.head)} has no {goal.extreme}.",
+    )
 
 
 def _test(model: Model, claim: Term, points: int = 4) -> bool | None:
@@ -89,17 +105,30 @@ def _test(model: Model, claim: Term, points: int = 4) -> bool | None:
     facts = model.tidy.facts.propositions
     plain = Facts(fact for fact in facts if all(part.op not in chance for part in subterms(fact)))
     outcome = examine(claim, plain, points)
-    return True if isinstance(outcome, Agreement) else False if isinstance(outcome, Disagreement) else None
+    return (
+        True
+        if isinstance(outcome, Agreement)
+        else False
+        if isinstance(outcome, Disagreement)
+        else None
+    )
 
 
 def _by_concavity(
-    model: Model, goal: Goal, system: System, steps: list[Elimination], point: dict[str, Term]
+    notation: Notation,
+    model: Model,
+    goal: Goal,
+    system: System,
+    steps: list[Elimination],
+    point: dict[str, Term],
 ) -> tuple[str, Provisos] | None:
     """Under curved constraints it is the Lagrangian that must be concave."""
     tidy, names = model.tidy, {name_of(step.unknown) for step in steps}
-    function, subject, aside = system.objective, maths(Sym(name_of(goal.head))), ""
+    function, subject, aside = system.objective, notation.maths(Sym(name_of(goal.head))), ""
     if any(degree(left, names) > 1 for left, _ in system.constraints):
-        function = substitute(system.lagrangian, {m.name: point[m.name] for m in system.multipliers})
+        function = substitute(
+            system.lagrangian, {m.name: point[m.name] for m in system.multipliers}
+        )
         subject = "the Lagrangian at this multiplier"
     elif system.constraints:
         aside = ", and the constraints are linear"
@@ -112,8 +141,12 @@ def _by_concavity(
     for step in steps:
         if not (found := _concave_in(model, upward, step.unknown)):
             return None
-        opening = "Its best value does not depend on what remains, and there" if sentences else "The function"
-        sentences.append(f"{opening} {subject} is {goal.bent} in {maths(found[0])}.")
+        opening = (
+            "Its best value does not depend on what remains, and there"
+            if sentences
+            else "The function"
+        )
+        sentences.append(f"{opening} {subject} is {goal.bent} in {notation.maths(found[0])}.")
         provisos += found[1]
     return " ".join(sentences), provisos
 
@@ -128,6 +161,7 @@ def _concave_in(model: Model, function: Term, unknown: Term) -> tuple[Term, Prov
     found = [
         (change, provisos)
         for change, back in changes
-        if (provisos := concave(model.tidy, replace(function, unknown, back), {name_of(unknown)})) is not None
+        if (provisos := concave(model.tidy, replace(function, unknown, back), {name_of(unknown)}))
+        is not None
     ]
     return min(found, key=lambda pair: len(pair[1]), default=None)

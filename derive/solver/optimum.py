@@ -13,25 +13,37 @@ from derive.solver.products import has_inverse, mentions
 from derive.solver.scalars import factored, neatest
 from derive.solver.stationarity import Goal, System, conditions, lagrangian, solutions
 from derive.solver.tidy import Tidy
-from derive.solver.working import Answer, Row, Unsolved, Working, maths
+from derive.solver.vectors import whole
+from derive.solver.working import Answer, Row, Unsolved, Working
 from derive.terms import Sym, Term, call, free_symbols, name_of, rewrite, shape, substitute
 
 
-def optimise(working: Working, model: Model, goal: Goal, targets: Sequence[Named]) -> dict[str, Answer]:
+def optimise(
+    working: Working, model: Model, goal: Goal, targets: Sequence[Named]
+) -> dict[str, Answer]:
     """Each target at the optimum, by its spelling."""
     if absent := [u for u in model.unknowns if not mentions(goal.objective, {u.name})]:
-        raise Unsolved(f"Since {maths(goal.head)} does not depend on {maths(absent)}, nothing determines it.")
+        raise Unsolved(
+            f"Since {working.maths(goal.head)} does not depend on {working.maths(absent)}, nothing determines it."
+        )
     wishes = (r"\lambda", r"\nu", r"\eta", r"\kappa", r"\xi")
     multipliers = [working.name(*wishes, shape=shape(left)) for left, _ in model.constraints]
-    systems = [s for by_entry in (True, False) if (s := conditions(model, goal, multipliers, by_entry))]
+    systems = [
+        s for by_entry in (True, False) if (s := conditions(model, goal, multipliers, by_entry))
+    ]
     if not systems:
-        raise Unsolved(f"No rule of differentiation applies to {maths(goal.head)}.")
+        raise Unsolved(f"No rule of differentiation applies to {working.maths(goal.head)}.")
     solved = ((system, points) for system in systems if (points := solutions(model, goal, system)))
     system, points = next(solved, (systems[0], []))
     head = _introduce(working, model, goal, system)
     if not points:
-        _give_up(working, head, system, f"No closed form was found for {maths(system.variables)}.")
-    arguments = [argue(model, goal, system, steps) for steps in points]
+        _give_up(
+            working,
+            head,
+            system,
+            f"No closed form was found for {working.maths(system.variables)}.",
+        )
+    arguments = [argue(working.notation, model, goal, system, steps) for steps in points]
     argument = max(arguments)
     if argument.strength == Strength.REFUTED:
         _give_up(working, head, system, argument.sentence)
@@ -42,31 +54,33 @@ def optimise(working: Working, model: Model, goal: Goal, targets: Sequence[Named
     rows = [_at_optimum(model, target, best, hats) for _, target in targets]
     working.conclude(rows)
     return {
-        spelling: Answer(row.right, working.unfold(substitute(_whole(target), hats)))
+        spelling: Answer(row.right, working.unfold(substitute(whole(target), hats)))
         for (spelling, target), row in zip(targets, rows, strict=True)
     }
 
 
-def _whole(target: Term) -> Term:
-    return target.args[0] if target.op == "index" else target
-
-
-def _at_optimum(model: Model, target: Term, best: dict[str, Elimination], hats: dict[str, Sym]) -> Row:
+def _at_optimum(
+    model: Model, target: Term, best: dict[str, Elimination], hats: dict[str, Sym]
+) -> Row:
     """A target is an unknown, its general entry, or a function of it such as its square."""
     step = best[next(iter(free_symbols(target)))]
     if name_of(target):
         return Row(substitute(step.unknown, hats), substitute(step.value, hats))
-    return Row(substitute(target, hats), substitute(model.tidy(substitute(target, step.whole())), hats))
+    return Row(
+        substitute(target, hats), substitute(model.tidy(substitute(target, step.whole())), hats)
+    )
 
 
 def _introduce(working: Working, model: Model, goal: Goal, system: System) -> Term:
     """The function to differentiate: the objective, or its Lagrangian."""
     if not system.multipliers:
         return goal.head
-    head = call("apply", working.name(r"\mathcal{L}", r"\Lambda"), *model.unknowns, *system.multipliers)
+    head = call(
+        "apply", working.name(r"\mathcal{L}", r"\Lambda"), *model.unknowns, *system.multipliers
+    )
     plural = "s" * (len(system.multipliers) > 1)
     working.say(
-        f"With the Lagrange multiplier{plural} {maths(system.multipliers)} for the "
+        f"With the Lagrange multiplier{plural} {working.maths(system.multipliers)} for the "
         f"constraint{plural}, define the Lagrangian",
         Row(head, lagrangian(goal.head, system.multipliers, model.constraints)),
     )
@@ -76,7 +90,7 @@ def _introduce(working: Working, model: Model, goal: Goal, system: System) -> Te
 def _differentiate(working: Working, head: Term, variable: Term, slope: Term) -> None:
     kind = "gradient" if shape(variable) else "derivative"
     row = Row(call("derivative", Sym(name_of(head)), variable), slope)
-    working.say(f"The {kind} with respect to {maths(variable)} is", row)
+    working.say(f"The {kind} with respect to {working.maths(variable)} is", row)
 
 
 def _give_up(working: Working, head: Term, system: System, why: str) -> NoReturn:
@@ -86,7 +100,12 @@ def _give_up(working: Working, head: Term, system: System, why: str) -> NoReturn
 
 
 def _write_up(
-    working: Working, model: Model, head: Term, system: System, steps: list[Elimination], hats: dict[str, Sym]
+    working: Working,
+    model: Model,
+    head: Term,
+    system: System,
+    steps: list[Elimination],
+    hats: dict[str, Sym],
 ) -> dict[str, Elimination]:
     """Solve one equation after another. Gives each unknown's value, free of multipliers."""
     tidy = model.tidy
@@ -96,17 +115,22 @@ def _write_up(
         if name not in hats:
             value = neatest(value, model.simplified(value))
         shown[name] = value
-        row = Row(substitute(step.unknown, hats), substitute(value, hats))
+        known = {solved: hats[solved] for solved in shown if solved in hats}
+        row = Row(substitute(step.unknown, known), substitute(value, known))
         if step.place < len(system.gradients):
-            _differentiate(working, head, system.variables[step.place], system.gradients[step.place])
+            _differentiate(
+                working, head, system.variables[step.place], system.gradients[step.place]
+            )
         if step.equation is None:
-            working.say(f"Its sign never changes, so the best {maths(step.unknown)} is at the end of its range. Define", row)
+            working.say(
+                f"Its sign never changes, so the best {working.maths(step.unknown)} is at the end of its range. Define",
+                row,
+            )
         elif step.place >= len(system.gradients):
-            right = system.constraints[step.place - len(system.gradients)][1]
-            working.say("Substituting this into the constraint gives", Row(tidy(step.equation + right), right))
-            working.say(f"Solving for {maths(step.unknown)} gives", row)
+            _impose(working, model, system, step, known)
+            working.say(f"Solving for {working.maths(step.unknown)} gives", row)
         else:
-            _set_to_zero(working, model, system, step, hats, row)
+            _set_to_zero(working, model, system, step, known, row)
     multipliers = {m.name for m in system.multipliers}
     for step in reversed(steps):
         name = name_of(step.unknown)
@@ -119,13 +143,29 @@ def _write_up(
     return best
 
 
+def _impose(
+    working: Working, model: Model, system: System, step: Elimination, hats: dict[str, Sym]
+) -> None:
+    assert step.equation is not None
+    left, right = system.constraints[step.place - len(system.gradients)]
+    value = model.tidy(step.equation + right)
+    value = substitute(neatest(value, model.simplified(value)), hats)
+    working.say("At this point,", Row(substitute(left, hats), value))
+    working.say("The constraint requires", Row(value, right))
+
+
 def _with_open_exponents(tidy: Tidy, term: Term) -> Term:
     opened = tidy.opening(free_symbols(term))
     return tidy(rewrite(term, lambda t: call("exp", opened(t.args[0])) if t.op == "exp" else t))
 
 
 def _set_to_zero(
-    working: Working, model: Model, system: System, step: Elimination, hats: dict[str, Sym], row: Row
+    working: Working,
+    model: Model,
+    system: System,
+    step: Elimination,
+    hats: dict[str, Sym],
+    row: Row,
 ) -> None:
     """A linear system is shown before it is solved."""
     assert step.equation is not None
@@ -137,7 +177,7 @@ def _set_to_zero(
         slope, rest = plainest(model.tidy, *parts)
         left, right = (substitute(model.tidy(side), hats) for side in (slope * unknown, rest))
         working.say(sentence, Row(left, right))
-        sentence = f"Solving for {maths(hats[name_of(unknown)])}, where the inverse exists, gives"
+        sentence = (
+            f"Solving for {working.maths(hats[name_of(unknown)])}, where the inverse exists, gives"
+        )
     working.say(sentence, row)
-
-

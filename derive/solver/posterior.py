@@ -8,16 +8,18 @@ equations for the new hyperparameters.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from derive.solver.equations import Elimination, closed_values, eliminations, isolate, linear_parts
+from derive.solver.factors import Factor, named_factor
 from derive.solver.gradients import degree, gradient
-from derive.solver.model import Factor, Model, named_factor
+from derive.solver.model import Model
 from derive.solver.products import HALF, has_inverse, is_inner, key, mentions, replace, write
 from derive.solver.scalars import factored, polished
 from derive.solver.tidy import Tidy
 from derive.solver.vectors import as_vectors
-from derive.solver.working import Answer, Row, Unsolved, Working, as_function_of, maths
+from derive.solver.working import Answer, Row, Unsolved, Working
 from derive.terms import (
     ONE,
     ZERO,
@@ -59,14 +61,14 @@ def update(working: Working, model: Model, head: Term, kernel: Term) -> dict[str
     tidy, unknowns = model.tidy, model.unknowns
     if centred := _centred(working, tidy, kernel, unknowns):
         kernel = centred
-        sentence = "Deviations from the mean sum to zero, so the sum of squares splits in two."
-        working.say(f"{sentence} {as_function_of(model.unknowns)},", Row(head, kernel, True))
+        working.say("Deviations from the mean sum to zero, so the sum of squares splits in two.")
+        working.say_up_to_constant("this gives", head, kernel)
     for family in _families(working, model):
         if match := _match(model, kernel, family):
             return _write_up(working, model, head, family, *match)
     raise Unsolved(
         "The prior is not conjugate: no choice of its hyperparameters gives this function of "
-        f"{maths(unknowns)}, which is the logarithm of the posterior's kernel."
+        f"{working.maths(unknowns)}, which is the logarithm of the posterior's kernel."
     )
 
 
@@ -77,7 +79,11 @@ def _families(working: Working, model: Model) -> Iterator[_Family]:
     used = free_symbols(call("tuple", *(factor.log for factor in model.prior)))
     hyper = [symbol for name, symbol in used.items() if name not in fixed and name not in sizes]
     primed = {old.name: working.name(old.name + "'", shape=old.shape) for old in hyper}
-    known = [substitute(fact, primed) for fact in model.tidy.facts.propositions if free_symbols(fact).keys() <= primed.keys()]
+    known = [
+        substitute(fact, primed)
+        for fact in model.tidy.facts.propositions
+        if free_symbols(fact).keys() <= primed.keys()
+    ]
     yield _Family([factor.changed(primed) for factor in model.prior], primed, known)
     if len(model.prior) > 1 or (law := model.prior[0].law) is None:
         return
@@ -114,8 +120,11 @@ def _match(
     left, right = (_weights(tidy, term, model.unknowns) for term in (wanted, kernel))
     equations += [left.get(part, ZERO) - right.get(part, ZERO) for part in left | right]
     equations = [tidy(equation) for equation in equations]
-    unknowns = [_as_used(symbol, equations) for symbol in new]
-    for steps in eliminations(tidy, dict(enumerate(equations)), unknowns) if new else ():
+    if (edges := _moved_bounds(model, family)) is None:
+        return None
+    unknowns = [_as_used(s, equations) for s in new if all(e.unknown != s for e in edges)]
+    for solved in eliminations(tidy, dict(enumerate(equations)), unknowns) if new else ():
+        steps = [*solved, *edges]
         values = closed_values(tidy, steps)
         spare = [e for place, e in enumerate(equations) if all(s.place != place for s in steps)]
         if not any(mentions(value, names) for value in values.values()) and all(
@@ -123,6 +132,22 @@ def _match(
         ):
             return steps, squares, kernel
     return None
+
+
+def _moved_bounds(model: Model, family: _Family) -> list[Elimination] | None:
+    """Where data bound an unknown, a hyperparameter must carry that bound. None if none does."""
+    steps = []
+    for unknown, direction in product(model.unknowns, (1, -1)):
+        if edge := model.edge(unknown, direction):
+            carriers = [
+                family.parameters[b.name]
+                for b in edge.args[:-1]
+                if isinstance(b, Sym) and b.name in family.parameters
+            ]
+            if len(carriers) != 1:
+                return None
+            steps.append(Elimination(carriers[0], -1, None, edge, False))
+    return steps
 
 
 def _as_used(symbol: Sym, equations: Sequence[Term]) -> Term:
@@ -247,18 +272,45 @@ def _write_up(
         value = write(sorted(tidy.products(value), key=lambda p: name_of(write([p])) != old))
         rows[name] = Row(substitute(step.unknown, index), substitute(value, index))
         working.remember(step.unknown, step.whole(value)[name])
-    centres = [rows[name] for square in squares for name in free_symbols(square.centre) if name in rows]
+    centres = [
+        rows[name] for square in squares for name in free_symbols(square.centre) if name in rows
+    ]
     if squares:
-        around = maths([square.unknown for square in squares])
+        around = working.maths([square.unknown for square in squares])
         working.say(f"To complete the square in {around}, define", *centres)
-        completed = call("add", *(tidy(square.term()) for square in squares), *[rest] * (rest != ZERO))
-        working.say(f"{as_function_of(model.unknowns)}, this gives", Row(head, completed, True))
+        completed = call(
+            "add", *(tidy(square.term()) for square in squares), *[rest] * (rest != ZERO)
+        )
+        working.say_up_to_constant("this gives", head, completed)
     others = [row for row in rows.values() if row not in centres]
     if others:
-        working.say("The prior has a logarithm of this form. To match them term by term, define", *others)
+        working.say(
+            "The prior has a logarithm of this form. To match them term by term, define", *others
+        )
     matched = call("add", *(f.log if f.law else model.kernel([f]) for f in family.factors))
-    working.say(f"{as_function_of(model.unknowns)}, we then have", Row(head, matched, True))
+    working.say_up_to_constant("we then have", head, matched)
     laws = [factor.law for factor in family.factors if factor.law]
-    which = maths(laws) if len(laws) == 1 == len(family.factors) else "in the family of the prior"
-    working.say(f"So the posterior is {which}, with", *(rows[new.name] for new in family.parameters.values()))
-    return {spelling: Answer(rows[new.name].right, working.unfold(new)) for spelling, new in family.parameters.items()}
+    which = (
+        working.maths(laws)
+        if len(laws) == 1 == len(family.factors)
+        else "in the family of the prior"
+    )
+    working.say(
+        f"So the posterior is {which}, with",
+        *(rows[new.name] for new in family.parameters.values()),
+    )
+    return _answers(working, model, family, rows)
+
+
+def _answers(
+    working: Working, model: Model, family: _Family, rows: dict[str, Row]
+) -> dict[str, Answer]:
+    """A hyperparameter that the prior squares is also given as its square."""
+    answers = {}
+    for spelling, new in family.parameters.items():
+        answers[spelling] = Answer(rows[new.name].right, working.unfold(new))
+        if any(new**2 in subterms(factor.log) for factor in family.factors):
+            square = model.tidy(rows[new.name].right ** 2)
+            working.say("Equivalently,", Row(new**2, square))
+            answers[f"{spelling}^2"] = Answer(square, working.unfold(square))
+    return answers

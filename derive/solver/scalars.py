@@ -136,12 +136,16 @@ def roots(tidy: Tidy, equation: Term, unknown: Sym) -> list[Term]:
     numerator = sympy.numer(sympy.factor(bridge.there(equation)))
     if any(mentions(term, {unknown.name}) for s, term in bridge.terms.items() if s != x):
         return []
-    factors = [f.base if f.is_Pow and f.exp.is_positive else f for f in sympy.Mul.make_args(numerator)]
+    factors = [
+        f.base if f.is_Pow and f.exp.is_positive else f for f in sympy.Mul.make_args(numerator)
+    ]
     factors = [f for f in factors if f.has(x) and f.is_zero is not False]
     if not all(_is_elementary(factor, x) for factor in factors):
         return []
     values = [v for f in factors for v in sympy.solve(f, x, check=False, simplify=False)]
-    fitting = [v for v in values if v.is_real is not False and not (x.is_positive and v.is_nonpositive)]
+    fitting = [
+        v for v in values if v.is_real is not False and not (x.is_positive and v.is_nonpositive)
+    ]
     found = [bridge.back(value) for value in fitting]
     return [tidy.shut(root) for root in found if root is not None]
 

@@ -14,7 +14,7 @@ from derive.solver.working import Working
 from derive.terms import Facts, Term, call, free_symbols
 from derive.terms.latex import latex
 
-_DECORATION = re.compile(r"[\s{}]|\\(?:mathbf|boldsymbol|bm|vec|left|right)(?![a-z])")
+_DECORATION = re.compile(r"[\s{}]|\\(?:mathbf|boldsymbol|bm|vec|mathrm|text|left|right)(?![a-z])")
 
 
 def _plain(spelling: str) -> str:
@@ -92,7 +92,10 @@ class Solution:
             if place.cell:
                 worked = json.dumps(f"\n\n{worked}\n\n", ensure_ascii=False)[1:-1]
             else:
-                before, after = before.rstrip() + "\n\n", f"\n\n{after.lstrip(chr(10))}".rstrip() + "\n"
+                before, after = (
+                    before.rstrip() + "\n\n",
+                    f"\n\n{after.lstrip(chr(10))}".rstrip() + "\n",
+                )
             texts[place.path] = before + worked + after
         return texts
 

@@ -40,9 +40,13 @@ class System(NamedTuple):
         return lagrangian(self.objective, self.multipliers, self.constraints)
 
 
-def lagrangian(objective: Term, multipliers: Sequence[Sym], constraints: Sequence[tuple[Term, Term]]) -> Term:
+def lagrangian(
+    objective: Term, multipliers: Sequence[Sym], constraints: Sequence[tuple[Term, Term]]
+) -> Term:
     for multiplier, (left, right) in zip(multipliers, constraints, strict=True):
-        objective -= (multiplier.T if multiplier.shape else multiplier) * (left if right == ZERO else left - right)
+        objective -= (multiplier.T if multiplier.shape else multiplier) * (
+            left if right == ZERO else left - right
+        )
     return objective
 
 
@@ -84,5 +88,3 @@ def solutions(model: Model, goal: Goal, system: System) -> list[list[Elimination
         del equations[edge.place]
         unknowns.remove(edge.unknown)
     return [[*edges, *steps] for steps in eliminations(model.tidy, equations, unknowns)]
-
-

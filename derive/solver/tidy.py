@@ -72,7 +72,9 @@ class Tidy:
             return [Product(term.value)] if term.value else []
         if term not in self._known:
             rule = _RULES.get(term.op)
-            self._known[term] = rule(self, *term.args) if rule else [_atom(map_args(term, self.shut))]
+            self._known[term] = (
+                rule(self, *term.args) if rule else [_atom(map_args(term, self.shut))]
+            )
         return self._known[term]
 
     def factor(self, term: Term) -> Product:
@@ -189,7 +191,9 @@ class Tidy:
     def _mul(self, *factors: Term) -> Sum:
         total = [Product()]
         for factor in factors:
-            parts = self.products(factor) if mentions(factor, self.opened) else [self.factor(factor)]
+            parts = (
+                self.products(factor) if mentions(factor, self.opened) else [self.factor(factor)]
+            )
             total = self._merged(self.times(left, right) for left in total for right in parts)
         return [part for product in total for part in self._unbracketed(product)]
 
@@ -213,7 +217,9 @@ class Tidy:
         if not shape(base):
             return self._unbracketed(self._raised(product, exponent))
         if exponent != MINUS_ONE:
-            return self._mul(*[base**-1] * -whole) if whole else [_atom(self.shut(base) ** exponent)]
+            return (
+                self._mul(*[base**-1] * -whole) if whole else [_atom(self.shut(base) ** exponent)]
+            )
         scalars = self._raised(product._replace(word=()), exponent)
         return self._unbracketed(self.times(scalars, Product(word=inverse(product.word))))
 

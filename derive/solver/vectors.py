@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from derive.solver.products import Product, is_inner, mentions, write
 from derive.solver.tidy import Tidy
-from derive.terms import ONE, TWO, Sym, Term, call, name_of, rewrite, shape, subterms
+from derive.terms import ONE, TWO, Sym, Term, call, fresh, name_of, rewrite, shape, subterms
+
+
+def whole(variable: Term) -> Term:
+    """The family of a member, or else the term itself."""
+    return variable.args[0] if variable.op == "index" else variable
+
+
+def free_letter(*terms: Term) -> Sym:
+    """An index that occurs nowhere in the terms."""
+    taken = {part.name for part in subterms(call("tuple", *terms)) if isinstance(part, Sym)}
+    return fresh(Sym(next((letter for letter in "ijklrstu" if letter not in taken), "i")), taken)
 
 
 def is_used_by_entry(term: Term, symbol: Sym) -> bool:
@@ -20,7 +31,9 @@ def as_vectors(tidy: Tidy, term: Term, vector: Sym) -> Term:
         index, product = part.args[0], tidy.factor(part.args[2])
         powers = dict(product.powers)
         power = powers.pop(call("index", vector, index), None)
-        weights = _entries_of(write([Product(product.number, tuple(powers.items()))]), index, vector)
+        weights = _entries_of(
+            write([Product(product.number, tuple(powers.items()))]), index, vector
+        )
         if product.word or weights is None or mentions(weights, {vector.name}):
             return part
         if power == TWO:
@@ -49,6 +62,8 @@ def as_entries(tidy: Tidy, term: Term, vector: Sym, index: Sym) -> Term:
             return part
         pair = part.args[0].args[0], part.args[1]
         entries = call("index", pair[0], index) * call("index", pair[1], index)
-        return call("sum", index, call("range", 1, *vector.shape), entries) if vector in pair else part
+        return (
+            call("sum", index, call("range", 1, *vector.shape), entries) if vector in pair else part
+        )
 
     return tidy(rewrite(term, change))

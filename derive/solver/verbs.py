@@ -7,12 +7,15 @@ from collections.abc import Callable, Sequence
 from derive.notes import Note
 from derive.reading.asks import Ask, Named, asks
 from derive.solver.closed_forms import find
-from derive.solver.model import Factor, Model
+from derive.solver.factors import Factor
+from derive.solver.model import Model
+from derive.solver.notation import Notation
 from derive.solver.optimum import optimise
 from derive.solver.posterior import update
 from derive.solver.solution import Derivation, Result, Solution
 from derive.solver.stationarity import Goal
-from derive.solver.working import Answer, Row, Unsolved, Working, as_function_of, maths
+from derive.solver.vectors import whole
+from derive.solver.working import Answer, Row, Unsolved, Working
 from derive.terms import ShapeError, Sym, call, free_symbols, name_of, shape
 from derive.terms.latex import latex
 
@@ -31,7 +34,7 @@ def solve(note: Note) -> Solution:
 
 
 def _derivation(note: Note, ask: Ask) -> Derivation:
-    working = Working(name.strip("{}") if name[0] == "{" else name.removesuffix("{}") for name in ask.symbols)
+    working = Working(Notation(note.text), (latex(symbol) for symbol in ask.symbols.values()))
     answers: dict[str, Answer] = {}
     obstacle = None
     try:
@@ -42,7 +45,10 @@ def _derivation(note: Note, ask: Ask) -> Derivation:
     except (_Malformed, ShapeError) as cause:
         place = note.place(ask.block.start, ask.block.end)
         raise AskError(f"{place.path}:{place.region.line}: {cause}") from None
-    results = {k: Result(latex(shown), value, ask.facts) for k, (shown, value) in answers.items()}
+    results = {
+        k: Result(working.notation.latex(shown), value, ask.facts)
+        for k, (shown, value) in answers.items()
+    }
     asked = {spelling: ask.unfold(term) for spelling, term in ask.targets if ask.verb == "find"}
     return Derivation(ask.verb, ask.block, working, results, asked, obstacle)
 
@@ -60,7 +66,7 @@ def _unknowns(named: Sequence[Named]) -> list[Sym]:
     """The symbol behind each target: sigma for its square, and theta for its entry."""
     found = []
     for spelling, term in named:
-        symbols = free_symbols(term.args[0] if term.op == "index" else term)
+        symbols = free_symbols(whole(term))
         if len(symbols) != 1:
             raise _Malformed(f"${spelling}$ is not one unknown")
         found += symbols.values()
@@ -69,34 +75,37 @@ def _unknowns(named: Sequence[Named]) -> list[Sym]:
 
 def _log_joint(working: Working, model: Model, factors: list[Factor], title: str) -> Goal:
     if not model.likelihood:
-        raise _Malformed(f"the note gives no distribution of data that depends on {maths(model.unknowns)}")
+        raise _Malformed(
+            f"the note gives no distribution of data that depends on {working.maths(model.unknowns)}"
+        )
     head = call("apply", working.name(r"\ell", "L", "g", "h"), *model.unknowns)
     working.say(f"Define the {title}", Row(head, call("add", *(factor.log for factor in factors))))
     kernel = model.kernel(factors)
-    working.say(f"{as_function_of(model.unknowns)}, this is", Row(head, kernel, True))
+    working.say_up_to_constant("this is", head, kernel)
     return Goal(head, kernel, 1)
 
 
 def _log_posterior(working: Working, model: Model) -> Goal:
-    if lacking := [u for u in model.unknowns if all(f.name != u.name for f in model.prior)]:
-        raise _Malformed(f"the note gives no prior for {maths(lacking)}")
+    covered = {name for f in model.prior for name in ([f.name] if f.law else free_symbols(f.log))}
+    if lacking := [unknown for unknown in model.unknowns if unknown.name not in covered]:
+        raise _Malformed(f"the note gives no prior for {working.maths(lacking)}")
     working.say("By Bayes' rule, the posterior is proportional to the likelihood times the prior.")
     return _log_joint(working, model, model.likelihood + model.prior, "logarithm of that product,")
 
 
 def _mle(working: Working, ask: Ask) -> dict[str, Answer]:
-    model = Model(ask, _unknowns(ask.targets))
+    model = Model(ask, _unknowns(ask.targets), is_statistical=True)
     goal = _log_joint(working, model, model.likelihood, "log-likelihood")
     return optimise(working, model, goal, ask.targets)
 
 
 def _map(working: Working, ask: Ask) -> dict[str, Answer]:
-    model = Model(ask, _unknowns(ask.targets))
+    model = Model(ask, _unknowns(ask.targets), is_statistical=True)
     return optimise(working, model, _log_posterior(working, model), ask.targets)
 
 
 def _posterior(working: Working, ask: Ask) -> dict[str, Answer]:
-    model = Model(ask, _unknowns(ask.targets))
+    model = Model(ask, _unknowns(ask.targets), is_statistical=True)
     goal = _log_posterior(working, model)
     return update(working, model, goal.head, goal.objective)
 

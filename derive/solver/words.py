@@ -40,5 +40,3 @@ def cancelled(word: list[Term]) -> list[Term]:
                     rest = word[:start] + word[start + length + 1 :]
                     return rest or [call("identity", shape(factor)[0])]
     return [factor for factor in word if factor.op != "identity"] or word[:1]
-
-

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from derive.solver.notation import Notation
 from derive.terms import Shape, Sym, Term, free_symbols, fresh, name_of, substitute
-from derive.terms.latex import latex
 
 _STEM = re.compile(r"\\[A-Za-z]+(\{[^{}]*\})?|.")
 _ROW_LENGTH = 170  # characters of LaTeX, after which a sum continues on the next row
@@ -31,7 +31,8 @@ class Answer(NamedTuple):
 
 
 class Working:
-    def __init__(self, taken: Iterable[str]) -> None:
+    def __init__(self, notation: Notation, taken: Iterable[str]) -> None:
+        self.notation = notation
         self.parts: list[str | list[Row]] = []
         self.answers: dict[str, Answer] = {}
         self._taken = set(taken)
@@ -39,6 +40,13 @@ class Working:
 
     def say(self, sentence: str, *rows: Row) -> None:
         self.parts += [sentence, list(rows)] if rows else [sentence]
+
+    def maths(self, terms: Term | Sequence[Term]) -> str:
+        return self.notation.maths(terms)
+
+    def say_up_to_constant(self, words: str, head: Term, kernel: Term) -> None:
+        """`head` is a function applied to the unknowns."""
+        self.say(f"As a function of {self.maths(head.args[1:])}, {words}", Row(head, kernel, True))
 
     def conclude(self, rows: Sequence[Row]) -> None:
         self.say("The result is", *rows)
@@ -69,22 +77,14 @@ class Working:
 
     def text(self, markup: str) -> str:
         """The working in `markdown` or `latex`."""
-        pieces = (p if isinstance(p, str) else _display(p, markup) for p in self.parts)
+        pieces = (
+            p if isinstance(p, str) else _display(self.notation, p, markup) for p in self.parts
+        )
         return "\n\n".join(pieces)
 
 
-def maths(terms: Term | Sequence[Term]) -> str:
-    """Terms for a sentence: `$a$, $b$ and $c$`."""
-    *front, last = (f"${latex(t)}$" for t in ([terms] if isinstance(terms, Term) else terms))
-    return f"{', '.join(front)} and {last}" if front else last
-
-
-def as_function_of(unknowns: Sequence[Term]) -> str:
-    return f"As a function of {maths(unknowns)}"
-
-
-def _display(rows: Sequence[Row], markup: str) -> str:
-    lines = [line for row in rows for line in _lines(row)]
+def _display(notation: Notation, rows: Sequence[Row], markup: str) -> str:
+    lines = [line for row in rows for line in _lines(notation, row)]
     if len(lines) == 1:
         body = lines[0].replace("&=", "=", 1)
         return f"$$\n{body}\n$$" if markup == "markdown" else f"\\[\n{body}\n\\]"
@@ -94,9 +94,9 @@ def _display(rows: Sequence[Row], markup: str) -> str:
     return f"\\begin{{align*}}\n{body}\n\\end{{align*}}"
 
 
-def _lines(row: Row) -> list[str]:
-    right = latex(row.right) + r" + \text{const}" * row.up_to_constant
-    start = f"{latex(row.left)} &= " if row.left else "&= "
+def _lines(notation: Notation, row: Row) -> list[str]:
+    right = notation.latex(row.right) + r" + \text{const}" * row.up_to_constant
+    start = f"{notation.latex(row.left)} &= " if row.left else "&= "
     first, *more = _broken(right) if row.up_to_constant else [right]
     return [start + first, *(rf"&\quad {line}" for line in more)]
 

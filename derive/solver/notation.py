@@ -1,0 +1,41 @@
+"""Print terms in the author's own symbols."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from derive.terms import Call, Sym, Term, map_args, shape
+from derive.terms.latex import latex
+
+_LETTER = r"\\[A-Za-z]+|[A-Za-z]"
+_BOLD = re.compile(rf"(\\(?:mathbf|boldsymbol|bm))\s*\{{?\s*({_LETTER})")
+_FIRST_LETTER = re.compile(rf"^((?:\\(?:hat|bar|tilde)\{{)*)({_LETTER})")
+
+
+class Notation:
+    """Reading forgets bold type. This gives it back to the arrays whose letter the note sets so."""
+
+    def __init__(self, text: str) -> None:
+        self._fonts = {letter: font for font, letter in _BOLD.findall(text)}
+
+    def latex(self, term: Term) -> str:
+        return latex(self._styled(term))
+
+    def maths(self, terms: Term | Sequence[Term]) -> str:
+        """Terms for a sentence: `$a$, $b$ and $c$`."""
+        *front, last = (
+            f"${self.latex(t)}$" for t in ([terms] if isinstance(terms, Term) else terms)
+        )
+        return f"{', '.join(front)} and {last}" if front else last
+
+    def _styled(self, term: Term) -> Term:
+        if isinstance(term, Sym) and term.shape:
+            return Sym(_FIRST_LETTER.sub(self._in_font, term.name), term.shape)
+        if term.op == "index" and isinstance(term.args[0], Sym) and not shape(term):
+            return term
+        return map_args(term, self._styled) if isinstance(term, Call) else term
+
+    def _in_font(self, found: re.Match[str]) -> str:
+        font = self._fonts.get(found[2])
+        return f"{found[1]}{font}{{{found[2]}}}" if font else found[0]
