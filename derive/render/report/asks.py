@@ -1,0 +1,56 @@
+"""Work out a note's asks, and check the working."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from derive.notes import Note
+from derive.render.report.document import build
+from derive.render.report.model import Plot, Report
+from derive.results import FileResult
+
+if TYPE_CHECKING:
+    from derive.solver import Solution
+
+Reader: TypeAlias = Callable[[str, Mapping[str, str]], Note]
+
+
+def report_of(note: Note, files: Sequence[FileResult], read: Reader) -> Report:
+    """The report of the note as `derive solve` prints it. An ask that is malformed is a warning."""
+    if all(block.kind != "comment" for block in note.blocks):
+        return build(note, files, {}, note.warnings)
+
+    from derive.judge import judge
+    from derive.solver import AskError, solve
+
+    try:
+        solution = solve(note)
+    except AskError as error:
+        return build(note, files, {}, [*note.warnings, str(error)])
+    if not solution.derivations:
+        return build(note, files, {}, note.warnings)
+    worked = read(note.path, {**note.files, **solution.files})
+    steps = judge(worked)
+    results = [FileResult(p, tuple(s for home, s in steps if home == p)) for p in worked.files]
+    return build(worked, results, _plots(solution, worked), worked.warnings)
+
+
+def _plots(solution: Solution, worked: Note) -> dict[int, list[Plot]]:
+    """Each spot check, by the index of the display that ends its working."""
+    from derive.render.report.spot_check import spot_check
+
+    displays = [index for index, block in enumerate(worked.blocks) if block.kind == "display"]
+    plots, written = {}, 0
+    for derivation in solution.derivations:
+        written += sum(not isinstance(part, str) for part in derivation.working.parts)
+        before = solution.note.blocks[: solution.note.blocks.index(derivation.block)]
+        count = written + sum(block.kind == "display" for block in before)
+        found = [
+            spot_check(k, derivation.asked[k], result)
+            for k, result in derivation.results.items()
+            if k in derivation.asked
+        ]
+        if any(found):
+            plots[displays[count - 1]] = list(filter(None, found))
+    return plots

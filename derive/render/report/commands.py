@@ -1,0 +1,131 @@
+"""The maths commands that a report may hold. Each only sets type, in LaTeX and in MathML alike.
+
+A command that is in none of these tables never reaches an output: its formula shows as source.
+"""
+
+from __future__ import annotations
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset(f"\\{name}" for name in names.split())
+
+
+def _aliases(spellings: dict[str, str]) -> dict[str, str]:
+    return {name: meaning for meaning, names in spellings.items() for name in _commands(names)}
+
+
+RELATIONS = frozenset("=<>") | _commands(
+    "le leq ge geq leqslant geqslant ne neq ll gg lesssim gtrsim approx approxeq sim simeq cong"
+    " equiv propto doteq triangleq coloneqq eqqcolon asymp prec preceq succ succeq in ni notin"
+    " subset subseteq subsetneq supset supseteq to gets mapsto longmapsto rightarrow leftarrow"
+    " leftrightarrow Rightarrow Leftarrow Leftrightarrow longrightarrow longleftarrow"
+    " longleftrightarrow Longrightarrow Longleftarrow Longleftrightarrow implies impliedby iff"
+    " rightsquigarrow hookrightarrow nRightarrow nleq ngeq nsim models vdash"
+)
+OPERATORS = frozenset("+-") | _commands("pm mp times cdot")
+GAPS = _commands("quad qquad")
+SPACES = GAPS | _commands(", : ; !") | {"\\ "}
+LARGE_OPERATORS = _commands(
+    "sum prod coprod int iint iiint oint bigcup bigcap bigoplus bigotimes bigodot bigvee bigwedge"
+    " bigsqcup lim limsup liminf max min sup inf det gcd Pr"
+)
+DELIMITERS = frozenset("()[]|./") | _commands(
+    "{ } | langle rangle lvert rvert lVert rVert vert Vert lfloor rfloor lceil rceil backslash"
+)
+SYMBOLS = (RELATIONS | OPERATORS | SPACES | LARGE_OPERATORS | DELIMITERS) | _commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda"
+    " mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta"
+    " Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega varGamma varDelta varTheta varLambda varXi"
+    " varPi varSigma varUpsilon varPhi varPsi varOmega ell hbar imath jmath aleph wp Re Im partial"
+    " nabla infty emptyset varnothing forall exists nexists neg top bot prime angle triangle square"
+    " blacksquare Box checkmark dagger ddagger intercal therefore because complement sharp flat"
+    " div ast star circ bullet diamond odot otimes oplus ominus oslash cap cup sqcap sqcup wedge"
+    " vee land lor setminus uplus mid nmid parallel perp uparrow downarrow nearrow searrow colon"
+    " dots ldots cdots vdots ddots % $ & # _ bmod mod"
+    " log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan arg dim ker"
+    " deg hom displaystyle textstyle scriptstyle scriptscriptstyle"
+)
+# These take a delimiter.
+SIZES = frozenset(
+    f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
+)
+FONTS = _commands("mathbf mathrm mathit mathsf mathtt mathcal mathbb mathfrak mathscr boldsymbol")
+ARGUMENTS = dict.fromkeys(
+    FONTS
+    | _commands(
+        "hat widehat bar overline underline tilde widetilde vec dot ddot check breve acute grave"
+        " mathring overrightarrow overleftarrow underbrace overbrace sqrt boxed cancel bcancel"
+        " phantom hphantom vphantom mathop mathbin mathrel mathord mathopen mathclose pmod"
+        " xrightarrow xleftarrow"
+    ),
+    1,
+) | dict.fromkeys(_commands("frac dfrac tfrac binom dbinom tbinom overset underset"), 2)
+WITH_OPTION = _commands("sqrt xrightarrow xleftarrow")
+
+ALIASES = _aliases(
+    {
+        r"\boldsymbol": "bm pmb bold",
+        r"\mathbb": "mathbbm mathds Bbb",
+        r"\overset": "stackrel",
+        r"\dfrac": "cfrac",
+        r"\tfrac": "nicefrac sfrac",
+        r"\dots": "dotsc dotso hdots mathellipsis",
+        r"\cdots": "dotsb dotsm dotsi",
+        r"\cdot": "cdotp centerdot",
+        r"\coloneqq": "coloneq",
+        r"\neg": "lnot",
+        r"\dagger": "dag",
+        r"\setminus": "smallsetminus",
+        r"\rightarrow": "rarr",
+        r"\infty": "infin",
+        r"\mathord": "mathnormal mathinner mathpunct ensuremath smash mathclap mathllap mathrlap",
+        r"\cancel": "xcancel",
+        r"\{": "lbrace",
+        r"\}": "rbrace",
+        "[": "lbrack",
+        "]": "rbrack",
+        "<": "lt",
+        ">": "gt",
+        "\\ ": "space enspace nobreakspace",
+        r"\,": "thinspace",
+        r"\:": "> medspace",
+        r"\;": "thickspace",
+        r"\\": "newline cr",
+    }
+) | {"\\\n": "\\ ", "\\\t": "\\ ", "~": "\\ "}
+# A switch acts on the rest of its group, and an infix on both sides of it.
+SWITCHES = {f"\\{name}": f"\\math{name}" for name in ("bf", "rm", "it", "sf", "tt", "cal")}
+INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
+TEXT_FONTS = _aliases(
+    {
+        r"\text": "text textrm textnormal textup textsc mbox hbox fbox intertext shortintertext",
+        r"\textbf": "textbf",
+        r"\textit": "textit textsl emph",
+        r"\textsf": "textsf",
+        r"\texttt": "texttt",
+    }
+)
+# Left out, with so many arguments. The report has its own colours, numbers and spacing.
+IGNORED = dict.fromkeys(
+    _commands(
+        "nonumber notag limits nolimits allowbreak nobreak displaybreak qedhere hfill strut"
+        " mathstrut relax protect tiny scriptsize footnotesize small normalsize large Large / -"
+    ),
+    0,
+) | dict.fromkeys(_commands("color textcolor vspace cline require href"), 1)
+
+# Environments whose rows are a derivation's, with how many arguments they take.
+ALIGNMENTS = {
+    **dict.fromkeys(("equation", "displaymath", "dmath", "multline", "gather", "gathered"), 0),
+    **dict.fromkeys(("align", "aligned", "flalign", "eqnarray", "split", "multlined"), 0),
+    **dict.fromkeys(("alignat", "alignedat", "IEEEeqnarray"), 1),
+}
+TABLES = {
+    **{f"{kind}matrix": f"{kind}matrix" for kind in ("", "p", "b", "B", "v", "V")},
+    "smallmatrix": "matrix",
+    "cases": "cases",
+    "dcases": "cases",
+    "rcases": "rcases",
+    "array": "array",
+    "subarray": "array",
+}
