@@ -172,9 +172,10 @@ def report(
     library = Library()
     checked = check_paths(notes, library, jobs)
     findings = _result(gather(checked, notes, library.errors), keep_going)
-    rendered = render_reports([(item.note, item.files) for item in checked]) if checked else {}
+    documents = [(item.note, item.files) for item in checked]
+    rendered = render_reports(documents, library.read) if documents else {}
     contents = {folder / name: data for name, data in rendered.items()}
-    refuse_to_overwrite(contents, findings.sources)
+    refuse_to_overwrite(contents, folder, findings.sources)
     stale, files = stale_files(contents), list(contents)
     if write:
         for file in stale:

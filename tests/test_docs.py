@@ -45,7 +45,7 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.setenv("DERIVE_CACHE_DIR", str(tmp_path / "cache"))
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_shell_commands(page):
     for command in commands(page):
         if "--pdf" in command and not shutil.which("pdflatex"):

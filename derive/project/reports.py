@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from derive.project.files import ProjectError
+
+_SIGNATURE = b"% Written by `derive report`"
+
+
+def is_latex_report(path: Path) -> bool:
+    """Whether a file is LaTeX that derive wrote, and so no note."""
+    if path.suffix != ".tex":
+        return False
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_SIGNATURE)) == _SIGNATURE
+    except OSError:
+        return False
 
 
 def stale_files(contents: Mapping[Path, bytes]) -> list[Path]:
@@ -16,14 +28,12 @@ def stale_files(contents: Mapping[Path, bytes]) -> list[Path]:
     ]
 
 
-def refuse_to_overwrite(targets: Iterable[Path], sources: Iterable[str]) -> None:
-    """Stop before a report is written over a note."""
-    notes = {_identity(source) for source in sources}
+def refuse_to_overwrite(targets: Iterable[Path], folder: Path, sources: Iterable[str]) -> None:
+    """Stop before a report lands on a note, or outside its folder by way of a link."""
+    notes = {Path(source).resolve() for source in sources}
     for target in targets:
-        if target.exists() and _identity(target) in notes:
+        if not target.resolve().is_relative_to(folder.resolve()):
+            raise ProjectError(f"{target}: this links to a place outside {folder}")
+        is_other_latex = target.suffix == ".tex" and target.exists() and not is_latex_report(target)
+        if is_other_latex or target.resolve() in notes:
             raise ProjectError(f"{target}: the report would overwrite this note; use --output")
-
-
-def _identity(path: str | Path) -> tuple[int, int]:
-    status = os.stat(path)
-    return status.st_dev, status.st_ino

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from derive.notes import SUFFIXES
 from derive.notes.source import read_text
 from derive.project.files import ProjectError
+from derive.project.reports import is_latex_report
 from derive.project.settings import Settings
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def _walk(
         path = name if typed == os.curdir else os.path.join(typed, name)
         if is_folder:
             yield from _walk(path, entry, ignored, excluded, boundary)
-        elif entry.resolve().is_relative_to(boundary):
+        elif entry.resolve().is_relative_to(boundary) and not is_latex_report(entry):
             yield path
 
 

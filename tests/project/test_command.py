@@ -205,10 +205,23 @@ def test_report_check_tells_stale_from_fresh(write, derive):
     assert derive("report --check")[0] == 1
 
 
-def test_a_report_never_overwrites_its_note(write, derive):
-    write({"a.tex": RIGHT})
-    derive("report a.tex --output .")
+@pytest.mark.parametrize("note", ["a.tex", "a.md"])
+def test_a_report_never_overwrites_a_note(write, derive, note):
+    write({"a.tex": RIGHT, "a.md": RIGHT})
+    assert derive(f"report {note} --output .")[0] == 2
     assert Path("a.tex").read_text() == RIGHT
+
+
+def test_a_report_is_not_written_through_a_link(write, derive):
+    write({"a.md": RIGHT, "kept": "mine", "out/other": ""})
+    Path("out/a.html").symlink_to("../kept")
+    assert (derive("report a.md --output out")[0], Path("kept").read_text()) == (2, "mine")
+
+
+def test_a_report_is_not_taken_for_a_note(write):
+    write({"a.md": RIGHT})
+    library.report(".")
+    assert [file.path for file in library.check().files] == ["a.md"]
 
 
 STUCK_JUDGE = """
