@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 import numpy as np
@@ -55,8 +55,9 @@ def _add(scope: Scope, term: Term) -> Value:
 def _mul(scope: Scope, term: Term) -> Value:
     """A row and its column inside a longer product are a scalar. A false indicator silences
     factors that have no value."""
-    if any(arg.op == "indicator" and is_nil(scope.value(arg)) for arg in term.args):
-        return spread(NIL, scope.sizes(shape(term)))
+    for arg in term.args:
+        if arg.op == "indicator" and is_nil(scope.value(arg)):
+            return spread(NIL, scope.sizes(shape(term)))
     scale: Scalar = None
     pending: list[tuple[Value, Shape]] = []
     for arg in term.args:
@@ -98,7 +99,7 @@ def _pow(scope: Scope, term: Term) -> Value:
 def _function(scope: Scope, term: Term) -> Value:
     *parameters, last = map(scope.value, term.args)
     function = FUNCTIONS[term.op]
-    return each(lambda x: function(*parameters, x), last)
+    return each(partial(function, *parameters) if parameters else function, last)
 
 
 def larger(a: Scalar, b: Scalar) -> Scalar:

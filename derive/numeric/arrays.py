@@ -61,7 +61,8 @@ def spread(value: Value, sizes: Sizes) -> Value:
 
 def pairs(a: Value, b: Value) -> list[tuple[Scalar, Scalar]]:
     """Corresponding entries, where a scalar corresponds to every entry."""
-    sizes = sizes_of(a) or sizes_of(b)
+    if not (sizes := sizes_of(a) or sizes_of(b)):
+        return [(a, b)]
     if sizes_of(b) not in (sizes, ()):
         raise Unsupported("the shapes of the two sides differ")
     return list(zip(entries(spread(a, sizes)), entries(spread(b, sizes)), strict=True))
@@ -116,7 +117,7 @@ def matmul(a: Array, b: Array) -> Array:
         left, right = _native(a), _native(b)
         if left is not None and right is not None:
             return _from_native(left * right)
-    return np.asarray(a.dot(b))
+    return np.asarray(a @ b)
 
 
 def _is_pivot(x: Scalar) -> bool:

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from derive.numeric.failures import Unsupported
 from derive.terms import (
+    INFINITY,
     TWO,
     Call,
     Label,
+    ShapeError,
     Sym,
     Term,
     call,
@@ -24,6 +27,20 @@ from derive.terms.operators import TRAITS
 from derive.terms.shapes import same_size
 
 AVERAGES = frozenset({"expect", "variance", "covariance"})
+
+
+def well_shaped(term: Term) -> Term:
+    """For terms made from tables, whose shapes nobody has checked yet."""
+    try:
+        shape(term)
+    except ShapeError:
+        raise Unsupported("a function or distribution is given arrays that do not fit it") from None
+    return term
+
+
+def is_whole_support(domain: Term) -> bool:
+    """Is a sum or integral of an abstract density over this domain meant to cover all outcomes?"""
+    return not free_symbols(domain) and (domain.op != "range" or INFINITY in domain.args)
 
 
 def label_of(term: Term) -> str:
@@ -110,9 +127,11 @@ def simplified(fact: Term) -> tuple[Term, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=4096)
 def facts_of_law(law: Term, x: Term) -> tuple[Term, ...]:
     row = DISTRIBUTIONS[law.op]
-    return call("in", x, row.support(*law.args)), *row.conditions(x, *law.args)
+    facts = call("in", x, row.support(*law.args)), *row.conditions(x, *law.args)
+    return tuple(map(well_shaped, facts))
 
 
 def on_whole_symbols(fact: Term, bound: set[str]) -> Term | None:

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from derive.numeric.arrays import pairs
 from derive.numeric.equations import Goal, satisfy
-from derive.numeric.failures import Imprecise, Rejected, Undefined, Unsupported
+from derive.numeric.failures import Imprecise, Rejected, Undefined, Unmet, Unsupported
 from derive.numeric.point import Point
 from derive.numeric.propositions import instances, truth
 from derive.numeric.scalars import (
@@ -161,3 +161,5 @@ def settle(point: Point, goal: Goal | None = None) -> None:
             raise Rejected
     except Undefined as failure:
         raise Rejected(failure.culprits) from None
+    except Unsupported as failure:
+        raise Unmet(f"an assumption could not be met: {failure}") from None

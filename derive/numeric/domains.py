@@ -12,11 +12,11 @@ from typing import Literal
 from flint import fmpq
 
 from derive.numeric.arrays import Sizes, assemble, sizes_of
-from derive.numeric.assumptions import label_of
+from derive.numeric.assumptions import is_whole_support, label_of
 from derive.numeric.failures import Intractable, Undefined, Unsupported
-from derive.numeric.scalars import Scalar, Value, is_infinite, whole
+from derive.numeric.scalars import Scalar, Value, is_infinite, order, whole
 from derive.numeric.scope import Scope
-from derive.terms import REALS, Sym, Term, free_symbols, name_of, shape, subterms
+from derive.terms import Sym, Term, free_symbols, name_of, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 
 
@@ -38,17 +38,15 @@ class Region:
 
 def region_of(scope: Scope, variable: Term, domain: Term, body: Term) -> Region:
     sizes = scope.sizes(shape(variable))
-    if domain.op == "support" or _is_unbounded(domain):
-        label = _label(variable, body)
-        if label and label not in scope.point.survey.facts.laws:
-            return _listed(scope, scope.point.population.support(label), sizes)
+    label = _label(variable, body) if domain.op != "set" else ""
+    if label and label not in scope.point.survey.facts.laws and is_whole_support(domain):
+        stated = Region("real") if domain.op == "support" else stated_region(scope, domain, ())
+        support = scope.point.population.support(label)
+        inside = [x for x in support if order(stated.low, x) <= 0 <= order(stated.high, x)]
+        return _listed(scope, inside, sizes)
     if domain.op == "support":
         return _unstated(scope, variable, body, sizes)
     return stated_region(scope, domain, sizes)
-
-
-def _is_unbounded(domain: Term) -> bool:
-    return domain == REALS or (domain.op == "range" and domain.args == REALS.args)
 
 
 def stated_region(scope: Scope, domain: Term, sizes: Sizes) -> Region:

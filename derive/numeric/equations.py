@@ -25,18 +25,18 @@ from derive.numeric.arrays import (
     spread,
     stack,
 )
-from derive.numeric.assumptions import conclusion_of, conjuncts, operators_in
+from derive.numeric.assumptions import conclusion_of, conjuncts
 from derive.numeric.failures import Rejected, TooCostly, Undefined, Unsupported
 from derive.numeric.formal import NotFormal, Ring
 from derive.numeric.point import Point
 from derive.numeric.propositions import MATRIX_TRAITS, instances, truth
 from derive.numeric.roots import root_near
-from derive.numeric.scalars import Value, is_nil, may_vanish
+from derive.numeric.scalars import Value, ball, is_nil, may_vanish
 from derive.numeric.scope import Scope
-from derive.numeric.survey import ABOUT_LAWS
 from derive.terms import Sym, Term, call, free_symbols, name_of, subterms
 
 MAX_WALK = 60
+WORK_FOR_ROOTS = 3000  # No search for a root starts after this much work on a point.
 
 
 def residuals(scope: Scope, equations: Sequence[Term]) -> Array:
@@ -97,7 +97,11 @@ class Unknowns:
         if vector is None or not (zero or any(not may_vanish(x) for x in vector)):
             return False
         point, scope = self.point, self.scope(vector)
-        own = [f for f in point.survey.checks if not self.start.keys().isdisjoint(free_symbols(f))]
+        own = [
+            f
+            for f in point.survey.built_in + point.survey.checks
+            if not self.start.keys().isdisjoint(free_symbols(f))
+        ]
         for name in self.start:
             traits = point.survey.domain(name).traits & MATRIX_TRAITS.keys()
             traits |= {"integer"} if point.survey.is_whole(name) else set()
@@ -148,6 +152,8 @@ class Unknowns:
         return vector if all(map(is_nil, matrix.dot(vector) + offsets)) else None
 
     def solve_by_newton(self, start: dict[str, Value], zero: bool) -> bool:
+        if self.point.budget.left < self.point.budget.allowed - WORK_FOR_ROOTS:
+            return False
         root = root_near(self.residuals, self.vector({**self.start, **start}), self.point.budget)
         return root is not None and self.adopt(*root, zero)
 
@@ -165,11 +171,9 @@ def _nearest(matrix: Array, offsets: Array, start: Array) -> Array:
 def is_satisfied(point: Point, equation: Term) -> bool:
     """What vanishes at a random point without being solved for is taken to vanish always."""
     gaps = residuals(point.root, [equation])
-    satisfied = all(map(may_vanish, gaps))
-    point.rigorous &= (
-        not satisfied or all(map(is_nil, gaps)) or bool(operators_in(equation) & ABOUT_LAWS)
-    )
-    return satisfied
+    width = 1e-40 if point.rigorous else 1e-6
+
+    return all(map(may_vanish, gaps)) and all(ball(gap).rad() < width for gap in gaps)
 
 
 def satisfy(point: Point, equations: Sequence[Term], goal: Goal | None = None) -> None:
@@ -246,7 +250,7 @@ def _attempts(point: Point, equations: list[Term], goal: Goal | None) -> Iterato
         everything
     ):
         yield _tried(unknowns(symbols).solve_by_newton, {}, False)
-    for symbol in movable if not wanted else ():
+    for symbol in () if wanted or point.survey.couples_laws(equations[-1]) else movable:
         yield _tried(unknowns([symbol]).solve_affine, True)
 
 

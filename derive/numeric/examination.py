@@ -16,6 +16,7 @@ from derive.numeric.failures import (
     Intractable,
     Rejected,
     TooCostly,
+    Unmet,
     Unsupported,
 )
 from derive.numeric.point import Plan
@@ -24,8 +25,8 @@ from derive.numeric.search import HIGH_PRECISION, Question, Trial, may_hide_a_sl
 from derive.numeric.survey import ABOUT_LAWS
 from derive.terms import TRUE, Facts, Term, call
 
-WORK_FOR_A_POINT = 30_000
-WORK_FOR_A_CLAIM = 80_000
+WORK_FOR_A_POINT = 20_000
+WORK_FOR_A_CLAIM = 40_000
 SMALL_SIZE = 3
 
 # A claim with one of these operators may hold in a large region and still be false. It gets
@@ -58,6 +59,8 @@ def examine(claim: Term, facts: Facts, points: int = 4) -> Outcome:
     try:
         with np.errstate(all="ignore"):
             return _examine(Question(claim, facts), points)
+    except Failure as failure:
+        return Undecided(str(failure))
     except RecursionError:
         return Undecided("it is nested too deeply to be evaluated")
 
@@ -67,8 +70,8 @@ def _examine(question: Question, points: int) -> Outcome:
         outcome = _Series(question).run(points)
     except Rejected as failure:
         return _without_conditions(question, points) or _unsatisfied(question, failure)
-    except Failure as failure:
-        return Undecided(str(failure))
+    except Unmet as failure:
+        return _without_conditions(question, points) or Undecided(str(failure))
     if isinstance(outcome, Disagreement) and _contradict(question.survey.unrelated):
         return Undecided(str(Rejected()), contradictory=True)
     return outcome
@@ -78,7 +81,7 @@ def _without_conditions(question: Question, points: int) -> Agreement | None:
     """What holds without the conditions that could not be met also holds with them."""
     facts = question.facts
     simple = Facts(fact for fact in facts.propositions if fact not in facts.conditions)
-    if len(simple.propositions) == len(facts.propositions):
+    if not facts.conditions or any(map(question.survey.couples_laws, facts.conditions)):
         return None
     with suppress(Failure):
         if isinstance(outcome := _Series(Question(question.claim, simple)).run(points), Agreement):
@@ -100,9 +103,10 @@ def _contradict(propositions: list[Term]) -> bool:
     shows nothing."""
     plain = [fact for fact in propositions if not operators_in(fact) & {*ABOUT_LAWS, "apply"}]
     while plain:
-        group, plain = related(plain[0], plain[1:])[0] + plain[:1], related(plain[0], plain[1:])[1]
+        linked, others = related(plain[0], plain[1:])
+        group, plain = [plain[0], *linked], others
         try:
-            Question(call("implies", call("and", *group), TRUE), Facts()).near(
+            Question(call("implies", call("and", *group), call("not", TRUE)), Facts()).near(
                 Plan(), Budget(WORK_FOR_A_POINT)
             )
         except Rejected:

@@ -40,6 +40,10 @@ class Unsupported(Failure):
     """No other point would do better."""
 
 
+class Unmet(Unsupported):
+    """A fact cannot be evaluated."""
+
+
 class Intractable(Unsupported):
     """An integral, series, expectation or optimum whose value is out of reach."""
 
@@ -52,13 +56,14 @@ class TooCostly(Intractable):
 class Budget:
     """Counts work, in units of about one operation on terms."""
 
-    __slots__ = ("left",)
+    __slots__ = ("allowed", "left")
 
     def __init__(self, allowed: float) -> None:
-        self.left = allowed
+        self.allowed = self.left = allowed
 
     def spend(self, work: float) -> None:
-        self.require(work)
+        if work > self.left:
+            raise TooCostly
         self.left -= work
 
     def require(self, work: float) -> None:

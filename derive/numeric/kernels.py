@@ -110,8 +110,8 @@ def _gaussian(ring: Ring, exponent: Terms) -> Moments:
         if not isinstance(minor, Layer):
             _positive(minor)
     covariance = inverse(precision)
-    mean = covariance.dot(linear)
-    mass = exp((linear.dot(mean) + n * (2 * arb.pi()).log() - log(minor)) * HALF)
+    mean = covariance @ linear
+    mass = exp((linear @ mean + n * (2 * arb.pi()).log() - log(minor)) * HALF)
 
     @cache
     def moment(monomial: int) -> Scalar:

@@ -68,7 +68,8 @@ class Point:
         self.functions: dict[tuple[str, Place, int], SmoothFunction] = {}
         self.solved: set[str] = set()
         self.twins: dict[tuple[str, ...], Point] = {}
-        self.rigorous, self.doubt = True, ""
+        self.rigorous = True
+        self.doubt = "a continuous distribution is not described" if survey.invented_laws else ""
         self.root = Scope(self)
         self._drawing: set[str] = set()
 
@@ -137,15 +138,12 @@ class Point:
             return found
         names = [label, *(name for name in survey.labels if survey.labels[name] == label)]
         name = next((name for name in names if survey.domain(name) != Domain()), label)
-        is_whole = bool(regions) or any(map(survey.is_whole, names))
-        within, rng = (
-            self.interval(name),
-            self.random("outcomes", label, self.plan.redrawn.get(label, 0)),
-        )
+        is_whole = any(r.kind == "whole" for r in regions) or any(map(survey.is_whole, names))
+        within, rng = self.interval(name), self._random_for(label, "outcomes")
+        for region in (region for region in regions if not region.is_finite):
+            within = within.above(region.low, not is_whole).below(region.high, not is_whole)
         if is_whole and 0 <= (ends := within.whole_ends())[1] - ends[0] < 8:
             return [fmpq(k) for k in range(int(ends[0]), int(ends[1]) + 1)]
-        if any(not region.is_finite for region in regions):
-            within = within.above(max(region.low for region in regions), False)
         arrays = any(name in survey.symbols and survey.symbols[name].shape for name in names)
         draw, wanted = (
             draw_whole if is_whole else draw_real,

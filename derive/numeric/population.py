@@ -147,6 +147,12 @@ class Population:
             for ks in product(*(range(len(support)) for support in supports))
         ]
 
+    def note_higher_moments(self) -> None:
+        """Mixing the members of a family makes only their first two moments alike."""
+        for cell, (_, weights) in self.mixing.items():
+            if any(other != cell and self._kind(other) == self._kind(cell) for other in weights):
+                self.point.doubt = f"no identical ${cell.name}$ were found with these covariances"
+
     def shown(self, cell: Cell, raw: Callable[[Cell], Scalar]) -> Scalar:
         """The value of a variable's entry, from the raw values of cells."""
         if cell not in self.mixing:

@@ -27,6 +27,7 @@ from derive.numeric.scalars import NIL, UNIT, Scalar, Value, divide, may_vanish,
 from derive.numeric.scope import Rule, Scope, definition
 from derive.terms import Sym, Term, call, free_symbols, name_of
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.shapes import same_shape
 
 Body = Callable[[Scope], Value]
 Source = Callable[[Body, Scope], Value]  # averages a body over some of the variables
@@ -140,8 +141,10 @@ def member_scope(scope: Scope, name: str, place: Place) -> Scope:
 
 def member_places(scope: Scope, symbol: Sym) -> Iterator[Place]:
     law = scope.point.survey.facts.laws[symbol.name].distribution
-    axes = len(symbol.shape) - len(DISTRIBUTIONS[law.op].shape(*law.args))
-    if axes < 0:
+    own = DISTRIBUTIONS[law.op].shape(*law.args)
+    axes = len(symbol.shape) - len(own)
+    definition(_formulas(law)[0])
+    if axes < 0 or not same_shape(symbol.shape[axes:], own):
         raise Unsupported(f"${symbol.name}$ does not have the shape of its distribution")
     return np.ndindex(scope.sizes(symbol.shape[:axes]))
 
@@ -171,6 +174,8 @@ def _draw_group(
     def moments(monomials: list[int]) -> list[Scalar]:
         if ring.atoms:
             raise NotFormal(ring)
+        if max(map(ring.degree, monomials)) > 2:
+            population.note_higher_moments()
         scope.point.budget.spend(5 * len(monomials))
         factors = ([(cells[j], k) for j, k in powers_of(monomial)] for monomial in monomials)
         return [population.moment(weights, powers) for powers in factors]
@@ -178,6 +183,7 @@ def _draw_group(
     ring = Ring((len(cells),), scope.point.budget)
     if (mean := _average(ring, at, moments)) is not None:
         return mean
+    population.note_higher_moments()
     outcomes = population.outcomes(weights, cells)
     return reduce(add, over(outcomes, lambda pair: at(pair[1]) * pair[0], scope.point.budget))
 

@@ -71,6 +71,6 @@ def _enclose(f: System, x: Array, solver: Array, budget: Budget) -> tuple[Array,
     directions = _balls(solver)
     radius = RADIUS * max(1.0, magnitude(x)) / max(abs(solver).max(), 1e-100)
     box = assemble((arb(0, radius) for _ in solver.T), solver.shape[1:])
-    _, slopes = differentiate(lambda t: f(x + directions.dot(t)), box, budget)
+    _, slopes = differentiate(lambda t: f(x + directions @ t), box, budget)
     image = (identity(len(box)) - slopes).dot(box) - f(x)
     return x + directions.dot(box), all(abs(ball(entry)) < radius * 0.99 for entry in image)

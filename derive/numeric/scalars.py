@@ -47,8 +47,8 @@ class Layer(ABC):
     def plain(self) -> Scalar:
         """The number that this stands for."""
 
-    def sign(self) -> int:
-        return sign(self.plain())
+    @abstractmethod
+    def sign(self) -> int: ...
 
     def __neg__(self) -> Scalar:
         return self * -UNIT
@@ -203,12 +203,6 @@ def _floor(x: Scalar) -> Scalar:
     return fmpq(x.floor() if type(x) is fmpq else whole(_real(x).floor()))
 
 
-def _away_from_zero(x: Scalar) -> Scalar:
-    if not sign(x):
-        raise Undefined("a derivative is taken at a kink")
-    return fmpq(sign(x))
-
-
 def _root_pi() -> arb:
     return arb.pi().sqrt()
 
@@ -234,7 +228,7 @@ reciprocal: Function = Function(_reciprocal, lambda x, y: -y * y)
 exp = Function(lambda x: UNIT if is_nil(x) else ball(x).exp(), lambda x, y: y)
 log = Function(_log, lambda x, y: reciprocal(x))
 sqrt = Function(_sqrt, lambda x, y: reciprocal(2 * y))
-absolute = Function(lambda x: abs(_real(x)), lambda x, y: _away_from_zero(x))
+absolute = Function(lambda x: abs(_real(x)), lambda x, y: divide(x, y))
 floor = Function(_floor, lambda x, y: NIL)
 gamma = Function(_gamma, lambda x, y: y * _polygamma(0)(x))
 erf = Function(lambda x: ball(x).erf(), lambda x, y: exp(-x * x) * (2 / _root_pi()))

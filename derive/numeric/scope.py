@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from flint import fmpq
 
 from derive.numeric.arrays import Sizes
+from derive.numeric.assumptions import well_shaped
 from derive.numeric.failures import Undefined, Unsupported
 from derive.numeric.scalars import Scalar, Value, whole
-from derive.terms import INFINITY, Num, Shape, Sym, Term, free_symbols, name_of
+from derive.terms import INFINITY, ZERO, Num, Shape, Sym, Term, free_symbols, name_of, rewrite
 from derive.terms.derived import DERIVED
 from derive.terms.operators import BINDERS
 
@@ -88,7 +89,10 @@ class Scope:
 @lru_cache(maxsize=4096)
 def definition(term: Term) -> Term:
     """A derived operator, opened by one level."""
-    return DERIVED[term.op](*term.args)
+    opened = DERIVED[term.op](*term.args)
+    if term.op == "density" and ZERO in term.args[0].args:  # x - 0 must keep the shape of x
+        opened = rewrite(opened, lambda part: ZERO if part == -ZERO else part)
+    return well_shaped(opened)
 
 
 def _derived(scope: Scope, term: Term) -> Value:

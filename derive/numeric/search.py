@@ -53,7 +53,7 @@ class Question:
                     raise
                 return self.at(replace(plan, precision=HIGH_PRECISION), budget)
             if not comparison.holds:
-                _check_traits(point)
+                _check_built_in(point)
             return Trial(point, comparison)
 
     def near(self, plan: Plan, budget: Budget, attempts: int = ATTEMPTS) -> Trial:
@@ -98,8 +98,11 @@ class Question:
         return replace(plan, redrawn=redrawn, styles=styles)
 
 
-def _check_traits(point: Point) -> None:
-    """Traits are built in, but not every combination of them can be."""
+def _check_built_in(point: Point) -> None:
+    """Constant bounds and traits are built into the draws, but not every combination can be."""
+    for fact in point.survey.built_in:
+        if not truth(point.root, fact):
+            raise Rejected(free_symbols(fact))
     for name in list(point.values):
         symbol = point.survey.symbols.get(name)
         traits = point.survey.domain(name).traits & MATRIX_TRAITS.keys()

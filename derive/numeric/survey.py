@@ -13,6 +13,7 @@ from derive.numeric.assumptions import (
     conclusion_of,
     conjuncts,
     facts_of_law,
+    is_whole_support,
     label_of,
     on_whole_symbols,
     operators_in,
@@ -20,7 +21,20 @@ from derive.numeric.assumptions import (
     simplified,
     stated_moment,
 )
-from derive.terms import ONE, ZERO, Call, Facts, Num, Sym, Term, call, free_symbols, name_of, shape
+from derive.terms import (
+    ONE,
+    ZERO,
+    Call,
+    Facts,
+    Num,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    name_of,
+    shape,
+    subterms,
+)
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.facts import Domain
 from derive.terms.operators import BINDERS
@@ -39,10 +53,24 @@ class Style(Enum):
     DEFINITE = (0, 3)  # and a square matrix is positive definite
 
 
+Role = Literal[
+    "size",  # it stands in a shape
+    "count",  # it ends a range
+    "whole",
+    "index",  # of an axis of the size `detail`
+    "depth",  # it carries that many indices
+    "style",
+    "outcome",  # it is a value of the random variable `detail`
+    "listed",  # the random variable takes the values in the domain `detail`
+    "continuous",  # the random variable has a density
+    "fact",  # the proposition `detail` must hold
+]
+
+
 class Use(NamedTuple):
     """One thing that a term says about a symbol."""
 
-    role: Literal["size", "count", "whole", "index", "depth", "style", "outcome", "listed", "fact"]
+    role: Role
     name: str
     detail: Term | Style | int | str | None = None
 
@@ -55,6 +83,8 @@ class Survey:
         implied = _implied(both, facts)
         relevant, self.unrelated = related(both, facts.propositions)
         given = [*relevant, *self.premises]
+        self.invented_laws = _continuous_laws(given, both)
+        implied += self.invented_laws
         self.facts = Facts(part for fact in (*given, *implied) for part in simplified(fact))
         self.symbols: dict[str, Sym] = {}
         self.sizes: list[str] = []
@@ -80,6 +110,12 @@ class Survey:
 
     def is_whole(self, name: str) -> bool:
         return name in self.wholes or "integer" in self.domain(name).traits
+
+    def couples_laws(self, fact: Term) -> bool:
+        """Is it about a mixed moment of named laws, which are only ever drawn independently?"""
+        named = {part for part in subterms(fact) if name_of(part) in self.facts.laws}
+        members = {part for part in named if part.op == "index"} or named
+        return len(members) > 1 and bool(operators_in(fact) & AVERAGES)
 
     def _note(self, use: Use) -> None:
         match use:
@@ -117,11 +153,11 @@ class Survey:
         self.moment_parameters = _names(self.moments) - self.with_moments.keys() - self.wholes
         others = [fact for fact in facts.conditions if fact not in self.moments]
         self.equations = [fact for fact in others if "=" in _relations(fact)]
+        bounds = [f for f in facts.propositions if f.op in ("<", "<=", "in") and f not in others]
+        self.built_in = [fact for fact in bounds if len(free_symbols(fact)) == 1]
         self.checks = [
-            fact
-            for fact in facts.propositions
-            if fact not in facts.conditions and fact.op in ("<", "<=", "in")
-        ] + [fact for fact in others if fact not in self.equations]
+            fact for fact in bounds + others if fact not in self.equations + self.built_in
+        ]
         self.parameters = self.moment_parameters.union(
             *(
                 _names([law.distribution]) - _names(law.variable.args[1:])
@@ -170,6 +206,25 @@ def _implied(claim: Term, facts: Facts) -> list[Term]:
     return found
 
 
+def _continuous_laws(given: list[Term], claim: Term) -> list[Term]:
+    """Laws for the scalars that a finite distribution cannot stand for, as in F' = f."""
+    found = [use for term in (claim, *given) for use in uses(term)]
+    names = dict.fromkeys(use.name for use in found if use.role == "continuous")
+    if not names:
+        return []
+    facts, symbols = Facts(given), free_symbols(call("and", claim, *given))
+    labels = {use.detail for use in found if use.role == "outcome"}
+    laws: list[Term] = []
+    centre: Term = ONE / 3
+    for name in names:
+        x = symbols.get(name, Sym(name))
+        is_random = facts.has(name, "random") or name in labels or name not in symbols
+        if is_random and name not in facts.laws and not x.shape:
+            laws.append(call("~", x, call("normal", centre, 2)))
+            centre = centre if facts.independent else x / 2
+    return laws
+
+
 def _relations(fact: Term) -> set[str]:
     inner = conclusion_of(fact)
     return {part.op for part in inner.args} if fact.op == "or" else {inner.op}
@@ -201,9 +256,13 @@ def _without_bound(found: list[Use], binder: Term) -> list[Use]:
             elif name not in free_symbols(use.detail):
                 kept.append(use)
         elif use.role == "outcome" and use.name == name:
-            if domain.op in ("range", "set"):
+            if domain.op == "interval" and not is_whole_support(domain):
+                kept.append(Use("continuous", str(use.detail)))
+            elif domain.op in ("range", "set", "interval"):
                 kept.append(Use("listed", str(use.detail), domain))
-        elif use.role == "listed" or (use.name != name and name not in _names_of(use.detail)):
+        elif use.role in ("listed", "continuous") or (
+            use.name != name and name not in _names_of(use.detail)
+        ):
             kept.append(use)
     return kept
 
@@ -287,6 +346,9 @@ def _own_uses(term: Term) -> list[Use]:
             )
         case ("expect", (_, *held)) | ("variance", (_, *held)) | ("covariance", (_, _, *held)):
             return [Use("outcome", name_of(member), name_of(member)) for member in held]
+        case "derivative", (body, _) if {"expect", "indicator"} <= operators_in(body):
+            averaged = (part for part in subterms(body) if part.op == "expect")
+            return [Use("continuous", name) for part in averaged for name in free_symbols(part)]
         case "density", (law, x):
             return [Use("fact", "", fact) for fact in facts_of_law(law, x) if free_symbols(fact)]
         case op, _ if op in DISTRIBUTIONS:

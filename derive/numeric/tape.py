@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from derive.numeric.arrays import assemble, entries, sizes_of
-from derive.numeric.failures import Budget
-from derive.numeric.scalars import NIL, UNIT, Function, Layer, Scalar, Value, new_level, plain
+from derive.numeric.failures import Budget, Undefined
+from derive.numeric.scalars import NIL, UNIT, Function, Layer, Scalar, Value, new_level, plain, sign
 
 Inputs = tuple[tuple[int, Scalar], ...]  # places on the tape, and the slope in each
 
@@ -53,6 +53,11 @@ class Tracked(Layer):
 
     def plain(self) -> Scalar:
         return plain(self.value)
+
+    def sign(self) -> int:
+        if side := sign(self.value):
+            return side
+        raise Undefined("a derivative is taken at a kink")
 
     def slopes(self, count: int) -> list[Scalar]:
         """The derivatives in the first `count` values on the tape."""
