@@ -120,11 +120,18 @@ class _Prover:
 
     def _are_ordered(self, claim: Term, scope: Scope) -> bool:
         allowed = {"<": signs.POSITIVE, "<=": signs.NOT_NEGATIVE, "!=": signs.NOT_ZERO}[claim.op]
-        if not inequalities.sign_of_term(setting.difference(*claim.args[::-1]), scope) & ~allowed:
+        gap = setting.difference(*claim.args[::-1])
+        if not inequalities.sign_of_term(gap, scope) & ~allowed:
             return True
-        if all(inequalities.has_sign(gap, allowed, self.rules) for gap in _gaps(claim, scope)):
+        if all(inequalities.has_sign(part, allowed, self.rules) for part in _gaps(claim, scope)):
             return True
-        return claim.op == "<=" and self._holds_inside(claim, scope, _AVERAGES)
+        if claim.op != "<=":
+            return False
+        bounds = () if shape(gap) else inequalities.tangent_bounds(gap, scope)
+        return self._holds_inside(claim, scope, _AVERAGES) or any(
+            inequalities.has_sign(normal.scalar(bound, scope), allowed, self.rules)
+            for bound in bounds
+        )
 
     def _differ_by_a_constant(self, claim: Term, scope: Scope) -> bool:
         if not all(isinstance(x, Sym) or x.op == "index" for x in claim.args[2:]):

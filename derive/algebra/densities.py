@@ -1,10 +1,10 @@
-"""Abstract densities. A `joint` atom holds the product of its outcomes, and of derivatives taken."""
+"""Abstract densities. A `joint` atom holds its outcomes and the derivatives taken, as products."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.algebra import expectations, functions, knowledge, rational, signs, sums, words
+from derive.algebra import expectations, functions, knowledge, laws, rational, signs, sums, words
 from derive.algebra.letters import table
 from derive.algebra.poly import (
     NIL,
@@ -21,7 +21,8 @@ from derive.algebra.poly import (
     symbol,
     walk,
 )
-from derive.algebra.rewriting import Change, rebuilds, replace
+from derive.algebra.rewriting import Change, at, opened, rebuilds, replace
+from derive.terms import Sym
 
 MEASURE = "P"  # the label of the distribution behind `expect`
 
@@ -68,7 +69,7 @@ def marginal(variable: Atom, factors: Monomial) -> Poly | None:
     if outcome.args[0] != whole(variable) or any(variable.name in i.free for i in outcome.args[1:]):
         return None
     others = [other for other in outcomes.atoms() if other is not outcome]
-    if any(other.name == outcome.name and not _are_apart(other, outcome) for other in others):
+    if not _is_alone(outcome, others):
         return None
     if taken == UNIT:
         return joint(density.name, others)
@@ -78,10 +79,13 @@ def marginal(variable: Atom, factors: Monomial) -> Poly | None:
     return atom("joint", rest, taken, name=density.name).poly if others else NIL
 
 
-def _are_apart(a: Atom, b: Atom) -> bool:
-    """Are these outcomes of different members of a family?"""
-    pairs = zip(a.args[1:], b.args[1:], strict=False)
-    return any(signs.is_nonzero(i - j) for i, j in pairs)
+def _is_alone(outcome: Atom, others: list[Atom]) -> bool:
+    """Are all other outcomes of other variables, or of other members of the family?"""
+    return all(
+        any(signs.is_nonzero(i - j) for i, j in zip(outcome.args[1:], other.args[1:], strict=False))
+        for other in others
+        if other.name == outcome.name
+    )
 
 
 def _is_all(variable: Atom, outcome: Atom) -> bool:
@@ -89,6 +93,8 @@ def _is_all(variable: Atom, outcome: Atom) -> bool:
     kind, ends, _ = domain_of(variable)
     if kind == "support":
         return True
+    if kind == "range" and not knowledge.is_whole(symbol(outcome.name)):
+        return False
     bounds = knowledge.bounds(symbol(outcome.name))
     low = ends[0] == -functions.infinity() or any(
         not gap & signs.NEGATIVE and signs.is_nonnegative(value - ends[0]) for value, gap in bounds
@@ -97,6 +103,50 @@ def _is_all(variable: Atom, outcome: Atom) -> bool:
         not gap & signs.POSITIVE and signs.is_nonnegative(ends[1] - value) for value, gap in bounds
     )
     return low and high
+
+
+def made_concrete(of: Atom) -> Poly | None:
+    """Use what the facts say of an outcome's variable: its range, its two values or its law."""
+    if of.op == "sum":
+        return _over_stated_domains(of)
+    if of.op != "joint" or of.args[1] != UNIT:
+        return None
+    outcomes = of.args[0].atoms()
+    for outcome in outcomes:
+        values, others = (
+            knowledge.few_values(symbol(outcome.name)),
+            [o for o in outcomes if o is not outcome],
+        )
+        is_scalar = len(symbol(outcome.name).shape) <= len(outcome.args) - 1
+        if (
+            len(values) == 2
+            and outcome.args[0] == values[1]
+            and is_scalar
+            and _is_alone(outcome, others)
+        ):
+            other = atom("outcome", values[0], *outcome.args[1:], name=outcome.name)
+            return joint(of.name, others) - joint(of.name, [*others, other])
+    if of.name == MEASURE and len(outcomes) == 1 and not expectations.ancestors(outcomes[0].name):
+        value, *member = outcomes[0].args
+        return laws.density(outcomes[0].name, tuple(member), value)
+    return None
+
+
+def _over_stated_domains(of: Atom) -> Poly | None:
+    bound, (body,) = opened(of)
+    outcomes = [a for a in walk(body) if a.op == "outcome"]
+    for variable in bound:
+        names = {outcome.name for outcome in outcomes if outcome.args[0] == variable.poly}
+        if variable.domain == Domain("support") and len(names) == 1 and not variable.shape:
+            written = Sym(*names)
+            discrete = knowledge.is_whole(symbol(written.name)) or knowledge.few_values(
+                symbol(written.name)
+            )
+            new = dummy(knowledge.domain_for(written, "sum" if discrete else "integral"))
+            if domain_of(new).kind != "support":
+                others = [v for v in bound if v is not variable]
+                return sums.total([*others, new], at(body, variable, new.poly))
+    return None
 
 
 def against_density(body: Poly, held: Poly) -> Poly | None:

@@ -9,8 +9,8 @@ from derive.algebra import expectations, functions, indicators, knowledge, matri
 from derive.algebra.letters import Entries, Letter, has, variable_of, word_of
 from derive.algebra.poly import (
     HALF,
-    INDICATORS,
     NIL,
+    STEPS,
     UNIT,
     Atom,
     Poly,
@@ -18,6 +18,7 @@ from derive.algebra.poly import (
     atom,
     domain_of,
     index_up_to,
+    is_smooth,
     monomial,
     multiply,
     number,
@@ -25,8 +26,6 @@ from derive.algebra.poly import (
 )
 from derive.algebra.rewriting import Change, at, opened, substitute
 from derive.algebra.workspace import GiveUp, workspace
-
-_STEPS = (*INDICATORS, "parity", "floor")
 
 
 def derivative(poly: Poly, variable: Atom, indices: Sequence[Poly] = ()) -> Poly:
@@ -66,7 +65,7 @@ class _Direction:
         return self.known[base]
 
     def _work_out(self, base: Atom) -> Poly:
-        if base.op in _STEPS:
+        if base.op in STEPS:
             return NIL
         if base.op in functions.SLOPES and all(self._is_constant(x) for x in base.args[:-1]):
             return functions.SLOPES[base.op](*base.args) * self.of(base.args[-1])
@@ -84,7 +83,8 @@ class _Direction:
             case "joint":
                 return self._of_density(base)
             case "expect" if all(map(self._is_constant, base.args[1:])):
-                return expectations.expect(self.of(base.args[0]), base.args[1])
+                if is_smooth(base.args[0], self.variable.name):
+                    return expectations.expect(self.of(base.args[0]), base.args[1])
         raise GiveUp
 
     def _is_constant(self, poly: Poly) -> bool:
@@ -144,6 +144,9 @@ class _Direction:
 
     def _of_sum(self, base: Atom) -> Poly:
         bound, (body,) = opened(base)
+        is_discrete = all(domain_of(variable).kind == "range" for variable in bound)
+        if not is_discrete and not is_smooth(body, self.variable.name):
+            raise GiveUp
         parts = [sums.total(bound, self.of(body))]
         for variable in bound:
             kind, ends, _ = domain_of(variable)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import reduce
 
-from derive.algebra import normal, powers, rational, signs, zero
+from derive.algebra import expectations, normal, powers, rational, signs, zero
 from derive.algebra.conditions import Conditions
 from derive.algebra.poly import NIL, Poly, coefficients
-from derive.terms import Call, Num, Term, shape
+from derive.terms import ONE, Call, Num, Term, call, free_symbols, shape, subterms
 
 MOST_SQUARES = 4
+_AVERAGES = ("sum", "integral", "expect")
 
 
 def sign_of_term(term: Term, scope: normal.Scope = normal.NO_SCOPE) -> int:
@@ -53,6 +55,59 @@ def _from_parts(term: Term, scope: normal.Scope) -> int:
     return signs.ANY
 
 
+def tangent_bounds(term: Term, scope: normal.Scope) -> Iterator[Term]:
+    """Lower bounds in which averaged logarithms give way to tangents, as in Jensen's inequality.
+
+    The tangent touches at one, or at the argument of a logarithm that is not averaged.
+    """
+    logs = [part.args[0] for part in subterms(term) if part.op == "log" and not shape(part)]
+    if logs and any(part.op in _AVERAGES for part in subterms(term)):
+        for point in dict.fromkeys([ONE, *_outer_logs(term)]):
+            yield _bounded(term, 1, point, scope, False)
+
+
+def _outer_logs(term: Term) -> Iterator[Term]:
+    if term.op == "log" and not shape(term):
+        yield term.args[0]
+    elif term.op in ("add", "neg", "mul"):
+        yield from (point for arg in term.args for point in _outer_logs(arg))
+
+
+def _bounded(term: Term, side: int, point: Term, scope: normal.Scope, averaged: bool) -> Term:
+    """A term that is at most this one (side 1), or at least it (side -1)."""
+
+    def inner(part: Term, direction: int = side) -> Term:
+        return _bounded(part, direction, point, scope, averaged)
+
+    match term:
+        case Call("log", (x,)) if averaged:
+            return call("log", point) + (1 - point / x if side == 1 else x / point - 1)
+        case Call("add", parts):
+            return Call("add", tuple(map(inner, parts)))
+        case Call("neg", (part,)):
+            return -inner(part, -side)
+        case Call("mul" | "div", parts) if not any(map(shape, parts)):
+            for at, part in enumerate(parts[: 1 if term.op == "div" else None]):
+                rest = sign_of_term(call("mul", 1, *parts[:at], *parts[at + 1 :]), scope)
+                if rest & signs.NOT_ZERO != signs.NOT_ZERO:
+                    changed = inner(part, side if rest & signs.POSITIVE else -side)
+                    if changed != part:
+                        return Call(term.op, (*parts[:at], changed, *parts[at + 1 :]))
+        case Call("expect", (body,)) if not _is_random(point, scope):
+            return call("expect", _bounded(body, side, point, scope, True))
+        case Call("sum" | "integral", (x, domain, body)):
+            name, bound = normal.bind(term, scope)
+            if name not in free_symbols(point) and not signs.measure(bound) & signs.NEGATIVE:
+                return call(
+                    term.op, x, domain, _bounded(body, side, point, {**scope, name: bound}, True)
+                )
+    return term
+
+
+def _is_random(term: Term, scope: normal.Scope) -> bool:
+    return any(map(expectations.randomness, normal.scalar(term, scope).atoms()))
+
+
 def has_sign(poly: Poly, allowed: int, rules: Conditions, splits: int = zero.MOST_SPLITS) -> bool:
     for poly in zero.stages(poly, rules):  # noqa: B020
         if not _sign(poly, MOST_SQUARES) & ~allowed:
@@ -81,8 +136,8 @@ def _lower_bounds(poly: Poly) -> list[Poly]:
             break
     for base in poly.atoms():
         parts = coefficients(poly, base)
-        if base.op == "exp" and len(powers_ := parts.keys() - {0}) == 1:
-            (times,) = powers_
+        if base.op == "exp" and len(degrees := parts.keys() - {0}) == 1:
+            (times,) = degrees
             if signs.is_nonnegative(parts[times]):
                 found.append(parts.get(0, NIL) + parts[times] * (base.args[0] * times + 1))
         if base.op == "log" and parts.keys() - {0} == {1}:

@@ -5,9 +5,10 @@ Convergence is assumed, and with it the signs that it needs.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from derive.algebra import (
@@ -36,6 +37,7 @@ from derive.algebra.poly import (
     collect,
     domain_of,
     dummy,
+    is_smooth,
     linear,
     monomial,
     number,
@@ -56,6 +58,8 @@ def closed_form(x: Atom, factors: Monomial) -> Poly | None:
     if low == high:
         return NIL
     body = Poly({factors: 1})
+    if not is_smooth(body, x.name):
+        return None
     for method in (_in_fractions, _by_kernel, _by_antiderivative, _by_substitution):
         with suppress(Undefined):
             if (value := method(x, body, low, high)) is not None:
@@ -254,8 +258,8 @@ def _guesses(x: Atom, factors: Monomial) -> Iterator[Poly]:
             yield exponential * monomial([(base, exponent + 1)])
             yield from _arcs(x, inside)
         if base.op == "apply":
-            for partial in base.args[0].atoms():
-                fewer = rational.divide(base.args[0], partial.poly)
+            for taken in base.args[0].atoms():
+                fewer = rational.divide(base.args[0], taken.poly)
                 yield atom("apply", fewer, *base.args[1:], name=base.name).poly
 
 
@@ -295,44 +299,51 @@ def _by_parts(x: Atom, factors: Monomial) -> Poly | None:
 
 def _by_substitution(x: Atom, body: Poly, low: Poly, high: Poly) -> Poly | None:
     """Move towards a form that the other methods know, or that other integrals share."""
-    infinity = functions.infinity()
+    infinity, log_x = functions.infinity(), atom("log", x.poly)
     inside = [a for a in walk(body) if x.name in a.free]
-
-    def moved(start: Poly, stop: Poly, value: Callable[[Poly], Poly], slope: Poly) -> Poly:
-        return sums.over("interval", start, stop, lambda u: at(body, x, value(u)) * slope)
-
-    arguments = [arg for a in inside if a.op == "apply" for arg in a.args[1:]]
-    arguments += [a.args[0] for a in inside if a.op == "outcome"]
-    if not arguments and len(groups := [a for a in inside if a.op == "group"]) == 1:
-        if x not in body.atoms() or dict(next(iter(body.terms)))[x] in range(HIGHEST_POWER):
-            centre = derivatives.derivative(groups[0].args[0], x)
-            arguments = [centre if linear(centre, x) else groups[0].args[0]]
-            arguments *= not any(a.op == "log" and a.args[0] == x.poly for a in inside)
-    lines = [line for argument in arguments if (line := linear(argument, x))]
-    if lines and (UNIT, NIL) not in lines and len(lines) == len(arguments):
-        slope, offset = min(lines, key=lambda line: (line[0].rank, line[1].rank))
-        is_standard = not offset and not any(a.op in ("apply", "outcome") for a in inside)
-        if signs.sign(slope) in (signs.POSITIVE, signs.NEGATIVE) and not is_standard:
-            direction = 1 if signs.sign(slope) == signs.POSITIVE else -1
-            ends = [
-                e * direction if functions.is_infinite(e) else e * slope + offset
-                for e in (low, high)
-            ]
-            step = rational.reciprocal(slope)
-            return moved(*ends[::direction], lambda u: (u - offset) * step, step * direction)  # type: ignore[call-arg]
+    if line := _line_to_straighten(x, body, inside):
+        return _straightened(x, body, *line)
     if any(a.op in ("apply", "joint") for a in inside):
         return None
-    if (low, high) == (-infinity, infinity) and any(a.op == "group" for a in inside):
-        return moved(NIL, high, lambda u: u, UNIT) + moved(NIL, high, lambda u: -u, UNIT)
     if (low, high) == (-infinity, NIL):
-        return moved(NIL, infinity, lambda u: -u, UNIT)
-    log_x = atom("log", x.poly)
-    if not low and any(
-        a.op == "exp" and dict(next(iter(a.args[0].terms))).get(log_x) == 2 for a in inside
-    ):
+        return _straightened(x, body, -UNIT, NIL)
+    if (low, high) == (-infinity, infinity) and any(a.op == "group" for a in inside):
+        halves = ((low, NIL), (NIL, high))
+        return add(sums.over("interval", a, b, partial(at, body, x)) for a, b in halves)
+    is_lognormal = any(a.op == "exp" and 2 in coefficients(a.args[0], log_x) for a in inside)
+    if is_lognormal and signs.atom_sign(x) == signs.POSITIVE and knowledge.is_ordered(low, high):
+        if low and signs.sign(low) != signs.POSITIVE:
+            return None
+        start = powers.log(low) if low else -infinity
         stop = high if high == infinity else powers.log(high)
-        if knowledge.is_ordered(low, high):
-            return sums.over(
-                "interval", -infinity, stop, lambda u: at(body * x.poly, x, powers.exp(u))
-            )
+        return sums.over("interval", start, stop, lambda u: at(body * x.poly, x, powers.exp(u)))
     return None
+
+
+def _line_to_straighten(x: Atom, body: Poly, inside: list[Atom]) -> tuple[Poly, Poly] | None:
+    """What an unknown function is applied to, or else the centre of the only bracket."""
+    arguments = [arg for a in inside if a.op == "apply" for arg in a.args[1:]]
+    arguments += [a.args[0] for a in inside if a.op == "outcome"]
+    lines = [linear(argument, x) for argument in arguments if x.name in argument.free]
+    groups = [a.args[0] for a in inside if a.op == "group"]
+    is_polynomial = max(coefficients(body, x)) in range(HIGHEST_POWER)
+    if not arguments and len(groups) == 1 and is_polynomial and atom("log", x.poly) not in inside:
+        line = linear(derivatives.derivative(groups[0], x), x) or linear(groups[0], x)
+        lines = [(UNIT, rational.divide(line[1], line[0]))] if line else []
+    known = [
+        line for line in lines if line and signs.sign(line[0]) in (signs.POSITIVE, signs.NEGATIVE)
+    ]
+    if not known or len(known) < len(lines) or (UNIT, NIL) in known:
+        return None
+    return min(known, key=lambda line: (line[0].rank, line[1].rank))
+
+
+def _straightened(x: Atom, body: Poly, slope: Poly, offset: Poly) -> Poly:
+    """The integral in u = slope x + offset."""
+    direction, step = 1 if signs.sign(slope) == signs.POSITIVE else -1, rational.reciprocal(slope)
+    low, high = [
+        end * direction if functions.is_infinite(end) else end * slope + offset
+        for end in domain_of(x).ends
+    ][::direction]
+    value = sums.over("interval", low, high, lambda u: at(body, x, (u - offset) * step))
+    return value * step * direction

@@ -8,7 +8,7 @@ from typing import Any
 
 from derive.algebra import functions, normal, poly, signs
 from derive.algebra.letters import as_element, has
-from derive.algebra.poly import UNIT, Atom, Poly, number
+from derive.algebra.poly import UNIT, Atom, Poly, coefficients, number, only
 from derive.algebra.workspace import Undefined, remembered, workspace
 from derive.terms import INFINITY, Call, Num, Sym, Term, free_symbols, lower, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
@@ -32,6 +32,16 @@ def survey(term: Term) -> None:
                 space.counters.update(_shifted_symbol(index))
                 if isinstance(index, Sym) and index.name in free and index.name not in space.sizes:
                     space.positions.setdefault(index.name, size)
+    _note_roots(term)
+
+
+def _note_roots(term: Term) -> None:
+    """Only a positive definite matrix has fractional powers."""
+    for part in subterms(term):
+        if part.op == "pow" and isinstance(part.args[0], Sym) and shape(part):
+            exponent = normal.scalar(part.args[1]).number
+            if exponent is not None and exponent.denominator != 1:
+                workspace().facts = workspace().facts.plus(Call("definite", part.args[:1]))
 
 
 def _shifted_symbol(term: Term) -> list[str]:
@@ -147,10 +157,8 @@ def _between(kind: str, low: Poly, high: Poly) -> list[Bound]:
 
 
 def is_ordered(low: Poly, high: Poly) -> bool:
-    infinity = functions.infinity()
-    if functions.is_infinite(low) or functions.is_infinite(high):
-        return low == -infinity or high == infinity
-    return signs.is_nonnegative(high - low)
+    endless = coefficients(high - low, only(functions.infinity())).get(1)
+    return signs.is_nonnegative(endless or high - low)
 
 
 def entry_sign(variable: Atom) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from derive.algebra import (
     derivatives,
     gaussians,
+    indicators,
     knowledge,
     normal,
     powers,
@@ -12,8 +13,20 @@ from derive.algebra import (
     sums,
     words,
 )
-from derive.algebra.poly import HALF, Atom, Monomial, Place, Poly, index_up_to, split, walk
-from derive.algebra.rewriting import replace, substitute
+from derive.algebra.poly import (
+    HALF,
+    UNIT,
+    Atom,
+    Monomial,
+    Place,
+    Poly,
+    domain_of,
+    index_up_to,
+    only,
+    split,
+    walk,
+)
+from derive.algebra.rewriting import at, replace, substitute
 from derive.algebra.workspace import workspace
 from derive.terms import Sym, Term, call, free_symbols, fresh, lower, shape
 from derive.terms.distributions import DISTRIBUTIONS
@@ -43,8 +56,8 @@ class _Member:
         }
         self.is_sound = len(self.scope) == len(member)
 
-    def value(self, term: Term, place: Place = ()) -> Poly:
-        found = normal.array(lower(term), self.scope)(place)
+    def value(self, term: Term, place: Place = (), scope: normal.Scope | None = None) -> Poly:
+        found = normal.array(lower(term), {**self.scope, **(scope or {})})(place)
         names = (index.name for index in self.scope.values())
         return substitute(found, dict(zip(names, self.member, strict=True)))
 
@@ -82,7 +95,7 @@ def average(name: str, member: Place, factors: Monomial) -> Poly | None:
         stated = law.row.mean and (len(places) == 1 or (law.row.variance and len(law.shape) < 2))
         if not exponentials and len(places) <= 2 and stated and law.has_moments(len(places)):
             return gaussians.moment(places, law.mean, law.covariance)
-    return None if law.shape else _against_density(law, factors)
+    return _against_density(law, factors)
 
 
 def _tilted(law: _Member, places: list[Place], exponentials: Monomial) -> Poly | None:
@@ -104,21 +117,35 @@ def _tilted(law: _Member, places: list[Place], exponentials: Monomial) -> Poly |
     return height * gaussians.moment(places, lambda p: law.mean(p) + shift(p), law.covariance)
 
 
-def _against_density(law: _Member, factors: Monomial) -> Poly | None:
-    """The sum or integral of a function of a scalar against its density, if that closes."""
-    if any(base.op in ("expect", "joint") for base in walk(Poly({factors: 1}))):
-        return None
+def _density(law: _Member) -> tuple[Atom, Poly] | None:
+    """A variable that runs over the support of a scalar's law, and its density."""
     x = fresh(Sym("x"), free_symbols(law.law))
     support = law.row.support(*law.law.args)
-    if law.scope.keys() & free_symbols(support).keys():
+    if not law.is_sound or law.shape or law.scope.keys() & free_symbols(support).keys():
         return None
     _, bound = normal.bind(call("sum", x, lower(support), x), {})
-    density = normal.scalar(lower(law.row.density(x, *law.law.args)), {**law.scope, x.name: bound})
-    density = substitute(
-        density, dict(zip((i.name for i in law.scope.values()), law.member, strict=True))
-    )
-    (target,) = words.element(law.variable, law.member).atoms()
-    body = replace(Poly({factors: 1}), {target: bound.poly})
-    if law.variable.name in body.free:
+    return bound, law.value(law.row.density(x, *law.law.args), (), {x.name: bound})
+
+
+def density(name: str, member: Place, value: Poly) -> Poly | None:
+    """Of a scalar with a named law, at a value known to lie in its support."""
+    if name not in workspace().facts.laws or (found := _density(_Member(name, member))) is None:
         return None
-    return sums.total([bound], body * density)
+    kind, ends, _ = domain_of(found[0])
+    if kind == "set":
+        inside = value in ends
+    else:
+        inside = indicators.within(value, *ends) == UNIT and (
+            kind != "range" or signs.is_integer(value)
+        )
+    return at(found[1], found[0], value) if inside else None
+
+
+def _against_density(law: _Member, factors: Monomial) -> Poly | None:
+    """The sum or integral of a function of a scalar against its density."""
+    body = Poly({factors: 1})
+    if any(base.op in ("expect", "joint") for base in walk(body)) or not (found := _density(law)):
+        return None
+    bound, weight = found
+    body = replace(body, {only(words.element(law.variable, law.member)): bound.poly})
+    return None if law.variable.name in body.free else sums.total([bound], body * weight)

@@ -24,6 +24,7 @@ from derive.algebra.poly import (
     collect,
     domain_of,
     dummy,
+    is_smooth,
     monomial,
     multiply,
     split,
@@ -45,13 +46,9 @@ def limit_or_atom(bound: Sequence[Atom], body: Poly) -> Poly:
         return body
     if not variable.shape:
         sides = [limit(body, variable, point, side) for side in (1, -1)]
-        if sides[0] is not None and (sides[0] == sides[1] or not _is_sided(body, variable)):
+        if sides[0] is not None and (sides[0] == sides[1] or is_smooth(body, variable.name)):
             return sides[0]
     return binder("limit", bound, body).poly
-
-
-def _is_sided(body: Poly, variable: Atom) -> bool:
-    return any(a.op in ("abs", *INDICATORS) and variable.name in a.free for a in walk(body))
 
 
 def limit(poly: Poly, x: Atom, point: Poly, side: int, finite: bool = False) -> Poly | None:

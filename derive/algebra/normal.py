@@ -25,6 +25,7 @@ from derive.algebra import (
 )
 from derive.algebra.letters import Entries, Letter, table
 from derive.algebra.poly import (
+    HALF,
     NIL,
     UNIT,
     Atom,
@@ -163,6 +164,8 @@ def _power(term: Term, scope: Scope) -> Array:
     base, exponent = term.args[0], scalar(term.args[1], scope)
     if base.op == "norm" and exponent == scalar(base.args[1], scope):
         return _constant(_power_of_norm(base, scope))
+    if base.op == "sqrt" and not shape(base) and signs.is_integer(exponent * HALF):
+        return _constant(powers.power(scalar(base.args[0], scope), exponent * HALF))
     if not shape(base):
         return _constant(powers.power(scalar(base, scope), exponent))
     if exponent.number is None:

@@ -24,6 +24,7 @@ Form: TypeAlias = "tuple[Any, tuple[Poly, ...]]"
 MOST_BITS = 40_000
 MOST_LABELLINGS = 48
 INDICATORS = ("is_zero", "is_positive")
+STEPS = (*INDICATORS, "parity", "floor")  # constant between their jumps
 
 
 class Domain(NamedTuple):
@@ -287,6 +288,11 @@ def walk(poly: Poly) -> Iterator[Atom]:
             seen.add(current)
             yield current
             pending.extend(inner for part in current.parts for inner in part.atoms())
+
+
+def is_smooth(poly: Poly, name: str) -> bool:
+    """Is there no jump or kink that moves with the named variable?"""
+    return not any(a.op in (*STEPS, "abs") and name in a.free for a in walk(poly))
 
 
 def atom(op: str, *args: Poly, name: Hashable = None) -> Atom:

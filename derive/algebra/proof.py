@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from derive.algebra import claims, readback
 from derive.algebra.setting import attempts
-from derive.algebra.workspace import GiveUp, working_in
-from derive.terms import ZERO, Facts, Term, call, shape, subterms
+from derive.algebra.workspace import GiveUp, Workspace, working_in
+from derive.terms import ZERO, Facts, ShapeError, Term, call, shape, subterms
 
 # The method named to the user: the first row with an operator that the claim uses.
 _METHODS = (
@@ -35,17 +36,20 @@ class Proof:
 
 def prove(claim: Term, facts: Facts) -> Proof | None:
     """A proof that the claim holds wherever the facts do and its sides are defined, or None."""
-    for space in attempts(claim, facts):
-        with working_in(space):
-            try:
+    with suppress(ShapeError):  # Lowering can show a misfit, as in a density's parameters.
+        for space in attempts(claim, facts):
+            with working_in(space), suppress(GiveUp, RecursionError):
                 if claims.holds(claim):
-                    reader = readback.Reader(claim)
-                    orders = [call("<=", ZERO, reader.scalar(poly)) for poly in space.assumed]
-                    divisors = [call("!=", reader.scalar(poly), ZERO) for poly in space.divisors]
-                    return Proof(_method(claim), (*orders, *divisors))
-            except (GiveUp, RecursionError):
-                continue
+                    return Proof(_method(claim), _conditions(claim, space))
     return None
+
+
+def _conditions(claim: Term, space: Workspace) -> tuple[Term, ...]:
+    if not space.assumed and not space.divisors:
+        return ()
+    write = readback.Reader(claim).scalar
+    orders = [call("<=", ZERO, write(poly)) for poly in list(space.assumed)]
+    return *orders, *(call("!=", write(poly), ZERO) for poly in list(space.divisors))
 
 
 def _method(claim: Term) -> str:

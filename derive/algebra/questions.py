@@ -9,6 +9,7 @@ from derive.algebra import (
     conditions,
     inequalities,
     matrices,
+    named_laws,
     normal,
     rational,
     setting,
@@ -22,7 +23,7 @@ from derive.algebra.poly import Poly, only, walk
 from derive.algebra.poly import collect as collect_poly
 from derive.algebra.readback import Reader
 from derive.algebra.workspace import BUDGET, GiveUp, Workspace, working_in
-from derive.terms import Facts, Sym, Term, free_symbols, name_of, shape
+from derive.terms import Facts, ShapeError, Sym, Term, free_symbols, name_of, shape
 
 Answer = TypeVar("Answer")
 
@@ -52,10 +53,10 @@ class _Question:
 def _ask(
     term: Term, facts: Facts, answer: Callable[[_Question], Answer], otherwise: Answer
 ) -> Answer:
-    with working_in(Workspace(facts, budget=4 * BUDGET)):
+    with working_in(Workspace(named_laws.completed(facts, term), budget=4 * BUDGET)):
         try:
             return answer(_Question(term))
-        except (GiveUp, RecursionError):
+        except (GiveUp, RecursionError, ShapeError):
             return otherwise
 
 

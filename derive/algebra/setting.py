@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from derive.algebra import blocks, conditions, knowledge, normal
+from derive.algebra import blocks, conditions, knowledge, named_laws, normal
 from derive.algebra.workspace import Undefined, Workspace, workspace
-from derive.terms import ZERO, Facts, Num, Sym, Term, call, lower, name_of, rewrite, shape, subterms
-from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms import ZERO, Facts, Num, Sym, Term, call, lower, shape, subterms
 
 
 def attempts(claim: Term, facts: Facts) -> Iterator[Workspace]:
     """A fresh workspace for each way of writing the claim that could help."""
+    facts = named_laws.completed(facts, claim)
     yield Workspace(facts)
     parts = set(subterms(lower(claim)))
     used = {part.op for part in parts}
@@ -28,7 +28,7 @@ def attempts(claim: Term, facts: Facts) -> Iterator[Workspace]:
 
 def prepare(term: Term) -> Term:
     """The term in basic operators, with the roles of its symbols noted."""
-    term = blocks.multiplied_out(lower(rewrite(term, _total_mass)))
+    term = blocks.multiplied_out(lower(named_laws.with_supports(term)))
     knowledge.survey(term)
     return term
 
@@ -40,23 +40,6 @@ def difference(left: Term, right: Term) -> Term:
     size = max(shape(left), shape(right), key=len)
     left, right = (x if shape(x) or not size else x * call("ones", *size) for x in (left, right))
     return left - right
-
-
-def _total_mass(term: Term) -> Term:
-    """A named density integrates to one."""
-    if term.op not in ("sum", "integral"):
-        return term
-    x, domain, body = term.args
-    factors = body.args if body.op == "mul" else (body,)
-    varying = [factor for factor in factors if name_of(x) in conditions.names_in(factor)]
-    if len(varying) != 1 or varying[0].op != "density" or varying[0].args[1] != x:
-        return term
-    law = varying[0].args[0]
-    row = DISTRIBUTIONS[law.op]
-    covers = domain.op == "support" or (domain == row.support(*law.args) and not shape(x))
-    if not covers or row.discrete != (term.op == "sum") or name_of(x) in conditions.names_in(law):
-        return term
-    return call("mul", 1, *(factor for factor in factors if factor is not varying[0]))
 
 
 def facts_about(term: Term) -> list[Term]:

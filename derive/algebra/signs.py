@@ -210,6 +210,12 @@ def learn(poly: Poly, known: int, throughout: bool = False) -> None:
     space.memory = {}
 
 
+def is_contradictory() -> bool:
+    """Do the signs of the factors rule out what is known of a product?"""
+    products = ((rational.factorise(poly), known) for poly, known in workspace().known_signs)
+    return any(not _of_product(factors, weight) & known for (weight, factors), known in products)
+
+
 @contextmanager
 def supposing(poly: Poly, known: int) -> Iterator[None]:
     """Work in one case of a proof by cases."""

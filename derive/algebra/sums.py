@@ -6,7 +6,7 @@ sums over intervals. Before a variable is bound, each rule in `_RULES` tries to 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from derive.algebra import (
@@ -106,6 +106,13 @@ def _removed(variable: Atom, inside: Monomial, outside: Monomial) -> Poly | None
     return None
 
 
+def _spliced(variable: Atom, factors: Monomial) -> Poly | None:
+    length = domain_of(variable).ends[1].number
+    if workspace().by_entries and length is not None and length <= LONGEST_ARRAY:
+        return None
+    return words.splice(variable, factors)
+
+
 def _count(variable: Atom, factors: Monomial) -> Poly | None:
     low, high = domain_of(variable).ends
     if functions.is_infinite(high - low):
@@ -161,27 +168,45 @@ def _selected(variable: Atom, factors: Monomial) -> Poly | None:
 
 
 def _restricted(variable: Atom, factors: Monomial) -> Poly | None:
-    """An indicator, or an absolute value, that changes at a point known to lie in the domain."""
+    """Split the domain where an indicator or an absolute value changes."""
     kind, (low, high), _ = domain_of(variable)
-    body = Poly({factors: 1})
-    for base in walk(body):
-        if base.op not in ("is_positive", "abs") or not base.free <= body.free:
-            continue
-        inner = base.args[0].atom
-        line = linear(powers.inside(inner) if inner else base.args[0], variable)
-        if line is None or not signs.is_nonzero(line[0]):
-            continue
-        edge = -rational.divide(line[1], line[0])
-        step = int(kind == "range")
-        if step and (base.op == "abs" or not signs.is_integer(edge)):
-            continue
-        if step and signs.sign(line[0]) == signs.NEGATIVE:
-            edge -= 1
-        ordered = knowledge.is_ordered(low - step, edge) and knowledge.is_ordered(edge, high)
-        if ordered and edge not in (low - step, high):
-            pieces = ((low, edge), (edge + step, high))
-            return add(over(kind, *ends, lambda x: at(body, variable, x)) for ends in pieces)
+    body, step = Poly({factors: 1}), int(kind == "range")
+
+    def piece(start: Poly, stop: Poly) -> Poly:
+        return over(kind, start, stop, lambda x: at(body, variable, x))
+
+    for edge in _edges(variable, body):
+        gaps = [edge - low + step, high - edge]
+        open_gaps = [gap for gap in gaps if not knowledge.is_ordered(NIL, gap)]
+        if not open_gaps and all(gaps):
+            return piece(low, edge) + piece(edge + step, high)
+        if open_gaps and not step and knowledge.is_ordered(low, high):
+            if signs.sign(gap := open_gaps[0]) & signs.NOT_ZERO == signs.NOT_ZERO:
+                return _in_both_cases(gap, lambda: piece(low, high))
     return None
+
+
+def _edges(variable: Atom, body: Poly) -> Iterator[Poly]:
+    """The last value of the variable before each jump or kink."""
+    whole = domain_of(variable).kind == "range"
+    for base in walk(body):
+        if base.op in ("is_positive", "abs") and base.free <= body.free and not variable.shape:
+            inner = base.args[0].atom
+            line = linear(powers.inside(inner) if inner else base.args[0], variable)
+            if line and (slope := signs.sign(line[0])) in (signs.POSITIVE, signs.NEGATIVE):
+                edge = -rational.divide(line[1], line[0])
+                if not whole:
+                    yield edge
+                elif base.op == "is_positive" and signs.is_integer(edge):
+                    yield edge - int(slope == signs.NEGATIVE)
+
+
+def _in_both_cases(gap: Poly, value: Callable[[], Poly]) -> Poly:
+    parts, holds = [], indicators.is_positive(gap)
+    for case, weight in ((signs.POSITIVE, holds), (signs.NOT_POSITIVE, UNIT - holds)):
+        with signs.supposing(gap, case):
+            parts.append(weight * value())
+    return add(parts)
 
 
 def _indices(variable: Atom, body: Poly) -> list[tuple[Poly, Poly]]:
@@ -276,7 +301,7 @@ def _by_blocks(variable: Atom, factors: Monomial) -> Poly | None:
 
 _RULES: dict[str, Sequence[Callable[[Atom, Monomial], Poly | None]]] = {
     "range": (
-        lambda variable, factors: words.splice(variable, factors),
+        _spliced,
         _selected,
         _count,
         _written_out,

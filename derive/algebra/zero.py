@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 
 from derive.algebra import (
+    densities,
     expectations,
     functions,
     knowledge,
@@ -49,6 +50,7 @@ def stages(poly: Poly, conditions: Conditions) -> Iterator[Poly]:
     yield poly
     passes: list[tuple[tuple[str, ...], Callable[[Poly], Poly]]] = [
         ((), conditions.apply),
+        (("joint",), lambda p: conditions.apply(transform(p, densities.made_concrete))),
         (("group",), _in_partial_fractions),
         (("table",), lambda p: transform(p, relations.without_rank_one)),
         (("table",), lambda p: transform(p, matrices.determinant_lemma)),
@@ -138,7 +140,8 @@ def _from_one_point(poly: Poly) -> Poly:
     single = [a for a in poly.atoms() if a.op == "sum" and domain_of(a.bound[0]).kind == "interval"]
     single = [a for a in single if len(a.bound) == 1 and not a.bound[0].shape]
     ends = [end for a in single for end in domain_of(a.bound[0]).ends]
-    start = next((end for end in ends if not functions.is_infinite(end)), None)
+    finite = (end for end in ends if not functions.is_infinite(end))
+    start = min(finite, key=lambda end: (bool(end.free), end.constant), default=None)
     if start is None or len({domain_of(a.bound[0]) for a in single}) < 2:
         return poly
 
@@ -215,9 +218,11 @@ def _by_sign(poly: Poly, base: Atom, edge: Poly, holds: Callable[[Poly], bool]) 
     possible = signs.sign(edge)
     for case in (case for case in cases if case & possible):
         with signs.supposing(edge, case & possible):
-            if not holds(transform(poly)):
+            if not signs.is_contradictory() and not holds(transform(poly)):
                 return False
     if base.op == "abs" or not possible & signs.ZERO:
         return True
     with signs.supposing(edge, signs.ZERO):
-        return holds(Conditions([Equation(edge)]).apply(transform(poly)))
+        return signs.is_contradictory() or holds(
+            Conditions([Equation(edge)]).apply(transform(poly))
+        )
