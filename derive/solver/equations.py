@@ -7,10 +7,11 @@ if it is scalar. A system is solved by elimination. Inverses that appear are ass
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product as pairs_of
 from typing import NamedTuple
 
 from derive.solver.products import MINUS_ONE, Product, chain, key, mentions, replace, write
-from derive.solver.scalars import factored, neatest, roots
+from derive.solver.scalars import factored, neatest, roots, size
 from derive.solver.tidy import Tidy
 from derive.terms import (
     ONE,
@@ -64,21 +65,21 @@ def eliminations(
 def _next_steps(
     tidy: Tidy, equations: dict[int, Term], unknowns: Sequence[Term]
 ) -> list[Elimination]:
-    """All roots of the first unknown that comes out closed, or else that comes out at all."""
-    first: list[Elimination] = []
-    pairs = [(unknown, place) for unknown in unknowns for place in equations]
-    for unknown, place in sorted(
-        pairs, key=lambda p: unknowns.index(p[0]) != [*equations].index(p[1])
-    ):
-        others = {name_of(other) for other in unknowns if other != unknown}
+    """All roots for one unknown: closed if possible, else from its own equation, and short."""
+    own = list(zip(unknowns, equations, strict=False))
+    others = [pair for pair in pairs_of(unknowns, equations) if pair not in own]
+    choices = []
+    for unknown, place in own + others:
+        later = {name_of(other) for other in unknowns if other != unknown}
         values = isolate(tidy, equations[place], unknown)
         steps = [
-            Elimination(unknown, place, equations[place], v, mentions(v, others)) for v in values
+            Elimination(unknown, place, equations[place], v, mentions(v, later)) for v in values
         ]
         if steps and not any(step.is_open for step in steps):
             return steps
-        first = first or steps
-    return first
+        if steps:
+            choices.append(((unknown, place) in others, size(steps[0].value), steps))
+    return min(choices, key=lambda choice: choice[:2])[2] if choices else []
 
 
 def closed_values(tidy: Tidy, steps: Sequence[Elimination]) -> dict[str, Term]:

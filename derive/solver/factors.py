@@ -123,7 +123,7 @@ def _through_noise(ask: Ask, factor: Factor, unknowns: Collection[str]) -> Facto
 
 
 def _equations_like(ask: Ask, variable: Term) -> Iterator[tuple[Term, Term]]:
-    """Each symbol of the variable's shape, with the same indices, and what the note equates it to."""
+    """Each symbol of the variable's shape, indexed alike, and what the note equates it to."""
     equations = [part for c in ask.facts.conditions for part in subterms(c) if part.op == "="]
     for symbol in ask.symbols.values():
         if symbol.shape == shape(whole(variable)):

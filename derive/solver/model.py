@@ -14,7 +14,7 @@ from derive.solver.scalars import collected
 from derive.solver.tidy import Tidy
 from derive.solver.vectors import free_letter
 from derive.solver.working import Unsolved
-from derive.terms import ZERO, Sym, Term, call, free_symbols, lower, name_of, shape, subterms
+from derive.terms import ZERO, Facts, Sym, Term, call, free_symbols, lower, name_of, shape, subterms
 
 
 class Model:
@@ -26,7 +26,13 @@ class Model:
         self.likelihood = [f for f in joint if f not in self.prior and mentions(f.log, self.names)]
         sizes = [size for symbol in ask.symbols.values() for size in symbol.shape]
         counts = [call("<=", 1, size) for size in sizes if isinstance(size, Sym)]
-        self.tidy = Tidy(ask.facts.plus(*counts, *(fact for f in joint for fact in f.facts)))
+        dummies = (
+            {name_of(d.variable) for d in ask.densities if joint}
+            - {f.name for f in joint}
+            - self.names
+        )
+        stated = [fact for fact in ask.facts.propositions if not mentions(fact, dummies)]
+        self.tidy = Tidy(Facts([*stated, *counts, *(fact for f in joint for fact in f.facts)]))
 
     def knowing(self, *propositions: Term) -> Model:
         other = copy(self)
@@ -35,7 +41,7 @@ class Model:
 
     def simplified(self, term: Term) -> Term:
         """The term in the algebra's normal form, which knows moments, integrals and counting."""
-        return self.tidy(simplify(term, self.tidy.facts))
+        return self.tidy(simplify(term, self.ask.facts))
 
     def kernel(self, joint: Sequence[Factor]) -> Term:
         """The logarithm of the factors' product, without the terms that are constant."""
@@ -45,7 +51,8 @@ class Model:
     @cached_property
     def constraints(self) -> list[tuple[Term, Term]]:
         """The equations that the unknowns must satisfy, each with the unknowns on its left."""
-        noise, found = self.ask.facts.laws.keys() - self.names, {}
+        noise = self.ask.facts.laws.keys() - self.names
+        found: dict[object, tuple[Term, Term]] = {}
         if any(self.tidy.facts.has(name, "integer") for name in self.names):
             raise Unsolved("Derivatives cannot find an optimum among whole numbers.")
         for condition in self.tidy.facts.conditions:

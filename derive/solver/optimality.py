@@ -14,7 +14,7 @@ from derive.solver.model import Model
 from derive.solver.notation import Notation
 from derive.solver.products import mentions, replace
 from derive.solver.stationarity import Goal, System
-from derive.terms import Facts, Num, Sym, Term, call, name_of, shape, substitute, subterms
+from derive.terms import Facts, Num, Term, call, name_of, shape, substitute, subterms
 
 
 class Strength(IntEnum):
@@ -88,14 +88,14 @@ def _reason(
         bend = gradient(model.tidy, gradient(model.tidy, upward, variable), variable)
         if _test(model, call("<", substitute(bend, point), 0)):
             return Strength.LOCAL, (
-                f"It is a local {goal.extreme} by the sign of the second derivative, which was only "
-                "tested, and it need not be the global one."
+                f"It is a local {goal.extreme} by the sign of the second derivative, which was "
+                "only tested, and it need not be the global one."
             )
     if is_best is None:
         return Strength.UNKNOWN, f"That it is the {goal.extreme} could be neither shown nor tested."
     return (
         Strength.REFUTED,
-        f"At the points where they do, {notation.maths(goal.head)} has no {goal.extreme}.",
+        f"The points that were found give no {goal.extreme}.",
     )
 
 
@@ -124,7 +124,7 @@ def _by_concavity(
 ) -> tuple[str, Provisos] | None:
     """Under curved constraints it is the Lagrangian that must be concave."""
     tidy, names = model.tidy, {name_of(step.unknown) for step in steps}
-    function, subject, aside = system.objective, notation.maths(Sym(name_of(goal.head))), ""
+    function, subject, aside = system.objective, notation.maths(goal.function), ""
     if any(degree(left, names) > 1 for left, _ in system.constraints):
         function = substitute(
             system.lagrangian, {m.name: point[m.name] for m in system.multipliers}
@@ -135,14 +135,26 @@ def _by_concavity(
     upward = tidy.scaled(function, Num(goal.sense))
     if names == model.names and (provisos := concave(tidy, upward, names)) is not None:
         return f"As a sum of {goal.bent} terms, {subject} is {goal.bent}{aside}.", provisos
+    has_logarithm = goal.sense > 0 and not system.constraints and tidy.signs.positive(upward)
+    if has_logarithm and (provisos := concave(tidy, call("log", upward), names)) is not None:
+        return f"The logarithm of {subject} is a sum of concave terms.", provisos
     if system.constraints or any(step.is_open for step in steps):
         return None
-    sentences, provisos = [], []
+    return _in_turn(notation, model, goal, upward, steps)
+
+
+def _in_turn(
+    notation: Notation, model: Model, goal: Goal, upward: Term, steps: list[Elimination]
+) -> tuple[str, Provisos] | None:
+    """Concavity in one unknown after another, where no best value depends on a later unknown."""
+    subject = notation.maths(goal.function)
+    sentences: list[str] = []
+    provisos: Provisos = []
     for step in steps:
         if not (found := _concave_in(model, upward, step.unknown)):
             return None
         opening = (
-            "Its best value does not depend on what remains, and there"
+            "That best value does not depend on the later unknowns, and at it"
             if sentences
             else "The function"
         )

@@ -23,9 +23,7 @@ def optimise(
 ) -> dict[str, Answer]:
     """Each target at the optimum, by its spelling."""
     if absent := [u for u in model.unknowns if not mentions(goal.objective, {u.name})]:
-        raise Unsolved(
-            f"Since {working.maths(goal.head)} does not depend on {working.maths(absent)}, nothing determines it."
-        )
+        raise Unsolved(f"Nothing determines {working.maths(absent)}, which the objective lacks.")
     wishes = (r"\lambda", r"\nu", r"\eta", r"\kappa", r"\xi")
     multipliers = [working.name(*wishes, shape=shape(left)) for left, _ in model.constraints]
     systems = [
@@ -118,19 +116,20 @@ def _write_up(
         known = {solved: hats[solved] for solved in shown if solved in hats}
         row = Row(substitute(step.unknown, known), substitute(value, known))
         if step.place < len(system.gradients):
-            _differentiate(
-                working, head, system.variables[step.place], system.gradients[step.place]
-            )
+            slope = step.equation or system.gradients[step.place]
+            if slope != system.gradients[step.place]:
+                head = _profile(working, model, system, steps[: steps.index(step)])
+            _differentiate(working, head, system.variables[step.place], slope)
         if step.equation is None:
             working.say(
-                f"Its sign never changes, so the best {working.maths(step.unknown)} is at the end of its range. Define",
+                "Its sign never changes, so the best value is at the end of the range. Define",
                 row,
             )
         elif step.place >= len(system.gradients):
             _impose(working, model, system, step, known)
             working.say(f"Solving for {working.maths(step.unknown)} gives", row)
         else:
-            _set_to_zero(working, model, system, step, known, row)
+            _set_to_zero(working, model, step, known, row)
     multipliers = {m.name for m in system.multipliers}
     for step in reversed(steps):
         name = name_of(step.unknown)
@@ -141,6 +140,17 @@ def _write_up(
     for name, step in best.items():
         working.remember(hats[name], substitute(step.whole()[name], hats))
     return best
+
+
+def _profile(working: Working, model: Model, system: System, steps: list[Elimination]) -> Term:
+    """The objective as a function of what remains, with the open values put in."""
+    values = {name: value for step in steps if step.is_open for name, value in step.whole().items()}
+    remaining = [u for u in (*model.unknowns, *system.multipliers) if u.name not in values]
+    head, body = call("apply", working.name("g", "h", "G"), *remaining), system.lagrangian
+    for name, value in values.items():
+        body = substitute(body, {name: value})
+    working.say("Putting this into the objective, define", Row(head, model.tidy(body)))
+    return head
 
 
 def _impose(
@@ -162,15 +172,13 @@ def _with_open_exponents(tidy: Tidy, term: Term) -> Term:
 def _set_to_zero(
     working: Working,
     model: Model,
-    system: System,
     step: Elimination,
     hats: dict[str, Sym],
     row: Row,
 ) -> None:
     """A linear system is shown before it is solved."""
     assert step.equation is not None
-    is_changed = step.equation != system.gradients[step.place]
-    sentence = f"Setting this to zero{' and substituting the above' * is_changed} gives"
+    sentence = "Setting this to zero gives"
     unknown = step.unknown
     parts = linear_parts(model.tidy, step.equation, unknown) if isinstance(unknown, Sym) else None
     if parts and len(shape(unknown)) == 1 and has_inverse(step.value):

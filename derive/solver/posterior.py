@@ -52,7 +52,7 @@ class _Square(NamedTuple):
     precision: Term
 
     def term(self) -> Term:
-        gap = self.unknown - self.centre
+        gap = self.unknown if self.centre == ZERO else self.unknown - self.centre
         return -HALF * (gap.T * self.precision * gap)
 
 
@@ -111,7 +111,7 @@ def _match(
             continue
         kernel, wanted = (as_vectors(tidy, term, unknown) for term in (kernel, wanted))
         theirs, ours = _square(tidy, wanted, unknown), _square(tidy, kernel, unknown)
-        if not theirs or not ours:
+        if not theirs or not ours or (theirs.centre == ZERO and ours.centre != ZERO):
             return None
         equations += [theirs.centre - ours.centre, theirs.precision - ours.precision]
         squares.append(ours._replace(centre=theirs.centre))
@@ -269,7 +269,7 @@ def _write_up(
         name = name_of(step.unknown)
         old = name.rstrip("'")
         value = factored(tidy, values[name]) if step.is_open else step.value
-        value = write(sorted(tidy.products(value), key=lambda p: name_of(write([p])) != old))
+        value = _as_increment(tidy, value, old)
         rows[name] = Row(substitute(step.unknown, index), substitute(value, index))
         working.remember(step.unknown, step.whole(value)[name])
     centres = [
@@ -300,6 +300,12 @@ def _write_up(
         *(rows[new.name] for new in family.parameters.values()),
     )
     return _answers(working, model, family, rows)
+
+
+def _as_increment(tidy: Tidy, value: Term, old: str) -> Term:
+    """The old hyperparameter first, if the new one adds to it."""
+    terms = sorted(tidy.spread(value, {old}), key=lambda p: name_of(write([p])) != old)
+    return write(terms) if name_of(write(terms[:1])) == old else value
 
 
 def _answers(

@@ -107,6 +107,8 @@ def _write_product(product: Product) -> Term:
     """Small factors share a fraction in front, and the large ones follow it."""
     if not product.powers and not product.word:
         return Num(product.number)
+    if product.number < 0 and (turned := _with_bracket_turned(product)):
+        return _write_product(turned)
     if product.number < 0:
         return -_write_product(product.scaled(-1))
     product = _under_one_root(product)
@@ -122,6 +124,18 @@ def _write_product(product: Product) -> Term:
     after = [factor for factor in above if plain and _bulk(factor) > _BRACKET]
     fraction = chain(f for f in above if f not in after) / chain(below)
     return chain([fraction, *after, *product.word])
+
+
+def _with_bracket_turned(product: Product) -> Product | None:
+    """The same product without its minus, if a bracket of mostly negative terms can take it."""
+    for place, (base, exponent) in enumerate(product.powers):
+        parts = base.args if base.op == "add" and exponent in (ONE, MINUS_ONE) else ()
+        added = [opposite for part in parts if (opposite := _opposite(part))]
+        if 2 * len(added) > len(parts) or (parts and _opposite(parts[0])):
+            bracket = call("add", *added, *(-part for part in parts if not _opposite(part)))
+            powers = *product.powers[:place], (bracket, exponent), *product.powers[place + 1 :]
+            return Product(-product.number, powers, product.word)
+    return None
 
 
 def _under_one_root(product: Product) -> Product:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 import sympy
 
-from derive.solver.products import EULER, Product, chain, is_inner, key, mentions, write
+from derive.solver.products import EULER, Product, chain, is_inner, mentions, write
 from derive.solver.tidy import Tidy
 from derive.terms import PI, Call, Num, Sym, Term, call, map_args, subterms
 from derive.terms.latex import latex
@@ -44,18 +43,11 @@ class _Bridge:
     def _base(self, base: Term) -> Any:
         if base == EULER:
             return sympy.E
-        if isinstance(base, Num) or base.op in ("add", "neg", "div", "pow"):
-            return self.there(base) if base != self._alone(base) else self.symbol(base, key(base))
-        if base.op == "mul" and not is_inner(base):
+        if isinstance(base, Num) or base.op == "add":
             return self.there(base)
         if base.op in FUNCTIONS and mentions(base, self.seen):
             return getattr(sympy, FUNCTIONS[base.op].sympy)(*map(self.there, base.args))
         return self.symbol(base, self.tidy.base_key(base))
-
-    def _alone(self, base: Term) -> Term | None:
-        """The base that a term has as its only factor."""
-        products = self.tidy.products(base)
-        return products[0].powers[0][0] if len(products) == 1 and products[0].powers else None
 
     def symbol(self, term: Term, identity: object) -> Any:
         if identity not in self.symbols:
@@ -78,13 +70,13 @@ class _Bridge:
         return Call(op, tuple(arg for arg in args if arg is not None))
 
 
-def _size(term: Term) -> int:
+def size(term: Term) -> int:
     return sum(1 for _ in subterms(term))
 
 
 def neatest(*terms: Term) -> Term:
     """The shortest of some equal terms; the first wins a tie."""
-    return min(terms, key=_size)
+    return min(terms, key=size)
 
 
 def factored(tidy: Tidy, term: Term) -> Term:
@@ -111,7 +103,7 @@ def polished(tidy: Tidy, term: Term) -> Term:
     for like in words.values():
         weight = write([product._replace(word=()) for product in like])
         parts.append(chain([neatest(weight, factored(tidy, weight)), *like[0].word]))
-    return tidy.shut(reduce(Term.__add__, parts, Num(0)))
+    return tidy.shut(call("add", 0, *parts))
 
 
 def collected(tidy: Tidy, term: Term, names: Collection[str]) -> Term:
@@ -142,12 +134,27 @@ def roots(tidy: Tidy, equation: Term, unknown: Sym) -> list[Term]:
     factors = [f for f in factors if f.has(x) and f.is_zero is not False]
     if not all(_is_elementary(factor, x) for factor in factors):
         return []
-    values = [v for f in factors for v in sympy.solve(f, x, check=False, simplify=False)]
+    values = [v for f in factors for v in _zeros(f, x)]
     fitting = [
         v for v in values if v.is_real is not False and not (x.is_positive and v.is_nonpositive)
     ]
     found = [bridge.back(value) for value in fitting]
     return [tidy.shut(root) for root in found if root is not None]
+
+
+def _zeros(equation: Any, x: Any) -> list[Any]:
+    """The root of a x^k + b is kept whole, as SymPy would lose signs in taking it apart."""
+    constant, rest = equation.as_independent(x, as_Add=True)
+    weight, power = sympy.factor_terms(rest).as_independent(x, as_Add=False)
+    if (
+        power.is_Pow
+        and power.base == x
+        and not power.exp.has(x)
+        and (x.is_positive or power.exp == 2)
+    ):
+        root = sympy.Pow(sympy.factor(-constant / weight), 1 / power.exp, evaluate=False)
+        return [root] if x.is_positive else [root, sympy.Mul(-1, root, evaluate=False)]
+    return list(sympy.solve(equation, x, check=False, simplify=False))
 
 
 def _is_elementary(equation: Any, x: Any) -> bool:

@@ -9,13 +9,17 @@ from derive.solver.equations import Elimination, eliminations
 from derive.solver.gradients import NoGradient, gradient
 from derive.solver.model import Model
 from derive.solver.vectors import as_entries, as_vectors, is_used_by_entry
-from derive.terms import ZERO, Sym, Term, call
+from derive.terms import ZERO, Sym, Term, call, name_of
 
 
 class Goal(NamedTuple):
     head: Term  # the function as the working names it, such as J(w)
     objective: Term
     sense: int  # 1 to maximise, -1 to minimise
+
+    @property
+    def function(self) -> Sym:
+        return Sym(name_of(self.head))
 
     @property
     def extreme(self) -> str:
@@ -53,7 +57,8 @@ def lagrangian(
 def conditions(model: Model, goal: Goal, multipliers: list[Sym], by_entry: bool) -> System | None:
     """Differentiate in the entries of the arrays that are used by entry, or in whole arrays."""
     tidy, index = model.tidy, model.member_index(goal.objective)
-    objective, constraints, variables = goal.objective, model.constraints, []
+    objective, constraints = goal.objective, model.constraints
+    variables: list[Term] = []
     for unknown in model.unknowns:
         if by_entry and is_used_by_entry(objective, unknown):
             variables.append(call("index", unknown, index))

@@ -30,11 +30,12 @@ class _Malformed(Exception):
 
 def solve(note: Note) -> Solution:
     """Work out every ask of the note. Raises AskError."""
-    return Solution(note, tuple(_derivation(note, ask) for ask in asks(note)))
+    found, notation = asks(note), Notation(note.text)
+    taken = {latex(symbol) for ask in found for symbol in ask.symbols.values()}
+    return Solution(note, tuple(_derivation(note, ask, Working(notation, taken)) for ask in found))
 
 
-def _derivation(note: Note, ask: Ask) -> Derivation:
-    working = Working(Notation(note.text), (latex(symbol) for symbol in ask.symbols.values()))
+def _derivation(note: Note, ask: Ask, working: Working) -> Derivation:
     answers: dict[str, Answer] = {}
     obstacle = None
     try:
@@ -64,7 +65,7 @@ def _check(ask: Ask) -> None:
 
 def _unknowns(named: Sequence[Named]) -> list[Sym]:
     """The symbol behind each target: sigma for its square, and theta for its entry."""
-    found = []
+    found: list[Sym] = []
     for spelling, term in named:
         symbols = free_symbols(whole(term))
         if len(symbols) != 1:
@@ -75,9 +76,8 @@ def _unknowns(named: Sequence[Named]) -> list[Sym]:
 
 def _log_joint(working: Working, model: Model, factors: list[Factor], title: str) -> Goal:
     if not model.likelihood:
-        raise _Malformed(
-            f"the note gives no distribution of data that depends on {working.maths(model.unknowns)}"
-        )
+        unknowns = working.maths(model.unknowns)
+        raise _Malformed(f"the note gives no distribution of data that depends on {unknowns}")
     head = call("apply", working.name(r"\ell", "L", "g", "h"), *model.unknowns)
     working.say(f"Define the {title}", Row(head, call("add", *(factor.log for factor in factors))))
     kernel = model.kernel(factors)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.solver.notation import Notation
@@ -31,11 +31,12 @@ class Answer(NamedTuple):
 
 
 class Working:
-    def __init__(self, notation: Notation, taken: Iterable[str]) -> None:
+    def __init__(self, notation: Notation, taken: set[str]) -> None:
+        """The workings of one note share `taken`, so that no name has two meanings."""
         self.notation = notation
         self.parts: list[str | list[Row]] = []
         self.answers: dict[str, Answer] = {}
-        self._taken = set(taken)
+        self._taken = taken
         self._meanings: dict[str, Term] = {}
 
     def say(self, sentence: str, *rows: Row) -> None:
@@ -106,8 +107,8 @@ def _broken(text: str) -> list[str]:
     pieces, depth, start = [], 0, 0
     for token in re.finditer(r"[({\[]|[)}\]]| [+-] (?!\\text)", text):
         depth += (token[0] in "({[") - (token[0] in ")}]")
-        if token[0][0] == " " and not depth and token.start() - start > _ROW_LENGTH / 2:
-            if len(text) - start > _ROW_LENGTH:
-                pieces.append(text[start : token.start()])
-                start = token.start() + 1
+        is_long = token.start() - start > _ROW_LENGTH / 2 and len(text) - start > _ROW_LENGTH
+        if token[0][0] == " " and not depth and is_long:
+            pieces.append(text[start : token.start()])
+            start = token.start() + 1
     return [*pieces, text[start:]]
