@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -147,8 +148,18 @@ def _product(scope: Scope, term: Term) -> Value:
 
 
 def _definite_integral(scope: Scope, term: Term) -> Value:
-    result = total(scope, region_of(scope, *term.args), _body(scope, term))
-    return spread(result, scope.sizes(shape(term)))
+    sizes, domain = scope.sizes(shape(term)), term.args[1]
+    if domain.op == "interval" and domain.args[0] == domain.args[1]:
+        return spread(NIL, sizes)
+    region, body = region_of(scope, *term.args), _body(scope, term)
+    if region.kind != "unknown" or region.sizes:
+        return spread(total(scope, region, body), sizes)
+    for low, high in ((-math.inf, math.inf), (NIL, math.inf), (NIL, UNIT)):
+        try:
+            return spread(total(scope, replace(region, low=low, high=high), body), sizes)
+        except Undefined as failure:
+            scope.point.doubt, reason = "it is not said what an integral runs over", failure
+    raise reason
 
 
 def _array(scope: Scope, term: Term) -> Value:

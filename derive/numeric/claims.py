@@ -162,4 +162,4 @@ def settle(point: Point, goal: Goal | None = None) -> None:
     except Undefined as failure:
         raise Rejected(failure.culprits) from None
     except Unsupported as failure:
-        raise Unmet(f"an assumption could not be met: {failure}") from None
+        raise Unmet(f"an assumption could not be met: {failure}") from failure

@@ -16,6 +16,7 @@ import numpy as np
 from derive.numeric.arrays import (
     Array,
     assemble,
+    entries,
     floats,
     independent_rows,
     inverse,
@@ -25,7 +26,7 @@ from derive.numeric.arrays import (
     spread,
     stack,
 )
-from derive.numeric.assumptions import conclusion_of, conjuncts
+from derive.numeric.assumptions import AVERAGES, conclusion_of, conjuncts, operators_in
 from derive.numeric.failures import Rejected, TooCostly, Undefined, Unsupported
 from derive.numeric.formal import NotFormal, Ring
 from derive.numeric.point import Point
@@ -93,8 +94,12 @@ class Unknowns:
         return residuals(self.scope(vector), self.equations)
 
     def adopt(self, vector: Array | None, rigorous: bool = True, zero: bool = True) -> bool:
-        """Move the point there, if that keeps the symbols' own bounds and traits."""
-        if vector is None or not (zero or any(not may_vanish(x) for x in vector)):
+        """Move the point there, if that keeps the symbols' own bounds and traits. A symbol that
+        vanishes makes the point special, so that needs `zero`."""
+        if vector is None:
+            return False
+        values = self.values(vector)
+        if not zero and any(all(map(may_vanish, entries(value))) for value in values.values()):
             return False
         point, scope = self.point, self.scope(vector)
         own = [
@@ -108,7 +113,7 @@ class Unknowns:
             own += [call(trait, point.survey.symbols[name]) for trait in sorted(traits)]
         if not all(truth(scope, fact) for fact in own):
             return False
-        point.assign(self.values(vector))
+        point.assign(values)
         point.solved.update(self.start)
         point.rigorous &= rigorous
         return True
@@ -212,7 +217,9 @@ def _movable(point: Point, equation: Term) -> list[Sym]:
     """The symbols to solve for, those that stand alone on a side first."""
     survey = point.survey
     fixed = {name_of(part) for part in subterms(equation) if part.op == "apply"}
-    fixed |= point.plan.given.keys() | survey.axes.keys() | survey.labels.keys()
+    fixed |= point.plan.given.keys() | survey.axes.keys()
+    if operators_in(equation) & AVERAGES:
+        fixed.update(name for name in free_symbols(equation) if survey.facts.has(name, "random"))
     if any(map(sizes_of, point.values.values())):
         fixed.update(survey.sizes)
     symbols = [s for name, s in free_symbols(equation).items() if name not in fixed]

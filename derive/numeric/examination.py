@@ -167,14 +167,11 @@ class _Series:
         """Where evaluation is out of reach, try smaller sizes, then stand-ins for integrals."""
         try:
             return self._within_budget(plan)
-        except (Intractable, Divergent) as failure:
-            if (
-                isinstance(failure, TooCostly)
-                and plan.largest > SMALL_SIZE
-                and self.question.survey.counts
-            ):
+        except (Intractable, Divergent, Unmet) as failure:
+            costly = isinstance(failure.__cause__ or failure, TooCostly)
+            if costly and plan.largest > SMALL_SIZE and self.question.survey.counts:
                 return self._adapting(replace(plan, largest=SMALL_SIZE))
-            if plan.by_stand_in or plan.seed:
+            if plan.by_stand_in or plan.seed or isinstance(failure, Unmet):
                 raise
             self.obstacle = str(failure)
             with suppress(Failure):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
@@ -203,17 +202,16 @@ class Point:
         name, survey = symbol.name, self.survey
         rng, sizes = self._random_for(name), self.root.sizes(symbol.shape)
         self.budget.spend(4 + math.prod(sizes) / 2)
-        label = survey.labels.get(name)
-        if label and label not in survey.facts.laws and name not in survey.sizes:
-            with suppress(IndexError):
-                return self._outcome(label, name, sizes, rng)
+        if survey.is_outcome(name) and (outcome := self._outcome(name, sizes, rng)) is not None:
+            return outcome
         if name in survey.counts and not sizes and survey.domain(name).values is None:
             return self._count(name, rng)
         return self._array(name, sizes, rng)
 
-    def _outcome(self, label: str, name: str, sizes: Sizes, rng: Random) -> Value:
-        population, within = self.population, self.interval(name)
-        options = [x for x in population.support(label) if within.holds(x)]
+    def _outcome(self, name: str, sizes: Sizes, rng: Random) -> Value:
+        population, within, label = self.population, self.interval(name), self.survey.labels[name]
+        if not (options := [x for x in population.support(label) if within.holds(x)]):
+            return None
         cells = (Cell(label, place) for place in np.ndindex(sizes))
         return assemble((population.shown(c, lambda _: rng.choice(options)) for c in cells), sizes)
 

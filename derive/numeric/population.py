@@ -166,7 +166,8 @@ class Population:
             if len(weights) > 1:
                 raise Unsupported("it conditions on variables whose covariance is prescribed")
             value = divide(value - shift, weights[cell])
-        if not any(may_vanish(value - x) for x in self.support(cell.name)):
+        support = self.support(cell.name)
+        if cell.name in self.survey.summed and not any(may_vanish(value - x) for x in support):
             self.point.doubt = "a probability is taken at a value that the variable may not have"
         return value
 

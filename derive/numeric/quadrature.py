@@ -51,8 +51,8 @@ def integral(f: Integrand, low: Scalar, high: Scalar, budget: Budget) -> Value:
         x, slope = _node(t, infinite_ends, ctx.prec)
         return f(start + scale * x) * (slope if infinite_ends else slope * scale)
 
-    before = budget.left
-    terms = [term(0)]
+    terms, before = [term(0)], budget.left
+    term(0.25)  # The cost of a second node tells early if the rest can be afforded.
     budget.require(50 * (before - budget.left))
     reach = [side * _extend(terms, (term(side * k / 2) for k in count(1))) for side in (-1, 1)]
     total, mass = sum(terms, NIL), sum(map(magnitude, terms))

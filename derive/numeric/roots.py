@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -42,9 +43,11 @@ def _balls(values: Array) -> Array:
 def _newton(f: System, x: Array, budget: Budget) -> tuple[Array, Array] | None:
     """The root and the pseudoinverse of the Jacobian there. Steps are halved until they gain."""
     x = each(lambda entry: ball(entry).mid(), x)
+    moving = True
     for _ in range(MAX_STEPS):
         budget.spend(50)
-        gaps, jacobian = map(floats, differentiate(f, x, budget))
+        if moving:
+            gaps, jacobian = map(floats, differentiate(f, x, budget))
         if not (np.isfinite(gaps).all() and np.isfinite(jacobian).all()) or magnitude(x) > 1e6:
             return None
         solver = np.linalg.pinv(jacobian, 1e-12)
@@ -55,13 +58,13 @@ def _newton(f: System, x: Array, budget: Budget) -> tuple[Array, Array] | None:
         for halvings in range(10):
             moved = each(lambda entry: entry.mid(), x - _balls(step / 2**halvings))
             try:
-                if np.hypot.reduce(abs(floats(f(moved)))) < 0.999 * np.hypot.reduce(abs(gaps)):
+                if math.hypot(*(closer := floats(f(moved)))) < 0.999 * math.hypot(*gaps):
                     break
             except Undefined:
                 continue
         else:
             return None
-        x = moved
+        x, gaps, moving = moved, closer, abs(step).max() > 1e-8 * scale
     return None
 
 

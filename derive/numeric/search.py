@@ -66,7 +66,8 @@ class Question:
                 if reported is None or not isinstance(failure, Rejected):
                     reported = failure
                 culprits = self._with_causes(failure.culprits or list(self.survey.symbols))
-                if not culprits or (isinstance(failure, Imprecise) and attempt > 1):
+                costly = isinstance(failure, Imprecise) or budget.left < 0.7 * budget.allowed
+                if not culprits or (costly and attempt > 1):
                     break
                 plan = self._redrawn(plan, culprits, rng, attempt)
         assert reported is not None

@@ -21,8 +21,10 @@ from derive.numeric.assumptions import (
     simplified,
     stated_moment,
 )
+from derive.numeric.propositions import MATRIX_TRAITS
 from derive.terms import (
     ONE,
+    TWO,
     ZERO,
     Call,
     Facts,
@@ -50,6 +52,7 @@ class Style(Enum):
     FRACTION = (0, 1)
     LARGE = (4, None)
     NEGATIVE = (None, 0)
+    FEW = (-1, 4)
     DEFINITE = (0, 3)  # and a square matrix is positive definite
 
 
@@ -62,6 +65,7 @@ Role = Literal[
     "style",
     "outcome",  # it is a value of the random variable `detail`
     "listed",  # the random variable takes the values in the domain `detail`
+    "summed",  # all values of the random variable are summed over
     "continuous",  # the random variable has a density
     "fact",  # the proposition `detail` must hold
 ]
@@ -95,6 +99,7 @@ class Survey:
         self.styles: dict[str, Style] = {}
         self.labels: dict[str, str] = {}  # the random variable whose outcome a symbol is
         self.listed: defaultdict[str, list[Term]] = defaultdict(list)  # outcomes, by variable
+        self.summed: set[str] = set()
         for term in (both, *self.facts.propositions):
             self.symbols.update(free_symbols(term))
             for use in uses(term):
@@ -104,12 +109,24 @@ class Survey:
         self.counts = list(dict.fromkeys(self.sizes + self.counts))
         self.wholes.update(self.counts, self.axes)
         self._sort_conditions(given)
+        if operators_in(claim) & {"<", "<="}:  # Off the support, a mass may exceed one.
+            self.summed.update(self.labels.values())
 
     def domain(self, name: str) -> Domain:
         return self.facts.domains.get(name) or self.stated.domains.get(name) or Domain()
 
     def is_whole(self, name: str) -> bool:
         return name in self.wholes or "integer" in self.domain(name).traits
+
+    def is_outcome(self, name: str) -> bool:
+        """Is it drawn from the few values of an abstract random variable? Unless those are summed
+        over, a symbol that needs more freedom is a point of a smooth density."""
+        label, symbol = self.labels.get(name), self.symbols.get(name)
+        if not (label and symbol) or label in self.facts.laws or name in self.sizes:
+            return False
+        if name in _names(self.equations) or self.domain(name).traits & MATRIX_TRAITS.keys():
+            return False
+        return label in self.summed or not (symbol.shape or name in _names(self.checks))
 
     def couples_laws(self, fact: Term) -> bool:
         """Is it about a mixed moment of named laws, which are only ever drawn independently?"""
@@ -137,6 +154,8 @@ class Survey:
                 self.styles[name] = style
             case ("outcome", name, str(label)):
                 self.labels.setdefault(name, label)
+            case ("summed", label, _):
+                self.summed.add(label)
             case ("listed", label, Term() as domain):
                 self.listed[label].append(domain)
 
@@ -256,11 +275,12 @@ def _without_bound(found: list[Use], binder: Term) -> list[Use]:
             elif name not in free_symbols(use.detail):
                 kept.append(use)
         elif use.role == "outcome" and use.name == name:
+            kept.append(Use("summed", str(use.detail)))
             if domain.op == "interval" and not is_whole_support(domain):
                 kept.append(Use("continuous", str(use.detail)))
             elif domain.op in ("range", "set", "interval"):
                 kept.append(Use("listed", str(use.detail), domain))
-        elif use.role in ("listed", "continuous") or (
+        elif use.role in ("listed", "summed", "continuous") or (
             use.name != name and name not in _names_of(use.detail)
         ):
             kept.append(use)
@@ -311,6 +331,19 @@ def _law_uses(law: Term) -> list[Use]:
     ]
 
 
+def _coincidences(conditions: Iterable[Term]) -> list[Use]:
+    """Symbols that are tested for equality take few values, so that the test may come out true."""
+    tests = (test for condition in conditions for test in conjuncts(condition))
+    sides = (test.args for test in tests if test.op in ("=", "!="))
+    names = [
+        name_of(side)
+        for pair in sides
+        if all(side.op != "apply" and (name_of(side) or side in (ZERO, ONE, TWO)) for side in pair)
+        for side in filter(name_of, pair)
+    ]
+    return [use for name in names for use in (Use("whole", name), Use("style", name, Style.FEW))]
+
+
 def _own_uses(term: Term) -> list[Use]:
     match term.op, term.args:
         case "index", (family, *indices):
@@ -345,7 +378,11 @@ def _own_uses(term: Term) -> list[Use]:
                 else found
             )
         case ("expect", (_, *held)) | ("variance", (_, *held)) | ("covariance", (_, _, *held)):
-            return [Use("outcome", name_of(member), name_of(member)) for member in held]
+            return [Use("outcome", name_of(member), name_of(member)) for member in held] + [
+                Use("summed", name) for name in free_symbols(term)
+            ]
+        case "indicator" | "cases", parts:
+            return _coincidences(parts if term.op == "indicator" else parts[1::2])
         case "derivative", (body, _) if {"expect", "indicator"} <= operators_in(body):
             averaged = (part for part in subterms(body) if part.op == "expect")
             return [Use("continuous", name) for part in averaged for name in free_symbols(part)]
