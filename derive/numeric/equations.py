@@ -12,6 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from flint import fmpq
 
 from derive.numeric.arrays import (
     Array,
@@ -282,4 +283,6 @@ def _starts(point: Point, wanted: list[Sym], conclusion: Term) -> list[dict[str,
                     )
     if not claimed:
         return [{}]
-    return [claimed, {}] if any(symbol.shape for symbol in wanted) else [{}, claimed]
+    if not any(symbol.shape for symbol in wanted):
+        return [{}, claimed]
+    return [claimed, {name: value * fmpq(1, 4) for name, value in claimed.items()}]

@@ -69,12 +69,27 @@ def _examine(question: Question, points: int) -> Outcome:
     try:
         outcome = _Series(question).run(points)
     except Rejected as failure:
-        return _without_conditions(question, points) or _unsatisfied(question, failure)
+        found = _at_the_smallest_sizes(question) or _without_conditions(question, points)
+        return found or _unsatisfied(question, failure)
     except Unmet as failure:
         return _without_conditions(question, points) or Undecided(str(failure))
     if isinstance(outcome, Disagreement) and _contradict(question.survey.unrelated):
         return Undecided(str(Rejected()), contradictory=True)
     return outcome
+
+
+def _at_the_smallest_sizes(question: Question) -> Disagreement | None:
+    """A premise is easier to solve there. Much else holds there too, so only a failure counts."""
+    if question.premise is not None and question.survey.sizes:
+        with suppress(Failure):
+            trial = question.near(Plan(largest=2), Budget(WORK_FOR_A_POINT), attempts=2)
+            if not (
+                trial.comparison.holds
+                or trial.point.doubt
+                or _contradict(question.survey.unrelated)
+            ):
+                return Disagreement(question, trial)
+    return None
 
 
 def _without_conditions(question: Question, points: int) -> Agreement | None:

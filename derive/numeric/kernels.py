@@ -28,6 +28,7 @@ from derive.numeric.scalars import (
     is_infinite,
     is_nil,
     log,
+    lower_beta,
     lower_gamma,
     may_vanish,
     order,
@@ -247,7 +248,7 @@ def _gamma(ring: Ring, p: int, rate: Scalar, powers: Terms) -> Scalar:
 
 
 def _beta(ring: Ring, base: int, powers: Terms) -> Scalar:
-    """The integral of x^s (c + m x)^t, from zero to the root or to infinity."""
+    """The integral of x^s (c + m x)^t, from zero."""
     assert ring.ends is not None
     low, high = ring.ends
     c, (m,) = ring.affine(ring.atoms[base].of)
@@ -258,8 +259,12 @@ def _beta(ring: Ring, base: int, powers: Terms) -> Scalar:
         b, scale = -t - a, divide(c, m)
     elif is_nil(c + m * high):
         b, scale = t + 1, high
-    else:
+    elif isinstance(a + t, Layer) or sign(m) > 0:
         raise NotFormal(ring)
+    else:
+        scale = divide(c, -m)
+        part = lower_beta(_positive(a), t + 1, divide(high, scale))
+        return power(c, t) * power(scale, a) * part
     return power(c, t) * power(scale, a) * _beta_function([a, b])
 
 

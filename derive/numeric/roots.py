@@ -43,12 +43,12 @@ def _balls(values: Array) -> Array:
 def _newton(f: System, x: Array, budget: Budget) -> tuple[Array, Array] | None:
     """The root and the pseudoinverse of the Jacobian there. Steps are halved until they gain."""
     x = each(lambda entry: ball(entry).mid(), x)
-    moving = True
+    moving, furthest = True, 1000 * max(1.0, magnitude(x))
     for _ in range(MAX_STEPS):
         budget.spend(50)
         if moving:
             gaps, jacobian = map(floats, differentiate(f, x, budget))
-        if not (np.isfinite(gaps).all() and np.isfinite(jacobian).all()) or magnitude(x) > 1e6:
+        if not (np.isfinite(gaps).all() and np.isfinite(jacobian).all()) or magnitude(x) > furthest:
             return None
         solver = np.linalg.pinv(jacobian, 1e-12)
         step, scale = solver @ gaps, max(1.0, magnitude(x))

@@ -224,6 +224,13 @@ def lower_gamma(a: Scalar, x: Scalar) -> Scalar:
     return Function(lambda t: ball(t).gamma_lower(a), lambda t, _: power(t, a - 1) * exp(-t))(x)
 
 
+def lower_beta(a: Scalar, b: Scalar, x: Scalar) -> Scalar:
+    def slope(t: Scalar, _: Scalar) -> Scalar:
+        return power(t, a - 1) * power(1 - t, b - 1)
+
+    return Function(lambda t: ball(t).beta_lower(a, b), slope)(x)
+
+
 reciprocal: Function = Function(_reciprocal, lambda x, y: -y * y)
 exp = Function(lambda x: UNIT if is_nil(x) else ball(x).exp(), lambda x, y: y)
 log = Function(_log, lambda x, y: reciprocal(x))

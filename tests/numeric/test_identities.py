@@ -182,6 +182,12 @@ CALCULUS = {
         f.sqrt(PI) * f.gamma(a + HALF) / b ** (a + HALF),
         f.sqrt(PI) * f.gamma(a) / b**a,
     ),
+    "incomplete beta": (
+        f.integral(t, f.interval(0, x), f.density(f.beta(a, b), t)),
+        1 - f.integral(t, f.interval(0, 1 - x), f.density(f.beta(b, a), t)),
+        1 - f.integral(t, f.interval(0, 1 - x), f.density(f.beta(a, b), t)),
+        call("in", x, UNIT),
+    ),
     "kink": (f.integral(x, REALS, f.exp(-f.abs(x - a))), Num(2), ONE),
     "analytic": (f.integral(x, UNIT, 1 / (1 + x**2)), PI / 4, PI / 2),
     "geometric series": (
