@@ -188,9 +188,12 @@ def _is_constant_factor(ratio: Poly, names: Set[str], rules: Conditions) -> bool
     for form in zero.stages(ratio, rules):
         weight, factors = rational.factorise(form)
         varying, _ = split(factors, lambda base: not names.isdisjoint(base.free))
-        if weight and all(
-            base.op == "exp" or signs.atom_sign(base) == signs.POSITIVE for base, _ in varying
+        if (
+            weight
+            and all(
+                base.op == "exp" or signs.atom_sign(base) == signs.POSITIVE for base, _ in varying
+            )
+            and zero.is_constant(powers.exponent_of(varying), names, rules)
         ):
-            if zero.is_constant(powers.exponent_of(varying), names, rules):
-                return True
+            return True
     return False

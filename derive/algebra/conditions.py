@@ -114,7 +114,8 @@ def _match(pattern: Poly, target: Poly, names: Set[str], found: Binding) -> Iter
         if found.get(single.name, target) == target:
             yield {**found, single.name: target}
     elif len(pattern.terms) == len(target.terms) == 1:
-        yield from _match_factors(*pattern.terms, *target.terms, names, found)  # type: ignore[call-arg]
+        (these,), (those,) = pattern.terms, target.terms
+        yield from _match_factors(these, those, names, found)
     elif (single := (pattern - pattern.constant).atom) and single.op == "variable":
         yield from _match(single.poly, target - pattern.constant, names, found)
     else:
@@ -173,9 +174,8 @@ class Conditions:
                 and domain_of(a).kind == "range"
                 and rule
                 and rule.pivot.op != "entry"
-            ):
-                if same := at(guard, b, a.poly):
-                    self._add(Equation(at(equation.residual, b, a.poly), variables, same))
+            ) and (same := at(guard, b, a.poly)):
+                self._add(Equation(at(equation.residual, b, a.poly), variables, same))
 
     def _add_array(self, residual: Poly, variables: tuple[Atom, ...], guard: Poly) -> bool:
         """Eliminate a whole array if that is possible, or else note an equation between words."""
@@ -198,10 +198,13 @@ class Conditions:
                     if whole and len(bound) == len(variables):
                         self.rules.append(_Rule(array, 1, table(bound, value).poly, (), UNIT))
                         return True
-        if len(variables) <= 2 and all(domain_of(v).ends[0] == UNIT for v in variables):
-            if found := words.as_words(residual, *(*variables, None)[:2]):
-                self.words.append(found)
-                return True
+        if (
+            len(variables) <= 2
+            and all(domain_of(v).ends[0] == UNIT for v in variables)
+            and (found := words.as_words(residual, *(*variables, None)[:2]))
+        ):
+            self.words.append(found)
+            return True
         return False
 
     def _pivots(self, residual: Poly) -> list[tuple[Atom, Rational, Poly]]:

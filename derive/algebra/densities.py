@@ -21,8 +21,10 @@ from derive.algebra.poly import (
     symbol,
     walk,
 )
-from derive.algebra.rewriting import Change, at, opened, rebuilds, replace
+from derive.algebra.rewriting import Change, at, opened, rebuilds, replace, transform
+from derive.algebra.workspace import workspace
 from derive.terms import Sym
+from derive.terms.distributions import DISTRIBUTIONS
 
 MEASURE = "P"  # the label of the distribution behind `expect`
 
@@ -132,17 +134,23 @@ def made_concrete(of: Atom) -> Poly | None:
     return None
 
 
+def _stated_domain(name: str) -> Domain:
+    """The values of a scalar variable, if it is known whether they are discrete."""
+    variable, law = symbol(name), workspace().facts.laws.get(name)
+    if knowledge.is_whole(variable) or knowledge.few_values(variable):
+        return knowledge.domain_for(Sym(name), "sum")
+    if name in workspace().continuous or (law and not DISTRIBUTIONS[law.distribution.op].discrete):
+        return knowledge.domain_for(Sym(name), "integral")
+    return Domain("support")
+
+
 def _over_stated_domains(of: Atom) -> Poly | None:
     bound, (body,) = opened(of)
     outcomes = [a for a in walk(body) if a.op == "outcome"]
     for variable in bound:
         names = {outcome.name for outcome in outcomes if outcome.args[0] == variable.poly}
         if variable.domain == Domain("support") and len(names) == 1 and not variable.shape:
-            written = Sym(*names)
-            discrete = knowledge.is_whole(symbol(written.name)) or knowledge.few_values(
-                symbol(written.name)
-            )
-            new = dummy(knowledge.domain_for(written, "sum" if discrete else "integral"))
+            new = dummy(_stated_domain(*names))
             if domain_of(new).kind != "support":
                 others = [v for v in bound if v is not variable]
                 return sums.total([*others, new], at(body, variable, new.poly))
@@ -162,4 +170,4 @@ def against_density(body: Poly, held: Poly) -> Poly | None:
         return None
     density = rational.divide(joint(MEASURE, outcomes + fixed), joint(MEASURE, fixed))
     moved = replace(body, {v: value.poly for v, value in values.items()})
-    return sums.total(list(values.values()), moved * density)
+    return transform(sums.total(list(values.values()), moved * density), made_concrete)

@@ -95,6 +95,11 @@ def _names(factors: Monomial) -> frozenset[str]:
     return frozenset().union(*(randomness(base) for base, _ in factors))
 
 
+def _about(name: str, factors: Monomial) -> tuple[Monomial, Monomial]:
+    """The factors that vary with a random symbol, and the others."""
+    return split(factors, lambda base: name in randomness(base))
+
+
 def _of_product(factors: Monomial, held: Poly) -> Poly:
     if not factors:
         return UNIT
@@ -123,7 +128,8 @@ def _by_tower(factors: Monomial, held: Poly, names: list[str]) -> Poly | None:
 @remembered
 def ancestors(name: str) -> frozenset[str]:
     """The random symbols among the parameters of a symbol's law, and among theirs."""
-    facts, found, pending = workspace().facts, set(), [name]
+    facts, pending = workspace().facts, [name]
+    found: set[str] = set()
     while pending:
         if law := facts.laws.get(pending.pop()):
             new = {n for n in free_symbols(law.distribution) if facts.has(n, "random")} - found
@@ -147,14 +153,16 @@ def _by_independence(factors: Monomial, held: Poly, names: list[str]) -> Poly | 
     everything = _names(factors)
     if any(ancestors(name) - fixed for name in everything):
         return None
-    if given and are_independent(everything, given):
-        if not any(map(ancestors, everything | given)):
-            return expect(Poly({factors: 1}))
+    if given and are_independent(everything, given) and not any(map(ancestors, everything | given)):
+        return expect(Poly({factors: 1}))
     for name in names:
-        these, those = split(factors, lambda base: name in randomness(base))  # noqa: B023
-        if those and are_independent(_names(these) - fixed, _names(those) - fixed):
-            if given <= frozenset().union(*map(ancestors, names)):
-                return expect(Poly({these: 1}), held) * expect(Poly({those: 1}), held)
+        these, those = _about(name, factors)
+        if (
+            those
+            and are_independent(_names(these) - fixed, _names(those) - fixed)
+            and given <= frozenset().union(*map(ancestors, names))
+        ):
+            return expect(Poly({these: 1}), held) * expect(Poly({those: 1}), held)
     return None
 
 
@@ -209,7 +217,7 @@ def _by_members(factors: Monomial, held: Poly, names: list[str]) -> Poly | None:
             name, factors, held
         ):
             continue
-        mine, others = split(factors, lambda base: name in randomness(base))
+        mine, others = _about(name, factors)
         if (others or len(names) > 1) and name not in workspace().facts.laws:
             continue
         parts: dict[Member, Poly] = {}
@@ -258,7 +266,7 @@ def _is_free_to_average(name: str, factors: Monomial, held: Poly) -> bool:
 def _by_law(factors: Monomial, held: Poly, names: list[str]) -> Poly | None:
     for name in names:
         if name in workspace().facts.laws and _is_free_to_average(name, factors, held):
-            mine, others = split(factors, lambda base: name in randomness(base))
+            mine, others = _about(name, factors)
             members = _only_member(name, mine) if _member_axes(name) else ()
             if members is not None and (value := laws.average(name, members, mine)) is not None:
                 return expect(value * Poly({others: 1}), held)
@@ -294,7 +302,8 @@ def _shaping(name: str) -> frozenset[str]:
         if law := facts.laws.get(source):
             found |= free_symbols(law.distribution).keys() - free_symbols(law.variable).keys()
     for condition in facts.conditions:
-        if name in free_symbols(condition):
-            if any(part.op in ("expect", "variance", "covariance") for part in subterms(condition)):
-                found |= free_symbols(condition).keys()
+        if name in free_symbols(condition) and any(
+            part.op in ("expect", "variance", "covariance") for part in subterms(condition)
+        ):
+            found |= free_symbols(condition).keys()
     return frozenset(found)

@@ -128,7 +128,7 @@ def _larger(a: Poly, b: Poly) -> Poly:
     return a + (b - a) * indicators.is_positive(b - a)
 
 
-_DEFINITIONS: dict[str, Callable[..., Poly]] = {
+_DEFINITIONS: dict[str, Callable[[Poly], Poly]] = {
     "sqrt": sqrt,
     "cos": lambda x: _turn(x)[0],
     "sin": lambda x: _turn(x)[1],
@@ -139,12 +139,12 @@ _DEFINITIONS: dict[str, Callable[..., Poly]] = {
     "tanh": lambda x: build("sinh", x) * _over(build("cosh", x)),
     "sign": lambda x: indicators.is_positive(x) - indicators.is_positive(-x),
     "ceil": lambda x: -_floor(-x),
-    "max": lambda *xs: reduce(_larger, xs),
-    "min": lambda *xs: -reduce(_larger, (-x for x in xs)),
-    "lower_gamma": lambda a, x: x and atom("lower_gamma", a, rational.cancel(x)).poly,
 }
 for _op, _definition in _DEFINITIONS.items():
     builds(_op)(_definition)
+builds("max")(lambda *xs: reduce(_larger, xs))
+builds("min")(lambda *xs: -reduce(_larger, (-x for x in xs)))
+builds("lower_gamma")(lambda a, x: x and atom("lower_gamma", a, rational.cancel(x)).poly)
 
 # The derivative of each kind of atom in its last argument.
 SLOPES: dict[str, Callable[..., Poly]] = {

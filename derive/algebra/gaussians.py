@@ -76,8 +76,8 @@ def integral(x: Atom, factors: Monomial) -> Poly | None:
 
     def mean(place: Place) -> Poly:
         return sums.over(
-            "range", UNIT, size, lambda k: inverse(*place, k) * words.element(pull, [k])
-        )  # type: ignore[call-arg]
+            "range", UNIT, size, lambda k: inverse(place[0], k) * words.element(pull, [k])
+        )
 
     peak = sums.over("range", UNIT, size, lambda k: mean((k,)) * words.element(pull, [k]))
     volume = powers.power(functions.pi() * 2, size * HALF)

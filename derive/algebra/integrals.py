@@ -31,6 +31,7 @@ from derive.algebra.poly import (
     Monomial,
     Poly,
     Rational,
+    absolute,
     add,
     atom,
     coefficients,
@@ -181,7 +182,7 @@ def _gamma(kernel: _Kernel, high: Poly) -> Poly | None:
         mass = build("lower_gamma", order, -rate * high)
     else:
         return None
-    return mass * _positive_power(rate, -order) * (1 / Fraction(abs(q)))
+    return mass * _positive_power(rate, -order) * (1 / Fraction(absolute(q)))
 
 
 def _beta(x: Atom, kernel: _Kernel, high: Poly) -> Poly | None:
@@ -211,9 +212,15 @@ def _antiderivative(x: Atom, factors: Monomial) -> Poly | None:
     body, degree = Poly({factors: 1}), dict(factors).get(x, 0)
     kernel = _kernel(x, factors)
     natural = degree in range(HIGHEST_POWER) and kernel and kernel.power == number(degree)
-    if kernel and natural and kernel.rates and not kernel.groups and not kernel.logs:
-        if kernel.rates.keys() <= {1, 2}:
-            return _of_exponential(x, int(degree), kernel.rates, monomial((*factors, (x, -degree))))
+    if (
+        kernel
+        and natural
+        and kernel.rates
+        and not kernel.groups
+        and not kernel.logs
+        and kernel.rates.keys() <= {1, 2}
+    ):
+        return _of_exponential(x, int(degree), kernel.rates, monomial((*factors, (x, -degree))))
     for guess in _guesses(x, factors):
         slope = rational.cancel(derivatives.derivative(guess, x))
         if slope and x.name not in (scale := rational.divide(body, slope)).free:

@@ -10,7 +10,7 @@ from derive.algebra import functions, normal, poly, signs
 from derive.algebra.letters import as_element, has
 from derive.algebra.poly import UNIT, Atom, Poly, coefficients, number, only
 from derive.algebra.workspace import Undefined, remembered, workspace
-from derive.terms import INFINITY, Call, Num, Sym, Term, free_symbols, lower, shape, subterms
+from derive.terms import INFINITY, Call, Label, Num, Sym, Term, free_symbols, lower, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.facts import Domain
 from derive.terms.operators import BINDERS
@@ -33,6 +33,7 @@ def survey(term: Term) -> None:
                 if isinstance(index, Sym) and index.name in free and index.name not in space.sizes:
                     space.positions.setdefault(index.name, size)
     _note_roots(term)
+    _note_densities(term)
 
 
 def _note_roots(term: Term) -> None:
@@ -42,6 +43,18 @@ def _note_roots(term: Term) -> None:
             exponent = normal.scalar(part.args[1]).number
             if exponent is not None and exponent.denominator != 1:
                 workspace().facts = workspace().facts.plus(Call("definite", part.args[:1]))
+
+
+def _note_densities(term: Term) -> None:
+    """A variable is continuous if its density is integrated between limits, or is a derivative."""
+    for part in subterms(term):
+        if part.op == "integral" and part.args[1].op == "interval":
+            outcomes = (x.args for x in subterms(part.args[2]) if x.op == "outcome")
+            labels = (label for label, value, *_ in outcomes if value == part.args[0])
+            workspace().continuous.update(x.name for x in labels if isinstance(x, Label))
+        elif part.op == "derivative":
+            events = (x for x in subterms(part.args[0]) if x.op == "indicator")
+            workspace().continuous.update(name for x in events for name in free_symbols(x))
 
 
 def _shifted_symbol(term: Term) -> list[str]:
@@ -136,12 +149,16 @@ def _given_bounds(variable: Atom) -> Iterator[Bound]:
         for value, strict in side:
             if not shape(value):
                 yield normal.scalar(lower(value)), gap if strict else gap | signs.ZERO
-    if values := [normal.scalar(lower(value)).number for value in stated.values or ()]:
-        if len(numbers := [value for value in values if value is not None]) == len(values):
-            yield from _between("range", number(min(numbers)), number(max(numbers)))
-    if (support := support_of(name)) and support.op in ("range", "interval"):
-        if not any(map(shape, support.args)):
-            yield from _between(support.op, *(normal.scalar(lower(end)) for end in support.args))
+    if (values := [normal.scalar(lower(value)).number for value in stated.values or ()]) and len(
+        numbers := [value for value in values if value is not None]
+    ) == len(values):
+        yield from _between("range", number(min(numbers)), number(max(numbers)))
+    if (
+        (support := support_of(name))
+        and support.op in ("range", "interval")
+        and not any(map(shape, support.args))
+    ):
+        yield from _between(support.op, *(normal.scalar(lower(end)) for end in support.args))
     if name in space.sizes or (name in space.positions and not stated.lower):
         yield UNIT, signs.NOT_NEGATIVE
     if name in space.positions and not stated.upper:

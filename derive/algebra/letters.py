@@ -10,7 +10,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from derive.algebra.poly import UNIT, Atom, Poly, Rational, atom, binder, domain_of, only, tidy
+from derive.algebra.poly import (
+    UNIT,
+    Atom,
+    Poly,
+    Rational,
+    absolute,
+    atom,
+    binder,
+    domain_of,
+    only,
+    tidy,
+)
 from derive.algebra.workspace import remembered, workspace
 
 Entries: TypeAlias = Callable[[Poly, Poly], Poly]
@@ -116,7 +127,7 @@ def word_of(of: Atom) -> Word:
 
 
 def powered(letter: Letter, power: Rational) -> Word:
-    whole, part = divmod(abs(power), 1)
+    whole, part = divmod(absolute(power), 1)
     direction = 1 if power > 0 else -1
     exponents = [1] * int(whole) + [tidy(part)] * bool(part)
     return tuple(letter._replace(power=direction * exponent) for exponent in exponents)

@@ -52,7 +52,7 @@ def limit_or_atom(bound: Sequence[Atom], body: Poly) -> Poly:
 
 
 def limit(poly: Poly, x: Atom, point: Poly, side: int, finite: bool = False) -> Poly | None:
-    """As x tends to the point from above (side 1) or below. `finite` says that it is known to be."""
+    """As x tends to the point from above (side 1) or below. It may be known to be `finite`."""
     t = dummy(Domain("interval", (NIL, functions.infinity())))
     if functions.is_infinite(point):
         if point not in (functions.infinity(), -functions.infinity()):
@@ -108,9 +108,10 @@ class _Approach:
             return NIL
         if len(poly.terms) > 1:
             moving, fixed = split(factors, self._moves)
-            if (value := self._of_product(moving, depth)) is not None:
-                if not functions.is_infinite(value):
-                    return value * monomial(fixed, weight)
+            if (value := self._of_product(moving, depth)) is not None and not functions.is_infinite(
+                value
+            ):
+                return value * monomial(fixed, weight)
         top = monomial([f for f in factors if f[1] > 0], weight)
         bottom = monomial([(base, -e) for base, e in factors if e < 0])
         if self.of(top, depth - 1) != NIL or self.of(bottom, depth - 1) != NIL:
@@ -128,9 +129,11 @@ class _Approach:
                 exponent += powers.log(base.poly) * times
             elif base.op == "log" and base.args[0] == self.t.poly and times.denominator == 1:
                 logs = int(times)
-            elif (value := self._of_atom(base, depth)) is None or (not value and times < 0):
-                return None
-            elif functions.is_infinite(value):
+            elif (
+                (value := self._of_atom(base, depth)) is None
+                or (not value and times < 0)
+                or functions.is_infinite(value)
+            ):
                 return None
             else:
                 vanishes |= not value
@@ -157,13 +160,13 @@ class _Approach:
             if whole is None or functions.is_infinite(whole):
                 return NIL if whole == -functions.infinity() else whole
             return powers.exp(whole)
-        blown_up = functions.infinity() * (-1) ** (logs % 2)
+        blown_up = functions.infinity() * (-1 if logs % 2 else 1)
         if not endless:
             return powers.exp(bounded) if not logs else NIL if logs < 0 else blown_up
         (_, log_power), fastest = min(endless, key=lambda row: row[0])
         if log_power.denominator != 1:
             return None
-        direction = signs.sign(parts[fastest] * (-1) ** (log_power % 2))
+        direction = signs.sign(parts[fastest] * (-1 if log_power % 2 else 1))
         if direction == signs.NEGATIVE or (self.finite and direction & signs.NEGATIVE):
             return NIL
         return blown_up if direction == signs.POSITIVE else None

@@ -16,6 +16,7 @@ from derive.algebra.poly import (
     Atom,
     Poly,
     Rational,
+    absolute,
     add,
     atom,
     index_up_to,
@@ -67,7 +68,7 @@ def _grid(matrix: Atom) -> list[list[Poly]] | None:
 
 def _cofactor(grid: list[list[Poly]], i: int, j: int) -> Poly:
     minor = [row[:j] + row[j + 1 :] for row in grid[:i] + grid[i + 1 :]]
-    return _expanded_det(minor) * (-1) ** (i + j)
+    return _expanded_det(minor) * (-1 if (i + j) % 2 else 1)
 
 
 def _expanded_det(grid: list[list[Poly]]) -> Poly:
@@ -119,7 +120,7 @@ def _factorised(matrix: Atom) -> tuple[Poly, Word]:
 
 def power(matrix: Entries, size: Poly, exponent: Rational) -> Entries:
     """A whole power of a matrix, or any power of a positive definite one."""
-    if abs(exponent) > HIGHEST_POWER:
+    if absolute(exponent) > HIGHEST_POWER:
         raise GiveUp
     if exponent.denominator == 1 and exponent != -1:
         step = matrix if exponent >= 0 else power(matrix, size, -1)
@@ -286,7 +287,7 @@ def _entrywise_sign(letter: Letter) -> int:
 
 
 def determinant_lemma(of: Atom) -> Poly | None:
-    """det(A + c U V) = det(A) det(I + c V A^-1 U), with the last word turned to a standard place."""
+    """det(A + c U V) = det(A) det(I + c V A^-1 U), with the last word turned a standard way."""
     if of.op != "det":
         return None
     base = only(of.args[0])

@@ -12,6 +12,7 @@ from functools import lru_cache
 from derive.terms import (
     ONE,
     REALS,
+    TWO,
     Call,
     Facts,
     Sym,
@@ -21,8 +22,10 @@ from derive.terms import (
     map_args,
     name_of,
     shape,
+    subterms,
 )
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.facts import Domain
 from derive.terms.operators import BINDERS
 
 
@@ -31,6 +34,23 @@ def completed(facts: Facts, term: Term) -> Facts:
     sources = (term, *facts.propositions) if facts.laws else (term,)
     implied = [fact for source in sources for fact in _implied(source)]
     return facts.plus(*implied) if implied else facts
+
+
+def deviations(facts: Facts, claim: Term) -> tuple[Term, ...]:
+    """By convention s is positive if a law's variance is written s^2, unless its sign is stated."""
+    laws = [law.distribution for law in facts.laws.values()]
+    laws += [part.args[0] for part in subterms(claim) if part.op == "density"]
+    squares = (part for law in laws for part in law.args[1:] if part.op == "pow")
+    roots = (part.args[0] for part in squares if part.args[1] == TWO and not shape(part))
+    symbols = free_symbols(
+        call("tuple", *(x.args[0] if x.op == "index" else x for x in roots if name_of(x)))
+    )
+    used = free_symbols(claim)
+    return tuple(
+        call("<", 0, symbol)
+        for name, symbol in symbols.items()
+        if name in used and facts.domains.get(name, Domain()) == Domain()
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -14,6 +14,7 @@ from derive.algebra import (
     functions,
     indicators,
     knowledge,
+    layouts,
     limits,
     matrices,
     optima,
@@ -23,7 +24,7 @@ from derive.algebra import (
     sums,
     words,
 )
-from derive.algebra.letters import Entries, Letter, table
+from derive.algebra.letters import Entries, table
 from derive.algebra.poly import (
     HALF,
     NIL,
@@ -43,7 +44,7 @@ from derive.algebra.rewriting import at, build
 from derive.algebra.workspace import GiveUp, workspace
 from derive.terms import ONE, Call, Label, Num, Shape, Sym, Term, free_symbols, shape, subterms
 from derive.terms.operators import FUNCTIONS
-from derive.terms.shapes import block_sizes, matrix_shape, rows_and_columns, same_size
+from derive.terms.shapes import matrix_shape, rows_and_columns, same_size
 
 Place: TypeAlias = Sequence[Poly]
 Array: TypeAlias = Callable[[Place], Poly]
@@ -103,16 +104,16 @@ def argument(term: Term, scope: Scope) -> Poly:
     return table(indices, array(term, scope)(place_of(indices))).poly
 
 
-def _matrix(term: Term, scope: Scope) -> Entries:
+def matrix_of(term: Term, scope: Scope) -> Entries:
     entries, axes = array(term, scope), len(shape(term))
     return lambda i, j: entries((i, j)[:axes])
 
 
-def _of_matrix(entries: Entries) -> Array:
+def of_matrix(entries: Entries) -> Array:
     return lambda place: entries(*(*place, UNIT, UNIT)[:2])
 
 
-def _size(term: Term, axis: int, scope: Scope) -> Poly:
+def size_of(term: Term, axis: int, scope: Scope) -> Poly:
     return scalar(rows_and_columns(shape(term))[axis], scope)
 
 
@@ -132,7 +133,7 @@ def _product(term: Term, scope: Scope) -> Array:
         return lambda place: scale * entries(place)
     pending: list[tuple[Shape, Entries]] = []
     for arg in filter(shape, term.args):
-        of, factor = shape(arg), _matrix(arg, scope)
+        of, factor = shape(arg), matrix_of(arg, scope)
         while pending and of:
             (rows, inner), (other, columns) = map(rows_and_columns, (pending[-1][0], of))
             if not same_size(inner, other) or (inner == ONE and len(pending) > 1):
@@ -143,7 +144,7 @@ def _product(term: Term, scope: Scope) -> Array:
             pending.append((of, factor))
         else:
             scale *= factor(UNIT, UNIT)
-    return _of_matrix(lambda i, j: scale * pending[0][1](i, j)) if pending else _constant(scale)
+    return of_matrix(lambda i, j: scale * pending[0][1](i, j)) if pending else _constant(scale)
 
 
 def _inverse(term: Term, scope: Scope) -> Poly:
@@ -164,15 +165,19 @@ def _power(term: Term, scope: Scope) -> Array:
     base, exponent = term.args[0], scalar(term.args[1], scope)
     if base.op == "norm" and exponent == scalar(base.args[1], scope):
         return _constant(_power_of_norm(base, scope))
-    if base.op == "sqrt" and not shape(base) and signs.is_integer(exponent * HALF):
-        return _constant(powers.power(scalar(base.args[0], scope), exponent * HALF))
+    if base.op in ("sqrt", "pow") and not shape(base):  # A root that is undone.
+        inner = scalar(base.args[1], scope).number if base.op == "pow" else HALF
+        if inner and inner.denominator != 1 and signs.is_integer(exponent * inner):
+            return _constant(powers.power(scalar(base.args[0], scope), exponent * inner))
     if not shape(base):
         return _constant(powers.power(scalar(base, scope), exponent))
     if exponent.number is None:
         return _opaque(term, scope)
     if base.op == "kron" and all(same_size(*rows_and_columns(shape(x))) for x in base.args):
         return array(Call("kron", tuple(x ** term.args[1] for x in base.args)), scope)
-    return _of_matrix(matrices.power(_matrix(base, scope), _size(base, 0, scope), exponent.number))
+    return of_matrix(
+        matrices.power(matrix_of(base, scope), size_of(base, 0, scope), exponent.number)
+    )
 
 
 def _power_of_norm(norm: Term, scope: Scope) -> Poly:
@@ -202,12 +207,12 @@ def _index(term: Term, scope: Scope) -> Array:
 
 
 def _transpose(term: Term, scope: Scope) -> Array:
-    entries = _matrix(term.args[0], scope)
-    return _of_matrix(lambda i, j: entries(j, i))
+    entries = matrix_of(term.args[0], scope)
+    return of_matrix(lambda i, j: entries(j, i))
 
 
 def _trace(term: Term, scope: Scope) -> Array:
-    entries, size = _matrix(term.args[0], scope), _size(term.args[0], 0, scope)
+    entries, size = matrix_of(term.args[0], scope), size_of(term.args[0], 0, scope)
     return _constant(sums.over("range", UNIT, size, lambda k: entries(k, k)))
 
 
@@ -218,67 +223,8 @@ def _det(term: Term, scope: Scope) -> Array:
     if inner.op == "kron" and all(same_size(*rows_and_columns(shape(x))) for x in inner.args):
         (a, m), (b, n) = ((Call("det", (x,)), rows_and_columns(shape(x))[0]) for x in inner.args)
         return array(a**n * b**m, scope)
-    return _constant(matrices.det(matrices.tabulate(_matrix(inner, scope), _size(inner, 0, scope))))
-
-
-def _kron(term: Term, scope: Scope) -> Array:
-    outer, *others = term.args
-    inner = others[0] if len(others) == 1 else Call("kron", tuple(others))
-    a, b = _matrix(outer, scope), _matrix(inner, scope)
-
-    def entries(i: Poly, j: Poly) -> Poly:
-        row, column = (_pair(outer, inner, axis, k, scope) for axis, k in enumerate((i, j)))
-        return a(row[0], column[0]) * b(row[1], column[1])
-
-    return _of_matrix(entries)
-
-
-def _pair(outer: Term, inner: Term, axis: int, index: Poly, scope: Scope) -> tuple[Poly, Poly]:
-    if _size(outer, axis, scope) == UNIT:
-        return UNIT, index
-    return sums.block_and_place(index, _size(inner, axis, scope), _size(outer, axis, scope))
-
-
-def _vec(term: Term, scope: Scope) -> Array:
-    entries = _matrix(term.args[0], scope)
-    rows, columns = (_size(term.args[0], axis, scope) for axis in (0, 1))
-    if columns == UNIT:
-        return _of_matrix(entries)
-    return lambda place: entries(*sums.block_and_place(place[0], rows, columns)[::-1])
-
-
-def _diag(term: Term, scope: Scope) -> Array:
-    entries = array(term.args[0], scope)
-    lead = [UNIT] * (len(shape(term.args[0])) - 1)
-    size = _size(term, 0, scope)
-    letter = Letter(
-        matrices.tabulate(lambda i, j: indicators.is_zero(i - j) * entries((*lead, i)), size)
-    )
-    return _of_matrix(words.entries_of(letter))
-
-
-def _blocks(term: Term, scope: Scope) -> Array:
-    """Each block where an indicator places it."""
-    heights, widths = ([scalar(size, scope) for size in sizes] for sizes in block_sizes(term))
-
-    def spans(index: Poly, sizes: list[Poly]) -> list[tuple[Poly, Poly]]:
-        found, start = [], NIL
-        for size in sizes:
-            local = index - start
-            if size == UNIT:
-                found.append((indicators.is_zero(local - 1), UNIT))
-            else:
-                found.append((indicators.within(local, UNIT, size), local))
-            start += size
-        return found
-
-    return _of_matrix(
-        lambda i, j: add(
-            in_row * in_column * _matrix(block, scope)(a, b)
-            for row, (in_row, a) in zip(term.args, spans(i, heights), strict=True)
-            for block, (in_column, b) in zip(row.args, spans(j, widths), strict=True)
-            if in_row and in_column
-        )
+    return _constant(
+        matrices.det(matrices.tabulate(matrix_of(inner, scope), size_of(inner, 0, scope)))
     )
 
 
@@ -441,14 +387,14 @@ _RULES: dict[str, Callable[[Term, Scope], Array]] = {
     "trace": _trace,
     "det": _det,
     "rank": lambda term, scope: _constant(matrices.rank(argument(term.args[0], scope))),
-    "kron": _kron,
-    "vec": _vec,
-    "diag": _diag,
+    "kron": lambda term, scope: layouts.kron(term, scope),
+    "vec": lambda term, scope: layouts.vec(term, scope),
+    "diag": lambda term, scope: layouts.diag(term, scope),
     "diagonal": lambda term, scope: lambda place: array(term.args[0], scope)([*place, *place]),
     "norm": _norm,
-    "identity": lambda term, scope: _of_matrix(lambda i, j: indicators.is_zero(i - j)),
+    "identity": lambda term, scope: of_matrix(lambda i, j: indicators.is_zero(i - j)),
     "ones": lambda term, scope: _constant(UNIT),
-    "matrix": _blocks,
+    "matrix": lambda term, scope: layouts.blocks(term, scope),
     "sum": _binding(lambda bound, body: sums.total([bound], body)),
     "integral": _binding(lambda bound, body: sums.total([bound], body)),
     "product": _running_product,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.algebra import powers, rational, signs
-from derive.algebra.poly import Atom, Poly, add, binder, collect, rank_of
+from derive.algebra.poly import Atom, Poly, absolute, add, binder, collect, rank_of, split_terms
 from derive.algebra.rewriting import builds
 
 
@@ -44,9 +44,10 @@ def argmax(bound: Sequence[Atom], objective: Poly, *component: Poly) -> Poly:
 
 @builds("maximum")
 def maximum(bound: Sequence[Atom], objective: Poly) -> Poly:
-    parts = collect(objective, lambda base: bound[0].name in base.free)
-    constant = parts.pop((), objective - objective)
-    if not parts:
+    varying, constant = split_terms(objective, {bound[0].name})
+    if not varying:
         return constant
-    scale, varying = rational.primitive(objective - constant)
-    return constant + binder("maximum", bound, varying * (1 if scale > 0 else -1)).poly * abs(scale)
+    scale, varying = rational.primitive(varying)
+    return constant + binder("maximum", bound, varying * (1 if scale > 0 else -1)).poly * absolute(
+        scale
+    )

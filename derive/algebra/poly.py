@@ -9,7 +9,7 @@ Blind spot: atoms may be related, so different forms refute nothing. `zero.py` l
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
 from itertools import chain, groupby, islice, permutations, product
 from typing import Any, NamedTuple, TypeAlias
@@ -167,6 +167,10 @@ def tidy(value: Rational) -> Rational:
     return value.numerator if value.denominator == 1 else value
 
 
+def absolute(value: Rational) -> Rational:
+    return -value if value < 0 else value
+
+
 def raised(base: Rational, times: int) -> Rational:
     size = max(abs(base.numerator), base.denominator)
     if size > 1 and size.bit_length() * abs(times) > MOST_BITS:
@@ -264,6 +268,12 @@ def collect(poly: Poly, inside: Callable[[Atom], object]) -> dict[Monomial, Poly
         these, others = split(factors, inside)
         found.setdefault(these, {})[others] = weight
     return {these: Poly(terms) for these, terms in found.items()}
+
+
+def split_terms(poly: Poly, names: Set[str]) -> tuple[Poly, Poly]:
+    """The terms that depend on the named variables, and the others."""
+    fixed = {m: c for m, c in poly.terms.items() if all(names.isdisjoint(a.free) for a, _ in m)}
+    return Poly({m: c for m, c in poly.terms.items() if m not in fixed}), Poly(fixed)
 
 
 def coefficients(poly: Poly, base: Atom) -> dict[Rational, Poly]:

@@ -37,10 +37,10 @@ class Proof:
 def prove(claim: Term, facts: Facts) -> Proof | None:
     """A proof that the claim holds wherever the facts do and its sides are defined, or None."""
     with suppress(ShapeError):  # Lowering can show a misfit, as in a density's parameters.
-        for space in attempts(claim, facts):
+        for form, space in attempts(claim, facts):
             with working_in(space), suppress(GiveUp, RecursionError):
-                if claims.holds(claim):
-                    return Proof(_method(claim), _conditions(claim, space))
+                if claims.holds(form):
+                    return Proof(_method(claim), (*space.granted, *_conditions(form, space)))
     return None
 
 

@@ -160,8 +160,10 @@ def solve(equation: Term, unknown: Term, facts: Facts) -> list[Term]:
             ]
         if len(indices) != len(shape(unknown)) or len(indices) > 2:
             return []
-        method = solving.solve_vector if len(indices) == 1 else solving.solve_matrix
-        value = method(residual, *indices, x, place)  # type: ignore[operator]
+        if len(indices) == 1:
+            value = solving.solve_vector(residual, indices[0], x, place)
+        else:
+            value = solving.solve_matrix(residual, indices[0], indices[1], x, place)
         return [] if value is None else [question.written(value)]
 
     return _ask(setting.difference(*equation.args), facts, answer, [])

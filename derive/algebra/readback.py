@@ -218,7 +218,7 @@ class Reader:
 
     def _bound(self, op: str, variable: Atom, body: Callable[[], Term]) -> Term:
         kind, ends, like = domain_of(variable)
-        domain = SUPPORT if kind == "support" else call(kind, *map(self.scalar, ends))
+        domain: Term = SUPPORT if kind == "support" else call(kind, *map(self.scalar, ends))
         if kind == "point":
             domain = domain.args[0]
         usual = [x.name for x, where in self.habits if where == domain and isinstance(x, Sym)]

@@ -23,10 +23,10 @@ Order = tuple[int, int, list[tuple[bool, int, int, Rational, bool]]]
 
 
 def _order(word: Word) -> Order:
-    """Vectors weigh nothing, because a word is split where it passes through size one."""
+    """Words with vectors come lower, because an entry is split where it passes through size one."""
     weight = sum(UNIT not in letter.base.shape for letter in word)
     names = [(x.base.op == "table", x.base.rank, x.base.id, x.power, x.transposed) for x in word]
-    return weight, len(word), names
+    return weight, weight - len(word), names
 
 
 def _plus(matrix: Words, word: Word, weight: Poly) -> None:
@@ -123,9 +123,10 @@ def _alphabet(poly: Poly, stated: Sequence[Words]) -> list[Letter]:
         if (letter := found.pop()) not in letters:
             letters[letter] = None
             found.append(letter.T)
-            if letter.power < 0 or (stated and matrices.is_invertible(letter.base)):
-                if letter.base.op != "table" or abs(letter.power) != 1:
-                    found.append(letter.inverse)
+            if (letter.power < 0 or (stated and matrices.is_invertible(letter.base))) and (
+                letter.base.op != "table" or abs(letter.power) != 1
+            ):
+                found.append(letter.inverse)
             if letter.base.op == "table":
                 found += [x for word in words.content(letter) or () for x in word]
             elif abs(letter.power) != 1:

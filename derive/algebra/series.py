@@ -14,6 +14,7 @@ from derive.algebra.poly import (
     Domain,
     Monomial,
     Poly,
+    absolute,
     add,
     domain_of,
     dummy,
@@ -100,7 +101,11 @@ def _generating(k: Atom, term: Poly, s: Poly) -> Poly | None:
         first += slope * start
         end = start - rational.divide(first, slope) if slope else high
         head, tail_length = (low - start).number, (end - high).number if not endless else 0
-        if head is None or tail_length is None or max(abs(head), abs(tail_length)) > LONGEST_EDGE:
+        if (
+            head is None
+            or tail_length is None
+            or max(absolute(head), absolute(tail_length)) > LONGEST_EDGE
+        ):
             continue
         if not slope and not endless:
             continue

@@ -7,13 +7,16 @@ from contextlib import suppress
 
 from derive.algebra import blocks, conditions, knowledge, named_laws, normal
 from derive.algebra.workspace import Undefined, Workspace, workspace
-from derive.terms import ZERO, Facts, Num, Sym, Term, call, lower, shape, subterms
+from derive.terms import ZERO, Facts, Num, Sym, Term, call, lower, map_args, shape, subterms
+
+# Operators that bind nothing and see only the values of their arguments.
+_TRANSPARENT = {"=", "add", "neg", "mul", "div", "pow", "transpose", "trace", "det", "log", "exp"}
 
 
-def attempts(claim: Term, facts: Facts) -> Iterator[Workspace]:
-    """A fresh workspace for each way of writing the claim that could help."""
+def attempts(claim: Term, facts: Facts) -> Iterator[tuple[Term, Workspace]]:
+    """Each way of writing the claim that could help, with a fresh workspace."""
     facts = named_laws.completed(facts, claim)
-    yield Workspace(facts)
+    yield claim, Workspace(facts)
     parts = set(subterms(lower(claim)))
     used = {part.op for part in parts}
     symbols = [part for part in parts if isinstance(part, Sym)]
@@ -21,9 +24,37 @@ def attempts(claim: Term, facts: Facts) -> Iterator[Workspace]:
     counted = any(part.op == "range" and isinstance(part.args[1], Num) for part in parts)
     diagonal = any(facts.has(part.name, "is_diagonal") for part in symbols)
     if small or counted or diagonal or used & {"matrix", "diag"}:
-        yield Workspace(facts, by_entries=True)
+        yield claim, Workspace(facts, by_entries=True)
     if {"expect", "joint"} <= used:
-        yield Workspace(facts, by_densities=True)
+        yield claim, Workspace(facts, by_densities=True)
+    if granted := named_laws.deviations(facts, claim):
+        yield claim, Workspace(facts.plus(*granted), granted=granted)
+    if (general := _generalised(claim)) != claim:
+        yield general, Workspace(facts)
+
+
+def _generalised(claim: Term) -> Term:
+    """The claim about any matrix in the place of each compound one that it inverts."""
+    names: dict[Term, Term] = {}
+
+    def open_parts(term: Term) -> Iterator[Term]:
+        yield term
+        for arg in term.args if term.op in _TRANSPARENT else ():
+            yield from open_parts(arg)
+
+    for part in open_parts(claim):
+        if part.op in ("pow", "det") and shape(inner := _unscaled(part.args[0])) and inner.args:
+            names.setdefault(inner, Sym(f"matrix {len(names)}", shape(inner)))
+
+    def named(term: Term) -> Term:
+        return names.get(term) or (map_args(term, named) if term.op in _TRANSPARENT else term)
+
+    return named(claim) if names else claim
+
+
+def _unscaled(matrix: Term) -> Term:
+    arrays = [arg for arg in matrix.args if shape(arg)]
+    return _unscaled(arrays[0]) if matrix.op in ("mul", "div") and len(arrays) == 1 else matrix
 
 
 def prepare(term: Term) -> Term:

@@ -148,7 +148,7 @@ def _stripped(matrix: Words, x: Atom) -> tuple[bool, Words]:
 
 
 def solve_matrix(residual: Poly, i: Atom, j: Atom, x: Atom, member: Sequence[Poly]) -> Poly | None:
-    """The entry (i, j) of a matrix X, where the equation is L X R = C, or so in the inverse of X."""
+    """The entry (i, j) of X, where the equation is L X R = C in X or in its inverse."""
     rows, columns = x.shape[-2:]
     if (domain_of(i).ends[1], domain_of(j).ends[1]) != (rows, columns):
         return None

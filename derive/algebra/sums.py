@@ -30,6 +30,7 @@ from derive.algebra.poly import (
     Domain,
     Monomial,
     Poly,
+    absolute,
     add,
     atom,
     binder,
@@ -42,6 +43,7 @@ from derive.algebra.poly import (
     multiply,
     number,
     split,
+    split_terms,
     walk,
 )
 from derive.algebra.rewriting import at, builds, opened, replace
@@ -69,10 +71,13 @@ def over(kind: str, low: Poly, high: Poly, body: Callable[[Poly], Poly]) -> Poly
 def _close(bound: list[Atom], factors: Monomial) -> Poly:
     names = {variable.name for variable in bound}
     for base, exponent in factors:
-        if base.op == "sum" and exponent >= 1:
-            if all(names.isdisjoint(end.free) for end in base.parts[1:]):
-                inner, (body,) = opened(base)
-                return total(bound + inner, body * monomial((*factors, (base, -1))))
+        if (
+            base.op == "sum"
+            and exponent >= 1
+            and all(names.isdisjoint(end.free) for end in base.parts[1:])
+        ):
+            inner, (body,) = opened(base)
+            return total(bound + inner, body * monomial((*factors, (base, -1))))
     for variable in reversed(bound):
         inside, outside = split(factors, lambda a: variable.name in a.free)  # noqa: B023
         if (value := _removed(variable, inside, outside)) is not None:
@@ -156,14 +161,31 @@ def _selected(variable: Atom, factors: Monomial) -> Poly | None:
     if kind == "support" and not any(base.op == "joint" for base, _ in factors):
         return None
     for base, _ in factors:
-        if base.op == "is_zero" and (line := linear(base.args[0], variable)):
-            if line[0] in (UNIT, -UNIT):
-                value = -line[1] * line[0]
-                if kind == "support":
-                    return at(Poly({factors: 1}), variable, value)
-                if signs.is_integer(value):
-                    inside = indicators.within(value, *ends)
-                    return inside and inside * at(Poly({factors: 1}), variable, value)
+        if (
+            base.op == "is_zero"
+            and (line := linear(base.args[0], variable))
+            and line[0] in (UNIT, -UNIT)
+        ):
+            value = -line[1] * line[0]
+            if kind == "support":
+                return at(Poly({factors: 1}), variable, value)
+            if signs.is_integer(value):
+                inside = indicators.within(value, *ends)
+                return inside and inside * at(Poly({factors: 1}), variable, value)
+    return None
+
+
+def _equated(variable: Atom, factors: Monomial) -> Poly | None:
+    """Beside the indicator of u = c, with c fixed, u can be written as c."""
+    for gate in (base for base, _ in factors if base.op == "is_zero"):
+        moving, fixed = split_terms(gate.args[0], {variable.name})
+        others = monomial(factor for factor in factors if factor[0] is not gate)
+        for direction in (1, -1):
+            inner, seen = (moving * direction).atom, list(walk(others))
+            if inner and inner in seen and not any(base.op == "expect" for base in seen):
+                with suppress(Undefined):
+                    value = replace(others, {inner: fixed * -direction})
+                    return total([variable], gate.poly * value) if inner is not variable else None
     return None
 
 
@@ -180,9 +202,13 @@ def _restricted(variable: Atom, factors: Monomial) -> Poly | None:
         open_gaps = [gap for gap in gaps if not knowledge.is_ordered(NIL, gap)]
         if not open_gaps and all(gaps):
             return piece(low, edge) + piece(edge + step, high)
-        if open_gaps and not step and knowledge.is_ordered(low, high):
-            if signs.sign(gap := open_gaps[0]) & signs.NOT_ZERO == signs.NOT_ZERO:
-                return _in_both_cases(gap, lambda: piece(low, high))
+        if (
+            open_gaps
+            and not step
+            and knowledge.is_ordered(low, high)
+            and signs.sign(gap := open_gaps[0]) & signs.NOT_ZERO == signs.NOT_ZERO
+        ):
+            return _in_both_cases(gap, lambda: piece(low, high))
     return None
 
 
@@ -211,7 +237,7 @@ def _in_both_cases(gap: Poly, value: Callable[[], Poly]) -> Poly:
 
 def _indices(variable: Atom, body: Poly) -> list[tuple[Poly, Poly]]:
     """The indices in which the variable occurs, each with the length of its axis."""
-    found = []
+    found: list[tuple[Poly, Poly]] = []
     for base in walk(body):
         if base.op == "entry":
             word = word_of(base)
@@ -245,7 +271,7 @@ def _from_one(variable: Atom, factors: Monomial) -> Poly | None:
         return None
     sizes = [size for _, size in _indices(variable, body) if (size - high).number is not None]
     end = min(sizes, key=lambda size: size.constant) if sizes else high - high.constant
-    if abs((end - high).constant) > LONGEST_EDGE or not end:
+    if absolute((end - high).constant) > LONGEST_EDGE or not end:
         end = high
     if (low, high) == (UNIT, end) or not is_proper(variable):
         return None
@@ -260,7 +286,7 @@ def _from_one(variable: Atom, factors: Monomial) -> Poly | None:
         )
 
     with suppress(Undefined):
-        if low.number is not None and abs(low.number) <= LONGEST_EDGE:
+        if low.number is not None and absolute(low.number) <= LONGEST_EDGE:
             head = edge(NIL, low - 1)
         elif signs.is_nonnegative(low - 1):
             head = over("range", UNIT, low - 1, term)
@@ -306,6 +332,7 @@ _RULES: dict[str, Sequence[Callable[[Atom, Monomial], Poly | None]]] = {
         _count,
         _written_out,
         _by_blocks,
+        _equated,
         lambda variable, factors: densities.marginal(variable, factors),
         _restricted,
         lambda variable, factors: series.closed_form(variable, factors),

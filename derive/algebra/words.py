@@ -121,9 +121,13 @@ def entry(word: Word, i: Poly, j: Poly) -> Poly:
         return entry(word[1:], first.base.args[1], j)
     if all(letter.base.op == "ones" for letter in word):
         return first.columns if len(word) == 2 else UNIT
-    if len(word) == 1 and first.base.op == "table" and first.power == 1:
-        if not matrices.is_diagonal(first.base):
-            return element(first.base, (j, i) if first.transposed else (i, j))
+    if (
+        len(word) == 1
+        and first.base.op == "table"
+        and first.power == 1
+        and not matrices.is_diagonal(first.base)
+    ):
+        return element(first.base, (j, i) if first.transposed else (i, j))
     return atom_of_forms("entry", [_form(word, i, j), _form(transpose(word), j, i)]).poly
 
 

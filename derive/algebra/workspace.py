@@ -14,7 +14,7 @@ from derive.terms import Facts, Term
 if TYPE_CHECKING:
     from derive.algebra.poly import Atom, Poly
 
-BUDGET = 60_000  # roughly, products of two monomials
+BUDGET = 40_000  # roughly, products of two monomials
 
 
 class GiveUp(Exception):
@@ -33,6 +33,7 @@ class Workspace:
     budget: int = BUDGET
     by_entries: bool = False  # write out small arrays, and diagonal matrices
     by_densities: bool = False  # write an expectation as a sum against its density
+    granted: tuple[Term, ...] = ()  # conventions among the facts, which a proof must name
     spent: int = 0
     atoms: dict[Hashable, Atom] = field(default_factory=dict)
     numbers: dict[Hashable, int] = field(default_factory=dict)
@@ -44,6 +45,7 @@ class Workspace:
     divisors: dict[Poly, None] = field(default_factory=dict)  # not zero, without being shown
     sizes: set[str] = field(default_factory=set)  # symbols that are the length of an axis
     counters: set[str] = field(default_factory=set)  # symbols that end a range
+    continuous: set[str] = field(default_factory=set)  # variables whose density is integrated
     positions: dict[str, Term] = field(default_factory=dict)  # indices, with their axis's length
 
     def spend(self, amount: int = 1) -> int:

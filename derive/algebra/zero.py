@@ -33,6 +33,7 @@ from derive.algebra.poly import (
     add,
     collect,
     domain_of,
+    split_terms,
     walk,
 )
 from derive.algebra.rewriting import at, opened, replace, substitute, transform
@@ -74,16 +75,12 @@ def vanishes(poly: Poly, conditions: Conditions, splits: int = MOST_SPLITS) -> b
     return by_cases(poly, splits, lambda part, left: vanishes(part, conditions, left))
 
 
-def _varying(poly: Poly, names: Set[str]) -> Poly:
-    return poly - collect(poly, lambda base: not names.isdisjoint(base.free)).get((), NIL)
-
-
 def is_constant(poly: Poly, names: Set[str], conditions: Conditions) -> bool:
     """Is the polynomial shown not to depend on the named variables?"""
-    for form in stages(_varying(poly, names), conditions):
+    for form in stages(split_terms(poly, names)[0], conditions):
         if names.isdisjoint(form.free) or names.isdisjoint(rational.cancel(form).free):
             return True
-    return vanishes(_varying(form, names), conditions)
+    return vanishes(split_terms(form, names)[0], conditions)
 
 
 def _in_partial_fractions(poly: Poly) -> Poly:
@@ -122,12 +119,17 @@ def _interpolated(poly: Poly) -> Poly:
     def finish(part: Poly) -> Poly:
         for base in list(walk(part)):
             values = knowledge.few_values(base)
-            if len(values) == 2 and base.free <= part.free and base.poly != part:
-                if (values[1] - values[0]).number and not _is_averaged(base, part):
-                    with suppress(Undefined):
-                        first, second = (replace(part, {base: value}) for value in values)
-                        share = rational.divide(base.poly - values[0], values[1] - values[0])
-                        part = first + (second - first) * share
+            if (
+                len(values) == 2
+                and base.free <= part.free
+                and base.poly != part
+                and (values[1] - values[0]).number
+                and not _is_averaged(base, part)
+            ):
+                with suppress(Undefined):
+                    first, second = (replace(part, {base: value}) for value in values)
+                    share = rational.divide(base.poly - values[0], values[1] - values[0])
+                    part = first + (second - first) * share
         return part
 
     if not any(len(knowledge.few_values(base)) == 2 for base in walk(poly)):
@@ -142,6 +144,7 @@ def _from_one_point(poly: Poly) -> Poly:
     ends = [end for a in single for end in domain_of(a.bound[0]).ends]
     finite = (end for end in ends if not functions.is_infinite(end))
     start = min(finite, key=lambda end: (bool(end.free), end.constant), default=None)
+    start = -functions.infinity() if -functions.infinity() in ends else start
     if start is None or len({domain_of(a.bound[0]) for a in single}) < 2:
         return poly
 

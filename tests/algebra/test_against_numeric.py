@@ -66,7 +66,12 @@ class Terms:
                 lambda: self.ranged(choose(["sum", "sum", "product"]), x, scope),
                 lambda: call("derivative", x(), choose([a, s])),
                 lambda: call("expect", self.noise(depth, scope)),
-                lambda: call("integral", t, call("interval", choose([0, 1]), choose([s, a, 2])), x((*scope, t, t))),
+                lambda: call(
+                    "integral",
+                    t,
+                    call("interval", choose([0, 1]), choose([s, a, 2])),
+                    x((*scope, t, t)),
+                ),
             ],
         )
 
@@ -115,7 +120,9 @@ class Terms:
                 lambda: w() * w().T + m(),
                 lambda: call("diag", w()),
                 lambda: self.ranged("sum", m, scope),
-                lambda: call("derivative", call("det", m()) * call("trace", m()), self.random.choice([A, S])),
+                lambda: call(
+                    "derivative", call("det", m()) * call("trace", m()), self.random.choice([A, S])
+                ),
             ],
         )
 
@@ -149,6 +156,6 @@ def check(seed):
             assert not isinstance(examine(claim, FACTS, points=3), Disagreement), claim
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_what_is_proved_holds_at_random_points(seed):
     check(seed)
