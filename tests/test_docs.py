@@ -71,7 +71,8 @@ def test_python_examples(page):
 
 def test_every_setting_is_documented():
     page = (ROOT / "docs/command-line.md").read_text("utf-8")
-    assert re.findall(r"^\| `([\w-]+)` \|", page.split("## Settings")[1], re.M)[:8] == list(KEYS)
+    table = page.split("## Settings")[1].split("\n## ")[0]
+    assert re.findall(r"^\| `([\w-]+)` \|", table, re.M) == list(KEYS)
 
 
 RIGHT = "Let $a$ be a real number. Then\n\n$$(a + 1)^2 = a^2 + 2a + 1$$\n"
