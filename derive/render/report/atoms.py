@@ -23,6 +23,7 @@ ROW_END, TAB = r"\\", "&"
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\[A-Za-z]+|\\.|\d+(?:\.\d+)?|.", re.DOTALL)
 _ENDS_IN_NAME = re.compile(r"\\[A-Za-z]+\Z")
 _ROW_SPACING = re.compile(r"\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]")
+_TALL = re.compile(r"\\(?:d?frac|sum|prod|int|binom)")
 _PLAIN = frozenset("!*,:;?@")
 _IN_TEXT = {
     **{sign: f"\\{sign}" for sign in "%&#_"},
@@ -69,6 +70,10 @@ def width(atoms: Sequence[Atom]) -> float:
         if atom.tex == ROW_END:
             rows.append(0)
     return max(rows)
+
+
+def _fixed(delimiter: Atom, size: str) -> Atom:
+    return replace(delimiter, tex="{}" if delimiter.tex == "." else size + delimiter.tex)
 
 
 class _Parser:
@@ -272,19 +277,23 @@ class _Parser:
         return token
 
     def sized(self, token: str) -> Atom:
-        return self._made(token + self._delimiter())
+        delimiter = self._delimiter()
+        return self._made("{}" if delimiter == "." else token + delimiter)
 
     def fence(self, token: str) -> Atom:
-        opening = self.sized(r"\Bigl")
+        opening = self._made(self._delimiter())
         inner = self.sequence(r"\right")
-        closing = self.sized(r"\Bigr")
+        closing = self._made(self._delimiter())
         if any(atom.tex in (ROW_END, TAB) for atom in inner):
             raise Untypeset("a row ends inside brackets")
-        left = replace(opening, tex=opening.tex.replace(r"\Bigl", r"\left"))
-        right = replace(closing, tex=closing.tex.replace(r"\Bigr", r"\right"))
-        loose = (replace(a, tex=re.sub(r"^\\middle", r"\\Big", a.tex)) for a in inner)
-        atom = self._made(spell([left, *inner, right]), width(inner) + 2)
-        return replace(atom, kind="fence", parts=(opening, *loose, closing))
+        tex = spell([self._made(r"\left"), opening, *inner, self._made(r"\right"), closing])
+        size = r"\bigg" if _TALL.search(tex) else r"\big"
+        parts = (
+            _fixed(opening, f"{size}l"),
+            *(replace(a, tex=re.sub(r"^\\middle", re.escape(size), a.tex)) for a in inner),
+            _fixed(closing, f"{size}r"),
+        )
+        return replace(self._made(tex, width(inner) + 2), kind="fence", parts=parts)
 
     def environment(self, token: str) -> Atom:
         name, closer = token[len(r"\begin{") : -1].rstrip("*"), token.replace("begin", "end", 1)

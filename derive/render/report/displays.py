@@ -14,7 +14,7 @@ from derive.render.report.mathml import FAULTY, Untypeset
 from derive.render.report.model import Check, Display, Formula, Row
 from derive.results import Region, Step
 
-MAX_LEFT = 16  # letters; a wider left side takes a row of its own
+MAX_LEFT = 20  # letters; a wider left side takes a row of its own
 
 _TYPED_NUMBER = re.compile(r"\\q?quad\(\d+(?:\.\d+)*[a-z]?\)")
 
@@ -43,7 +43,7 @@ class Typesetter:
             found = pieces(self._marked(parse(self.source, self.numbers)), display=False)
         except Untypeset:
             found = ()
-        return Formula(self.source, found, self.checks)
+        return Formula(self.source, found, checks=self.checks)
 
     def display(self) -> Display:
         try:
@@ -76,7 +76,9 @@ class Typesetter:
         cuts = {
             line.index(sign)
             for (earlier, first), (check, sign) in pairwise(here)
-            if sign.kind == "relation" and sign is not first and earlier.step.right == check.step.left
+            if sign.kind == "relation"
+            and sign is not first
+            and earlier.step.right == check.step.left
         }
         edges = [0, *sorted(cuts), len(line)]
         cells = [
@@ -86,12 +88,16 @@ class Typesetter:
         ]
         for left, right in cells:
             atoms = [*(left or ()), *right]
+            checks = [check for check, sign in here if sign in atoms]
+            opening = start(self._place(atoms[0]))
+            within = any(start(check.step) <= opening < end(check.step) for check in self.checks)
             yield Row(
                 None if left is None else self._cell(left),
                 self._cell(right),
                 self._cell(number) if number and right is cells[-1][1] else None,
-                self._place(atoms[0]).line,
-                [check for check, sign in here if sign in atoms],
+                checks[0].step.line if checks else opening[0],
+                checks,
+                continues=within and not checks,
             )
 
     def _cell(self, atoms: Sequence[Atom]) -> Formula:
@@ -114,7 +120,8 @@ class Typesetter:
 
         marked = []
         for faulty, group in groupby(loosened(atoms), is_faulty):
-            marked += _terms_marked(list(group)) if faulty else list(group)
+            run = list(group)
+            marked += _terms_marked(run) if faulty else run
         return marked
 
 
@@ -185,7 +192,9 @@ def _cells(line: list[Atom], signs: Sequence[Atom]) -> list[tuple[list[Atom] | N
     left, right = line[:cut], list(_spaced(line[cut:]))
     if not right:
         return [(None, left)]
-    return [(None, left), ([], right)] if width(left) > MAX_LEFT else [(left, right)]
+    if width(left) <= MAX_LEFT:
+        return [(left, right)]
+    return [(None, left), ([], right)] if tabs else [(None, line)]
 
 
 def _spaced(atoms: Sequence[Atom]) -> Iterator[Atom]:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from derive.notes import Block, Note
 from derive.render.report.checks import describe
+from derive.render.report.commands import ALIGNMENTS
 from derive.render.report.displays import Typesetter, start
 from derive.render.report.formulas import phrase
 from derive.render.report.model import Check, Element, Node, Plot, Report
@@ -25,6 +26,7 @@ _TITLE = re.compile(
     r"\A\s*---[ \t]*\n(?:(?!---).*\n)*?title: *[\"']?(.+?)[\"']? *\n|^\\title\{([^{}\\%]+)\}",
     re.MULTILINE,
 )
+_HAS_ROWS = re.compile(rf"\\begin\{{(?:{'|'.join(ALIGNMENTS)})")
 _PLACE = re.compile(r"\A.*?:(\d+): ")
 
 
@@ -63,9 +65,9 @@ class _Builder:
                 for piece in pieces:
                     words = self._words(self.note.text[piece.start : piece.end])
                     self.outline.add(words, piece.source, piece.low)
-            case "inline":
+            case "inline" if not _HAS_ROWS.match(text):
                 self.outline.add(self._typesetter(block).inline(), *place)
-            case "display":
+            case "inline" | "display":
                 self.outline.add_block(self._typesetter(block).display(), *place)
             case "heading":
                 self.headings.append(Element("h", str(block.level), [*phrase(self._words(text))]))

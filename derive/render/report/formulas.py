@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from types import MappingProxyType
 
 from derive.render.report.atoms import ROW_END, TAB, Atom, parse, spell, width
-from derive.render.report.commands import GAPS, OPERATORS, SIZES
+from derive.render.report.commands import GAPS, OPERATORS
 from derive.render.report.mathml import Untypeset, mathml
 from derive.render.report.model import Formula, Phrase, Piece
 
 # Widths in letters.
 MIN_PIECE = 6
 PHONE = 28
-LONG_FENCE = 44
+LONG_BRACKETS = 20
+LONG_FENCE = 36
 
 _MATHS = re.compile(r"(?<!\\)\$((?:\\text\{[^{}]*\}|[^$\\]|\\.)++)\$", re.DOTALL)
-_BRACKET = re.compile(
-    rf"(?:{'|'.join(map(re.escape, sorted(SIZES)))})?(?:([(\[]|\\\{{)|[)\]]|\\\}})"
-)
+_OPENING = re.compile(r"(?:\\[bB]igg?l?)?(?:[(\[]|\\\{)")
+_CLOSING = re.compile(r"(?:\\[bB]igg?r?)?(?:[)\]]|\\\})")
 
 
 def formula(
@@ -27,7 +29,7 @@ def formula(
 ) -> Formula:
     """A formula in one line, which has no pieces if it cannot be typeset."""
     try:
-        return Formula(source, pieces(parse(source, numbers), display=display))
+        return Formula(source, pieces(parse(source, numbers), display=display), display)
     except Untypeset:
         return Formula(source)
 
@@ -40,14 +42,22 @@ def phrase(text: str) -> Phrase:
 
 def pieces(atoms: Sequence[Atom], *, display: bool) -> tuple[Piece, ...]:
     """Raises Untypeset."""
-    visible = [atom for atom in loosened(atoms) if atom.tex not in (ROW_END, TAB)]
-    found = []
-    for run in _runs(visible):
-        follows = bool(found) and run[0].tex in OPERATORS
-        tex = "{}" * (follows or run[0].kind == "relation") + spell(run)
-        if tex:
-            found.append(Piece(tex, mathml(tex, display), width(run) > PHONE))
-    return tuple(found)
+    visible = [
+        atom for atom in loosened(atoms) if atom.tex not in (ROW_END, TAB) and atom.kind != "tag"
+    ]
+    runs = _runs(visible)
+    spelled = (_lead(before, run[0]) + spell(run) for before, run in pairwise([[], *runs]))
+    return tuple(
+        Piece(tex, mathml(tex, display), width(run) > PHONE)
+        for tex, run in zip(spelled, runs, strict=True)
+    )
+
+
+def _lead(before: Sequence[Atom], first: Atom) -> str:
+    """What gives a piece the space that it would have in an unbroken line."""
+    if _is_sign(first):
+        return "{}" if before or first.tex != "-" else ""
+    return r"{}\," if before and (before[-1].kind == "fence" or before[-1].tex == ",") else ""
 
 
 def loosened(atoms: Sequence[Atom]) -> Iterator[Atom]:
@@ -60,42 +70,39 @@ def loosened(atoms: Sequence[Atom]) -> Iterator[Atom]:
 
 
 def _runs(atoms: Sequence[Atom]) -> list[list[Atom]]:
-    """Cut before operators and relations. Inside brackets, and between factors, only if need be."""
-    runs: list[list[Atom]] = []
-    depth, used = 0, 0.0
-    for before, atom in zip([None, *atoms], atoms, strict=False):
-        bracket = _BRACKET.match(atom.tex)
-        if before is None or (_may_break(before, atom) and used > _least(atom, before, depth)):
+    """Cut before signs and, in a long product, between factors. Short brackets stay whole."""
+    runs, kept = [list(atoms[:1])], _in_short_brackets(atoms)
+    for index, (before, atom) in enumerate(pairwise(atoms), 1):
+        if index not in kept and width(runs[-1]) > _least_piece(before, atom):
             runs.append([])
-            used = 0
         runs[-1].append(atom)
-        used += atom.width
-        depth = max(depth + (0 if bracket is None else 1 if bracket[1] else -1), 0)
-    return runs
+    return runs if atoms else []
+
+
+def _in_short_brackets(atoms: Sequence[Atom]) -> set[int]:
+    opened: list[int] = []
+    kept: set[int] = set()
+    for index, atom in enumerate(atoms):
+        if _OPENING.match(atom.tex):
+            opened.append(index)
+        elif _CLOSING.match(atom.tex) and opened:
+            first = opened.pop()
+            if index - first < PHONE and width(atoms[first:index]) < LONG_BRACKETS:
+                kept.update(range(first + 1, index + 1))
+    return kept
+
+
+def _least_piece(before: Atom, atom: Atom) -> float:
+    """How wide a piece must be to end between two atoms."""
+    if _is_sign(before) or _OPENING.match(before.tex) or _CLOSING.match(atom.tex):
+        return math.inf
+    if _is_sign(atom) or before.tex in GAPS:
+        return MIN_PIECE
+    ends_factor = before.kind == "fence" or before.tex == "," or _CLOSING.match(before.tex)
+    if (ends_factor or atom.width > MIN_PIECE) and atom.tex not in (".", ",", ";"):
+        return PHONE / 2 if atom.width < PHONE / 2 or ends_factor else MIN_PIECE
+    return math.inf
 
 
 def _is_sign(atom: Atom) -> bool:
     return atom.kind == "relation" or atom.tex in OPERATORS
-
-
-def _may_break(before: Atom, atom: Atom) -> bool:
-    opened = _BRACKET.match(before.tex)
-    if _is_sign(before) or before.tex == ":" or (opened and opened[1]):
-        return False
-    return _is_sign(atom) or before.tex in (*GAPS, ",") or _starts_factor(before, atom)
-
-
-def _starts_factor(before: Atom, atom: Atom) -> bool:
-    closed = before.kind == "fence" or _BRACKET.match(before.tex)
-    bracket = _BRACKET.match(atom.tex)
-    return (
-        bool(closed or atom.width > MIN_PIECE)
-        and not (bracket and not bracket[1])
-        and atom.tex not in ".,;"
-    )
-
-
-def _least(atom: Atom, before: Atom, depth: int) -> float:
-    """How wide the piece so far must be for a break at this atom."""
-    natural = _is_sign(atom) or before.tex in GAPS
-    return MIN_PIECE if natural and not depth else PHONE * (0.5 if natural else 0.6)

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from derive.render.findings import plural, printable
 from derive.render.report.font import embedded_font
-from derive.render.report.model import Report
+from derive.render.report.model import Formula, Report
 from derive.render.report.plots import svg
 
 _SIGNS = {"proved": "✓", "tested": "≈", "refuted": "✗", "given": "•", "unchecked": "?"}
@@ -23,6 +23,8 @@ _TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.globals.update(signs=_SIGNS, svg=svg, plural=plural)
+_TEMPLATES.tests["formula"] = lambda node: isinstance(node, Formula)
+_TEMPLATES.tests["punctuated"] = lambda node: isinstance(node, str) and node.startswith((*".,;:)",))
 
 
 def page(report: Report, index: str | None) -> str:

@@ -66,8 +66,7 @@ def document(report: Report) -> str:
 
 def _is_native(character: str) -> bool:
     """Whether pdflatex knows the character: ASCII, and Latin letters with a common accent."""
-    base, *accents = unicodedata.normalize("NFD", character)
-    is_latin = ord(character) < 0x180 and base.isascii() and len(accents) <= 1
+    is_latin = ord(character) < 0x180 and unicodedata.normalize("NFD", character)[0].isascii()
     return is_latin or character in _PUNCTUATION or character in "ßæÆœŒøØłŁðÐþÞđĐı"
 
 

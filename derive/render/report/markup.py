@@ -97,7 +97,7 @@ _ENVIRONMENTS = {
 _MARKS = re.compile(
     r"""%.*
     | \\texttt\{(?P<code>[^{}\n]*)\}
-    | (?P<open>\\(?P<font>[a-z]+)\{(?<!\\begin\{)(?<!\\end\{)(?<!\\item\{)|\{(?:\\(?P<switch>em|it|bf)\b)?)
+    | (?P<open>\\(?P<font>emph|textit|textbf)\{ | \{(?:\\(?P<switch>em|it|bf)\b)?)
     | (?P<close>\})
     | \\begin\{(?P<begin>\w+)\} | \\end\{(?P<end>\w+)\}
     | (?P<item>\\item\b) | (?P<row>\\\\) | (?P<cell>&) | \\.""",

@@ -27,11 +27,11 @@ class Untypeset(Exception):
 def mathml(tex: str, display: bool = False) -> str:
     """A `math` element that stands in a line of text. Raises Untypeset."""
     try:
-        element = _CONVERTER.convert_with_local_state(tex, displaystyle=False)
+        element = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
         raise Untypeset(str(error)) from None
     element = re.sub(rf'(?i)style="color: ?#{_FAULT_COLOUR};?"', 'class="faulty"', element)
-    return element.replace("<math", '<math displaystyle="true"', 1) if display else element
+    return element.replace(' display="block"', ' displaystyle="true"', 1)
 
 
 @cache

@@ -22,11 +22,12 @@ class Formula:
     tag: ClassVar[str] = "formula"
     source: str
     pieces: tuple[Piece, ...] = ()  # none if it cannot be typeset
+    display: bool = False  # whether it has the large style of a display
     checks: tuple[Check, ...] = ()  # its steps, if it stands in a sentence
 
     @property
     def tex(self) -> str:
-        return " ".join(piece.tex.removeprefix("{}") for piece in self.pieces)
+        return " ".join(piece.tex.removeprefix(r"{}\,") for piece in self.pieces)
 
 
 Phrase: TypeAlias = list[str | Formula]
@@ -72,13 +73,24 @@ class Row:
     right: Formula
     number: Formula | None
     line: int
-    checks: list[Check]
+    checks: list[Check]  # the steps whose sign is here
+    continues: bool = False  # whether it only finishes a step of the row above
 
 
 @dataclass(frozen=True)
 class Display:
     tag: ClassVar[str] = "display"
     rows: list[Row]
+
+    @property
+    def groups(self) -> list[list[Row]]:
+        """Each row with those that continue it. Remarks on its steps follow them all."""
+        groups: list[list[Row]] = []
+        for row in self.rows:
+            if not (row.continues and groups):
+                groups.append([])
+            groups[-1].append(row)
+        return groups
 
 
 @dataclass(frozen=True)

@@ -126,16 +126,17 @@ def pieces_of(note: Note, block: Block) -> Iterator[Piece]:
         start, end = max(piece.start, block.start), min(piece.end, block.end)
         shift = piece.low - piece.start
         typed = piece._replace(low=start + shift, high=end + shift) if piece.typed else piece
-        yield typed._replace(start=start, end=end)
+        if start < end:
+            yield typed._replace(start=start, end=end)
 
 
 def _markup(note: Note) -> Iterator[tuple[Source, list[Span]]]:
-    taken: dict[Source, list[tuple[int, int]]] = {piece.source: [] for piece in note.pieces}
+    sources = (piece.source for piece in note.pieces if piece.start < piece.end)
+    taken: dict[Source, list[tuple[int, int]]] = {source: [] for source in sources}
     for block in note.blocks:
         if block.kind in ("inline", "display", "begin", "end"):
             for piece in pieces_of(note, block):
                 taken[piece.source].append((piece.low, piece.high))
     latex = note.path.lower().endswith(".tex")
     for source, stretches in taken.items():
-        is_json = source.cell is None and note.path.lower().endswith(".ipynb")
-        yield source, [] if is_json else find_spans(source.text, stretches, latex=latex)
+        yield source, find_spans(source.text, stretches, latex=latex)

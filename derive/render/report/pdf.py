@@ -59,5 +59,4 @@ def _cause(log: str) -> str:
     if missing := re.search(r"File `(.+?)' not found", log):
         return f"LaTeX lacks {missing[1]}: {_INSTALL}"
     error = re.search(r"(?m)^! ?(.*)", log)
-    line = re.search(r"(?m)^l\.(\d+)", log)
-    return f"pdflatex failed{f' on line {line[1]}' if line else ''}: {error[1] if error else 'no message'}"
+    return f"pdflatex failed: {error[1] if error else 'no message'}"

@@ -46,10 +46,10 @@ def svg(plot: Plot) -> str:
     curve, output = plot.curve, io.StringIO()
     with style.context(["default", _STYLE]):
         figure = Figure(figsize=(4.4, 2.1))
-        axes = figure.add_axes((0.13, 0.12, 0.85, 0.8))
+        axes = figure.add_axes((0.13, 0.12, 0.82, 0.8))
         axes.plot(curve.points, curve.left, color=_LEFT)
         axes.plot(curve.points, curve.right, "o" if plot.simulated else "--", color=_RIGHT, ms=4)
-        axes.locator_params(nbins=5)
+        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
         metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure.savefig(output, format="svg", transparent=True, metadata=metadata)
     element = output.getvalue()[output.getvalue().index("<svg") :]

@@ -28,7 +28,7 @@ def spot_check(key: str, asked: Term, result: Result) -> Plot | None:
     size = _sample_size(result)
     if asked.op != "expect" or size is None:
         return None
-    symbols = free_symbols(result.term) | free_symbols(asked)
+    symbols = {**free_symbols(result.term), **free_symbols(asked)}
     for law in facts.laws.values():
         symbols |= free_symbols(law.distribution)
     dimensions = {s.name for symbol in symbols.values() for s in symbol.shape if isinstance(s, Sym)}
@@ -37,7 +37,7 @@ def spot_check(key: str, asked: Term, result: Result) -> Plot | None:
         for name, symbol in symbols.items()
         if name not in (*dimensions, size) and not facts.has(name, "random")
     }
-    fixed = dict.fromkeys(sorted(dimensions), DIMENSION) | values
+    fixed: dict[str, Any] = dict.fromkeys(sorted(dimensions), DIMENSION) | values
     try:
         worlds = [fixed | {size: n} for n in SAMPLE_SIZES]
         if not all(_admits(facts, world) for world in worlds):
