@@ -161,7 +161,7 @@ class Blame:
         left_is_open = not (before and before.confirmed) and not (is_head(failure.left) and not claim.previous)
         if left_is_open and (not found or (before and self._is_copied_on(claim))):
             found = credible(repairer.of_side(claim.left, kinds)) + found
-        rules = [rule for rule in failure.rules if self._is_open(rule)]
+        rules = [rule for rule in failure.rules if self._is_open(rule, claim, failure)]
         for rule in rules[:4] if not found else ():
             if found := credible(repairer.of_rule(rule, kinds)):
                 break
@@ -181,7 +181,12 @@ class Blame:
         trial = self.bench.best(Meaning(lambda a, b: call("=", a, b)), left, right)
         return bool(trial and trial.confirmed)
 
-    def _is_open(self, rule: Rule) -> bool:
+    def _is_open(self, rule: Rule, claim: Claim, failure: Trial) -> bool:
+        """Whether the line behind a rule may be the wrong one. What the author chose cannot be,
+        unless it was chosen to meet this condition, or is written here once more."""
+        chosen = rule.claim and (rule.claim.role in ("define", "assume") or rule.claim.sign == ":=")
+        if chosen and rule.head != failure.left and rule.start < claim.span[0]:
+            return False
         finding = self.record.findings.get(rule.claim) if rule.claim else None
         stated = finding is not None and finding.verdict in ("given", "unchecked")
         return stated and rule.passage == self.scope.number and rule not in self.record.trusted

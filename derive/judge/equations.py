@@ -64,6 +64,8 @@ class Workings:
             theirs = _names(equation.left, equation.right)
             hidden = derivative_variable(equation.left) is not None
             strange = [n for n in names - theirs if n not in scope.symbols or not scope.definitions.matches(scope.symbols[n])]
+            if left.op in ("conditional", "apply") and left not in {*subterms(equation.left), *subterms(equation.right)}:
+                return False
             return (not unknown or plain_name(unknown.name) in theirs) and bool(names & theirs) and (hidden or len(strange) <= 2)
 
         recent = [e for e in reversed(self.equations) if claim.paragraph - e.claim.paragraph <= REACH]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from derive.algebra import Proof
 from derive.judge.evidence import Evidence, weigh
 from derive.judge.meanings import Meaning
-from derive.numeric import Agreement, Disagreement
+from derive.numeric import Agreement, Disagreement, Undecided
 from derive.reading.definitions import Option, Rule, is_name
 from derive.reading.expressions import PLUS_MINUS
 from derive.reading.model import USUAL, Fact, Reading
@@ -76,6 +76,14 @@ class Trial:
     @property
     def failed(self) -> bool:
         return isinstance(self.evidence, Disagreement)
+
+
+def _one_sided(proposition: Term) -> Undecided | None:
+    """An unknown density never equals a formula without one."""
+    left, right = proposition.args[:2]
+    if left.op == "conditional" and all(part.op not in ("conditional", *MOMENTS) for part in subterms(right)):
+        return Undecided("nothing earlier gives a formula for this density")
+    return None
 
 
 def _strongest(tried: list[Trial]) -> Trial | None:
@@ -171,7 +179,7 @@ class Bench:
         def run(facts: dict[Term, Fact | None], conventions: tuple[Term, ...]) -> Trial:
             known = (*facts, *conventions)
             same = proposition.op == "=" and proposition.args[0] == proposition.args[1]
-            evidence = weigh(call("=", 0, 0), ()) if same else weigh(proposition, known)
+            evidence = weigh(call("=", 0, 0), ()) if same else _one_sided(proposition) or weigh(proposition, known)
             stated = [fact for fact in facts.values() if fact]
             complete = whole and len(facts) == len(fullest)
             return Trial(meaning, reading, left, right, unfolding, proposition, stated, rules, conventions, known, evidence, complete)

@@ -80,7 +80,8 @@ def _may_inform(scope: Scope, outcome: Term, of: Term) -> bool:
     name = _symbol_name(scope, outcome)
     others = {_symbol_name(scope, other) for other in of.args}
     apart = any(f.proposition.op == "independent" and others <= free_symbols(f.proposition).keys() for f in scope.about([name]))
-    return scope.is_random(name) and not apart
+    parameter = not scope.is_random(name) and any(name in free_symbols(f.proposition) for f in scope.about([name]) if f.proposition.op in ("~", "forall"))
+    return not (apart or parameter or name.lower() == "m")  # m names the model
 
 
 def _are_one_model(scope: Scope, known: dict[Term, _Factor]) -> bool:
