@@ -8,10 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from derive.notes import Block, Note
 from derive.numeric import evaluate
 from derive.solver.working import Working
-from derive.terms import Facts, Term, call, free_symbols
+from derive.terms import Facts, Sym, Term
 from derive.terms.latex import latex
 
 _DECORATION = re.compile(r"[\s{}]|\\(?:mathbf|boldsymbol|bm|vec|mathrm|text|left|right)(?![a-z])")
@@ -29,6 +31,7 @@ class Result:
     latex: str  # as the working ends, so perhaps in names that the working introduced
     term: Term  # in the note's own symbols
     facts: Facts
+    symbols: tuple[Sym, ...]  # all of the note's, with their shapes
 
     @property
     def sympy(self) -> Any:
@@ -37,11 +40,19 @@ class Result:
         return to_sympy(self.term)
 
     def evaluate(self, values: Mapping[str, Any]) -> Any:
-        """The value as a numpy array. `values` has a number or an array for each symbol's LaTeX."""
-        symbols = free_symbols(self.term).values()
-        sizes = (size for symbol in symbols for size in symbol.shape)
-        names = {_plain(name): name for name in free_symbols(call("tuple", *symbols, *sizes))}
-        return evaluate(self.term, {names.get(_plain(k), k): value for k, value in values.items()})
+        """The value as a numpy array, given a number or an array for each symbol's LaTeX.
+
+        Sizes may be left out where they follow from the arrays.
+        """
+        given = {_plain(spelling): value for spelling, value in values.items()}
+        known = {s.name: given[_plain(s.name)] for s in self.symbols if _plain(s.name) in given}
+        lengths = {
+            size.name: length
+            for symbol in self.symbols
+            for size, length in zip(symbol.shape, np.shape(known.get(symbol.name, 0)), strict=False)
+            if isinstance(size, Sym)
+        }
+        return evaluate(self.term, lengths | known)
 
     def _repr_latex_(self) -> str:
         return f"${self.latex}$"

@@ -47,7 +47,7 @@ def _derivation(note: Note, ask: Ask, working: Working) -> Derivation:
         place = note.place(ask.block.start, ask.block.end)
         raise AskError(f"{place.path}:{place.region.line}: {cause}") from None
     results = {
-        k: Result(working.notation.latex(shown), value, ask.facts)
+        k: Result(working.notation.latex(shown), value, ask.facts, (*ask.symbols.values(),))
         for k, (shown, value) in answers.items()
     }
     asked = {spelling: ask.unfold(term) for spelling, term in ask.targets if ask.verb == "find"}
