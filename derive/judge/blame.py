@@ -15,7 +15,7 @@ from derive.judge.trials import Bench, Trial
 from derive.numeric import Disagreement, Undecided
 from derive.reading.definitions import Rule, is_head, is_name
 from derive.reading.model import USUAL, Claim
-from derive.reading.quantify import free_indices
+from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import symbols_in
 from derive.reading.symbols import plain_name
 from derive.reading.unfolding import Unfolding
@@ -88,6 +88,9 @@ class Blame:
             return False
         if any(part.op in ("apply", "conditional", "support") for part in subterms(trial.proposition)):
             return False
+        bodies = [part.args[0] for part in subterms(trial.proposition) if part.op in MOMENTS]
+        if not all(any(map(self.scope.is_random, free_symbols(body))) for body in bodies):
+            return False
         if any(rule.standing != "sound" and is_name(rule.head) for rule in trial.rules):
             return False
         indices = {index.name for index in free_indices(trial.proposition)}
@@ -156,13 +159,16 @@ class Blame:
         def credible(repairs: list[Repair]) -> list[Repair]:
             return [r for r in repairs if any_kind or r.mending.kind in TELLING or self._is_accounted_for(r)]
 
-        found = credible(repairer.of_side(claim.right, kinds))
+        imposed = claim.role == "assume" and not claim.previous
+        if imposed:
+            kinds, any_kind = ALL_KINDS, True
+        found = [] if imposed else credible(repairer.of_side(claim.right, kinds))
         before = self.record.findings.get(claim.previous) if claim.previous else None
         left_is_open = not (before and before.confirmed) and not (is_head(failure.left) and not claim.previous)
-        if left_is_open and (not found or (before and self._is_copied_on(claim))):
+        if left_is_open and not imposed and (not found or (before and self._is_copied_on(claim))):
             found = credible(repairer.of_side(claim.left, kinds)) + found
         rules = [rule for rule in failure.rules if self._is_open(rule, claim, failure)]
-        for rule in rules[:4] if not found else ():
+        for rule in sorted(rules, key=lambda rule: rule.start)[-4:] if not found else ():
             if found := credible(repairer.of_rule(rule, kinds)):
                 break
         return found

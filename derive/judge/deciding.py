@@ -222,8 +222,10 @@ class Case:
             restated = any(rule.passage == self.scope.number and rule.claim for rule in rules)
             fresh = claim.moods & {"afresh"} and claim.role != "conclude" and "goal" not in claim.moods
             usable = (restated and not fresh and claim.sign != ":=") or not name_of(self.left) and not rules
-        if usable and role in ("claim", "definition", "bound", "law") and "loose" not in claim.moods:
-            yield own[0]
+        if usable and role == "condition":  # what was chosen to meet it may not
+            usable = any(rule.start > claim.span[1] for rule in own[0].rules)
+        if usable and role != "name" and "loose" not in claim.moods:
+            yield next((trial for trial in own if not trial.meaning.exact and trial.failed), own[0])
         derived = [trial for trial in self.tried if trial.meaning.premise and trial.failed]
         follows = claim.arrow or claim.row or claim.previous or claim.role == "conclude" or claim.moods & {"solving", "stationary"}
         if follows and claim.role != "assume":

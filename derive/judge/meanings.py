@@ -51,13 +51,14 @@ def meanings(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Me
     constants = _constants(left, right, scope)
     proportional = _is_proportional(claim)
     added = any(part in constants for side in (left, right) for part in _summands(side))
-    if claim.sign != r"\propto" and not (added and constants - {*subterms(left)} & constants):
+    normalised = _has_normaliser(left, right, scope)
+    if claim.sign != r"\propto" and not normalised and not (added and constants - {*subterms(left)}):
         yield Meaning(lambda a, b: call("=", *_with_values(a, b)))
     relations = ["offset"] * added + ["proportional"] * bool(proportional or (constants and not added))
     logarithmic = any(part.op == "log" for part in _summands(claim.term(claim.opening.left) or left))
     if (proportional or "constant" in claim.moods) and not added and (logarithmic or not proportional):
         relations += ["offset"] + ["proportional"] * (not proportional)
-    if not relations and _has_normaliser(left, right, scope):
+    if not relations and normalised:
         relations = ["proportional"]
     for variables in _variables(claim, left, right, constants) if relations else ():
         for relation in relations:

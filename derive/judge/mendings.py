@@ -180,6 +180,8 @@ def _swaps(editor: Editor, site: Site, candidates: list[Sym]) -> Edits:
             typed, spelled = editor.typed(old), editor.spelling(new)
             if typed.count("^") > old.name.count("^"):  # a power or index stands inside the name
                 spelled = re.sub(r"_(\w|\{\w+\})", lambda found: new.name.partition("_")[1] + new.name.partition("_")[2], typed, count=1)
+            if "'" in spelled and editor.text[site.span[1] :].startswith("^"):  # TeX wants it last
+                spelled = spelled.replace("'", "") + "'" * spelled.count("'")
             yield new, editor.replace(site, spelled), old.name, new.name
 
 
