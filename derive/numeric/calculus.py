@@ -13,7 +13,7 @@ from flint import fmpq
 
 from derive.numeric import kernels, quadrature
 from derive.numeric.arithmetic import is_inside, place_of
-from derive.numeric.arrays import as_matrix, entries, identity, matmul, spread, stack
+from derive.numeric.arrays import as_matrix, entries, identity, matmul, sizes_of, spread, stack
 from derive.numeric.domains import Region, points_of, region_of
 from derive.numeric.failures import Budget, Divergent, Intractable, Undefined, Unsupported
 from derive.numeric.formal import Formal, NotFormal, Ring
@@ -176,7 +176,10 @@ def _at(scope: Scope, term: Term) -> Value:
     target = scope.end(term.args[1])
     if is_infinite(target):
         return _limit(scope, term)
-    return _body(scope, term)(spread(target, scope.sizes(shape(term.args[0]))))
+    sizes = scope.sizes(shape(term.args[0]))
+    if sizes_of(target) not in ((), sizes):
+        raise Unsupported("a function is given an argument of the wrong shape")
+    return _body(scope, term)(spread(target, sizes))
 
 
 def _derivative(scope: Scope, term: Term) -> Value:

@@ -38,7 +38,7 @@ class Disagreement:
     def holds(self, claim: Term) -> bool:
         """Does another claim hold at this point? One with further facts gets its own point."""
         question, point = self._question, self._trial.point
-        point.budget.left, point.rigorous = WORK_FOR_A_REPAIR, self.rigorous
+        point.budget.left = WORK_FOR_A_REPAIR
         with suppress(Failure, RecursionError), ctx.workprec(point.plan.precision):
             premise, conclusion = claim.args[:2] if claim.op == "implies" else (None, claim)
             if premise == question.premise and self._restricted.isdisjoint(free_symbols(claim)):

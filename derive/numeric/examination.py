@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -93,15 +94,29 @@ def _at_the_smallest_sizes(question: Question) -> Disagreement | None:
 
 
 def _without_conditions(question: Question, points: int) -> Agreement | None:
-    """What holds without the conditions that could not be met also holds with them."""
+    """What holds without the conditions that could not be met, or even without bounds, also
+    holds with them."""
     facts = question.facts
-    simple = Facts(fact for fact in facts.propositions if fact not in facts.conditions)
-    if not facts.conditions or any(map(question.survey.couples_laws, facts.conditions)):
+    if any(map(question.survey.couples_laws, facts.conditions)):
         return None
-    with suppress(Failure):
-        if isinstance(outcome := _Series(Question(question.claim, simple)).run(points), Agreement):
-            return outcome
+    relevant = related(question.claim, facts.propositions)[0]
+    simple = [fact for fact in relevant if not Facts([fact]).conditions]
+    unbounded = [fact for fact in simple if fact.op not in ("<", "<=", "in")]
+    for before, kept in pairwise((relevant, simple, unbounded)):
+        with suppress(Rejected):
+            if kept != before:
+                return _agrees(Question(question.claim, Facts(kept)), points)
     return None
+
+
+def _agrees(question: Question, points: int) -> Agreement | None:
+    try:
+        outcome = _Series(question).run(points)
+    except Rejected:
+        raise
+    except Failure:
+        return None
+    return outcome if isinstance(outcome, Agreement) else None
 
 
 def _unsatisfied(question: Question, failure: Rejected) -> Undecided:

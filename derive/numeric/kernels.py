@@ -42,7 +42,7 @@ from derive.numeric.tape import differentiate
 Terms = dict[int, Scalar]
 Moments = Callable[[int], Scalar]  # the integral of a kernel times each monomial
 Kernel = Callable[[Ring, Terms], Moments]  # from the terms of the kernel's logarithm
-MAX_DEGREE = 60
+MAX_DEGREE = 250
 
 
 def integrate(ring: Ring, integrand: Value, kernel: Kernel) -> Value:

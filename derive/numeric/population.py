@@ -20,10 +20,23 @@ from flint import fmpq
 from derive.numeric.arithmetic import place_of
 from derive.numeric.arrays import cholesky, entries, inverse, spread
 from derive.numeric.assumptions import stated_moment
+from derive.numeric.domains import Region, points_of, stated_region
 from derive.numeric.failures import Rejected, Undefined, Unsupported
 from derive.numeric.propositions import instances
-from derive.numeric.scalars import NIL, UNIT, Scalar, divide, may_vanish, reciprocal, whole_power
+from derive.numeric.sampling import draw_real, draw_whole
+from derive.numeric.scalars import (
+    NIL,
+    UNIT,
+    Scalar,
+    Value,
+    divide,
+    may_vanish,
+    order,
+    reciprocal,
+    whole_power,
+)
 from derive.terms import Term, free_symbols, name_of, shape
+from derive.terms.facts import Domain
 
 if TYPE_CHECKING:
     from derive.numeric.point import Point
@@ -47,7 +60,7 @@ Moments = dict[tuple[Cell, ...], Scalar]  # means under one cell, covariances un
 class Population:
     def __init__(self, point: Point) -> None:
         self.point, self.survey = point, point.survey
-        self.support = cache(point.outcomes)
+        self.support = cache(self._support_of)
         self._chances = cache(self._chances_of)
         self._profile = cache(self._profile_of)
         self._priors = cache(self._priors_of)
@@ -62,6 +75,34 @@ class Population:
             taken = {colours.get(other) for names in sets if name in names for other in names}
             colours[name] = next(colour for colour in count() if colour not in taken)
         return colours
+
+    def _support_of(self, label: str) -> list[Scalar]:
+        """The values that each entry of a variable can take: those that are listed or summed
+        over, and otherwise a few drawn ones."""
+        root, survey = self.point.root, self.survey
+        if (values := survey.domain(label).values) is not None:
+            return _distinct(map(root.value, values))
+        regions = [stated_region(root, domain, ()) for domain in survey.listed.get(label, ())]
+        found = _distinct(x for r in regions if r.is_finite for x in points_of(root, r))
+        return found if len(found) > 1 else self._drawn_support(label, regions, found)
+
+    def _drawn_support(
+        self, label: str, regions: list[Region], found: list[Scalar]
+    ) -> list[Scalar]:
+        """What is known of a symbol for its outcomes stands in for facts about the variable."""
+        point, survey = self.point, self.survey
+        names = [label, *(name for name in survey.labels if survey.labels[name] == label)]
+        name = next((name for name in names if survey.domain(name) != Domain()), label)
+        is_whole = any(r.kind == "whole" for r in regions) or any(map(survey.is_whole, names))
+        within, rng = point.interval(name), point.random_for(label, "outcomes")
+        for region in (region for region in regions if not region.is_finite):
+            within = within.above(region.low, not is_whole).below(region.high, not is_whole)
+        if is_whole and 0 <= (ends := within.whole_ends())[1] - ends[0] < 8:
+            return [fmpq(k) for k in range(int(ends[0]), int(ends[1]) + 1)]
+        is_array = any(name in survey.symbols and survey.symbols[name].shape for name in names)
+        draw = draw_whole if is_whole else draw_real
+        drawn = [draw(rng, within, point.style(name), point.plan.texture) for _ in range(8)]
+        return _distinct(found + drawn)[: 2 if is_array and point.plan.largest < 5 else 3]
 
     def group(self, cell: Cell) -> Group:
         apart = any(set(names) == {cell.name} for names in self.survey.facts.independent)
@@ -205,6 +246,11 @@ class Population:
             row = weights[i, : i + 1]
             shift = stated.get((cell,), means[i]) - _dot(row, means[: i + 1])
             yield cell, (shift, dict(zip(cells, row, strict=False)))
+
+
+def _distinct(values: Iterable[Value]) -> list[Scalar]:
+    items = [x for value in values for x in entries(value)]
+    return [x for k, x in enumerate(items) if all(order(x, y) for y in items[:k])]
 
 
 def _dot(a: Iterable[Scalar], b: Iterable[Scalar]) -> Scalar:

@@ -192,7 +192,7 @@ def ancestry(scope: Scope, symbols: Iterable[Sym]) -> dict[str, Sym]:
     """The random ones among the symbols and their ancestors, parents first."""
     survey = scope.point.survey
     found: dict[str, Sym] = {}
-    seen = set()
+    seen = set(survey.sizes)  # A size stays as it is.
 
     def visit(symbol: Sym) -> None:
         if symbol.name not in seen and survey.facts.has(symbol.name, "random"):
@@ -259,7 +259,7 @@ def _note_unmet_facts(scope: Scope, variables: dict[str, Sym]) -> None:
         )
         if name in survey.entangled or structured:
             scope.point.doubt = f"no distribution of ${name}$ was found that meets the assumptions"
-    if moved := [name for name in survey.moment_parameters if name in scope.bound]:
+    if moved := sorted(survey.moment_parameters & scope.bound.keys()):
         raise Unsupported(f"it is not said how the distribution depends on ${moved[0]}$")
 
 
@@ -272,8 +272,9 @@ def _expect(scope: Scope, term: Term) -> Value:
     for member in held:
         if not name_of(member) or member.op == "apply":
             raise Unsupported("it conditions on something that is not a variable")
-        if facts.has(name_of(member), "random"):
-            evidence.update(zip(cells_of(scope, member), entries(scope.value(member)), strict=True))
+        if facts.has(name_of(member), "random") and name_of(member) not in scope.point.survey.sizes:
+            value = scope.value(member)
+            evidence.update(zip(cells_of(scope, member), entries(value), strict=True))
     average, likelihood = _condition(scope, free_symbols(term).values(), evidence)
     named = [facts.laws[name_of(member)] for member in held if name_of(member) in facts.laws]
     causes = ancestry(scope, (s for law in named for s in free_symbols(law.distribution).values()))

@@ -11,8 +11,7 @@ from itertools import count, dropwhile
 from flint import acb, arb, ctx, fmpq
 
 from derive.numeric.arrays import each, magnitude, sizes_of
-from derive.numeric.failures import Budget, Divergent, Failure, Intractable, Undefined
-from derive.numeric.formal import NotFormal
+from derive.numeric.failures import Budget, Divergent, Intractable, Undefined
 from derive.numeric.scalars import NIL, Scalar, Value, divide, is_infinite, may_vanish
 
 Integrand = Callable[[Value], Value]
@@ -98,7 +97,7 @@ def verified_integral(f: Integrand, low: Scalar, high: Scalar) -> arb | None:
             return acb("nan") if failures else acb(f(z))
         except Undefined:
             pass
-        except (Failure, NotFormal, TypeError, ValueError) as failure:
+        except Exception as failure:  # Much of the evaluator takes real numbers only.
             failures.append(failure)
         return acb("nan")
 

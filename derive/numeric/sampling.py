@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Set
+from collections.abc import Set
 from enum import Enum, auto
 from random import Random
 from typing import NamedTuple
@@ -26,7 +26,7 @@ from derive.numeric.scalars import (
     order,
     whole,
 )
-from derive.numeric.survey import Style
+from derive.numeric.uses import Style
 
 
 class Texture(Enum):
@@ -207,6 +207,3 @@ class SmoothFunction:
         if is_infinite(low) or is_infinite(high):
             return high - positive if is_infinite(low) else low + positive
         return low + divide(high - low, 1 + positive)
-
-
-Draw = Callable[[Random, Interval, Style, Texture], Scalar]

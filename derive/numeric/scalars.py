@@ -7,7 +7,6 @@ parts are scalars of older layers, so derivatives, integrals and expectations ne
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -28,27 +27,30 @@ MAX_EXACT_FACTORIAL = 1000
 new_level = count().__next__
 
 
-class Layer(ABC):
-    """In arithmetic between layers, the one of higher level treats the other as a constant."""
+class Layer:
+    """In arithmetic between layers, the one of higher level treats the other as a constant.
+
+    This is no ABC, because `isinstance` on one is slow.
+    """
 
     __slots__ = ("level",)
     level: int
 
-    @abstractmethod
-    def __add__(self, other: Scalar) -> Scalar: ...
+    def __add__(self, other: Scalar) -> Scalar:
+        raise NotImplementedError
 
-    @abstractmethod
-    def __mul__(self, other: Scalar) -> Scalar: ...
+    def __mul__(self, other: Scalar) -> Scalar:
+        raise NotImplementedError
 
-    @abstractmethod
-    def apply(self, function: Function) -> Scalar: ...
+    def apply(self, function: Function) -> Scalar:
+        raise NotImplementedError
 
-    @abstractmethod
     def plain(self) -> Scalar:
         """The number that this stands for."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def sign(self) -> int: ...
+    def sign(self) -> int:
+        raise NotImplementedError
 
     def __neg__(self) -> Scalar:
         return self * -UNIT

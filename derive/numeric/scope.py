@@ -73,7 +73,7 @@ class Scope:
 
     def end(self, term: Term) -> Scalar:
         """The value of an end of a domain, which may be infinite."""
-        if term == INFINITY:
+        if term.op == "infinity":
             return math.inf
         return -self.end(term.args[0]) if term.op == "neg" else self.value(term)
 

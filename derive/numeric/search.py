@@ -13,7 +13,8 @@ from derive.numeric.equations import Goal
 from derive.numeric.failures import Budget, Imprecise, Rejected, Undefined
 from derive.numeric.point import Plan, Point
 from derive.numeric.propositions import MATRIX_TRAITS, truth
-from derive.numeric.survey import Style, Survey
+from derive.numeric.survey import Survey
+from derive.numeric.uses import Style
 from derive.terms import Facts, Term, call, free_symbols, name_of
 
 HIGH_PRECISION = 2048
@@ -91,9 +92,8 @@ class Question:
         styles = dict(plan.styles)
         for name in culprits if attempt else ():
             if attempt in (2, 4):
-                square = len(set(self.survey.symbols[name].shape[-2:])) == 1
-                matrix = square and len(self.survey.symbols[name].shape) > 1
-                styles[name] = Style.FRACTION if attempt == 4 and not matrix else Style.DEFINITE
+                is_matrix = len(self.survey.symbols[name].shape) > 1
+                styles[name] = Style.DEFINITE if attempt == 2 or is_matrix else Style.FRACTION
             elif attempt > 4 and rng.random() < 0.6:
                 styles[name] = rng.choice(STYLES)
         return replace(plan, redrawn=redrawn, styles=styles)

@@ -115,6 +115,7 @@ def test_contradictory_facts_refute_nothing(about):
         outcome = examine(eq((a + x) ** 2, a**2 + x**2), Facts(facts))
         assert isinstance(outcome, Undecided)
         assert outcome.contradictory
+        assert isinstance(examine(eq((a + x) ** 2, (x + a) ** 2), Facts(facts)), Agreement)
 
 
 HUGE = Sym("H", (Num(10**6), Num(10**6)))
@@ -136,6 +137,13 @@ HUGE = Sym("H", (Num(10**6), Num(10**6)))
 )
 def test_costly_and_undefined_claims_end_without_a_refutation(claim):
     assert isinstance(examine(claim, Facts()), Agreement | Undecided)
+
+
+def test_a_name_with_two_shapes_is_undecided():
+    outcome = examine(eq(call("trace", A), u.T * u), Facts([le(Sym("u"), call("det", A) ** 2)]))
+    assert outcome == Undecided(
+        "an assumption could not be met: $u$ is used with two different shapes"
+    )
 
 
 def test_a_long_number_is_compared_and_shown():
