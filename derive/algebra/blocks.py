@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.terms import ZERO, Call, Num, Term, call, rewrite, shape, subterms
+from derive.terms import ZERO, Call, Num, Sym, Term, call, rewrite, shape, subterms
 from derive.terms.shapes import block_sizes, matrix_shape, same_shape
 
 Grid = Sequence[Sequence[Term]]
@@ -107,14 +107,21 @@ def _product(term: Term) -> Term:
 
 
 def _of_two_by_two(term: Term, blocks: Term) -> Term:
-    """Inverse and determinant of a block triangular matrix."""
+    """Inverse and determinant by the Schur complement of the first block.
+
+    That block must be invertible, as in a triangular matrix, or a symbol, which almost always is.
+    """
     (a, b), (c, d) = _filled(blocks)
-    (_, upper), (lower, _) = _grid(blocks)
-    if ZERO not in (upper, lower):
+    (first, upper), (lower, _) = _grid(blocks)
+    triangular = ZERO in (upper, lower)
+    if not triangular and not isinstance(first, Sym):
         return term
+    schur = d if triangular else d - c * a**-1 * b
     if term.op == "det":
-        return call("det", a) * call("det", d)
+        return call("det", a) * call("det", schur)
     if term.op == "pow" and term.args[1] in (Num(-1), -Num(1)):
-        grid = [[a**-1, -(a**-1 * b * d**-1)], [-(d**-1 * c * a**-1), d**-1]]
-        return _matrix(grid, *block_sizes(blocks))
+        right, below = a**-1 * b * schur**-1, schur**-1 * c * a**-1
+        return _matrix(
+            [[a**-1 + right * c * a**-1, -right], [-below, schur**-1]], *block_sizes(blocks)
+        )
     return term

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
-from functools import cached_property
-from itertools import product
+from functools import cached_property, partial
+from itertools import permutations, product
 
 from derive.algebra import (
     conditions,
@@ -13,6 +13,7 @@ from derive.algebra import (
     inequalities,
     knowledge,
     normal,
+    optima,
     powers,
     rational,
     setting,
@@ -23,7 +24,7 @@ from derive.algebra.conditions import Conditions, Equation
 from derive.algebra.normal import NO_SCOPE, Scope
 from derive.algebra.poly import Atom, Poly, domain_of, number, split
 from derive.algebra.workspace import GiveUp, workspace
-from derive.terms import Sym, Term, call, name_of, shape
+from derive.terms import Sym, Term, call, free_symbols, name_of, shape
 
 LONGEST_LISTED_AXIS = 6
 
@@ -101,7 +102,22 @@ class _Prover:
             return True
         if all(zero.vanishes(gap, self.rules) for gap in gaps):
             return True
-        return self._holds_inside(claim, scope, _CONGRUENT)
+        return self._is_optimum(claim, scope) or self._holds_inside(claim, scope, _CONGRUENT)
+
+    def _is_optimum(self, claim: Term, scope: Scope) -> bool:
+        for search, value in permutations(claim.args):
+            if search.op in ("argmax", "argmin") and not value.op.startswith("arg"):
+                name, x = normal.bind(search, scope)
+                if (x.shape and not shape(value)) or self._is_constrained(name):
+                    return False
+                objective = normal.scalar(search.args[2], {**scope, name: x})
+                objective *= 1 if search.op == "argmax" else -1
+                vanishes = partial(zero.vanishes, conditions=self.rules)
+                return optima.is_peak(x, objective, normal.argument(value, scope), vanishes)
+        return False
+
+    def _is_constrained(self, name: str) -> bool:
+        return any(name in free_symbols(fact) for fact in workspace().facts.conditions)
 
     def _holds_inside(self, claim: Term, scope: Scope, binders: Sequence[str]) -> bool:
         """Compare the bodies of two like binders, or of two expectations."""

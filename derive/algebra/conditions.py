@@ -252,6 +252,8 @@ class Conditions:
             and any(r.pivot.op == "sum" for r in self.rules)
         ):
             return self._of_inner_sum(target)
+        if any(rule.pivot.shape and rule.pivot.name in target.free for rule in self.rules):
+            return target.poly if words.may_overrun(target) else None
         return None
 
     def _of_inner_sum(self, target: Atom) -> Poly | None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.algebra import expectations, functions, knowledge, laws, rational, signs, sums, words
-from derive.algebra.letters import table
+from derive.algebra.letters import as_element, table
 from derive.algebra.poly import (
     NIL,
     UNIT,
     Atom,
     Domain,
     Monomial,
+    Place,
     Poly,
     atom,
     domain_of,
@@ -23,7 +24,7 @@ from derive.algebra.poly import (
 )
 from derive.algebra.rewriting import Change, at, opened, rebuilds, replace, transform
 from derive.algebra.workspace import workspace
-from derive.terms import Sym
+from derive.terms import Facts, Label, Sym, Term, call, free_symbols, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 
 MEASURE = "P"  # the label of the distribution behind `expect`
@@ -158,16 +159,51 @@ def _over_stated_domains(of: Atom) -> Poly | None:
 
 
 def against_density(body: Poly, held: Poly) -> Poly | None:
-    """An expectation as a sum over the values of its random variables."""
+    """An expectation as a sum over the values of its random variables, or of their members."""
     given = [one.args[0].atom for one in held.atoms()]
     if not all(value and value.op == "variable" for value in given):
         return None
-    fixed = [atom("outcome", whole(value), name=value.name) for value in given if value]
-    random = [a for a in walk(body) if a.op == "variable" and knowledge.is_random(a)]
-    values = {v: dummy(Domain("support"), v.shape) for v in random if v not in given}
-    outcomes = [atom("outcome", whole(value), name=v.name) for v, value in values.items()]
     if any(a.op == "expect" for a in walk(body)):
         return None
+    fixed = [atom("outcome", whole(value), name=value.name) for value in given if value]
+    random = [a for a in walk(body) if a.op == "variable" and knowledge.is_random(a)]
+    values, outcomes = {}, []
+    for variable in (v for v in random if v not in given):
+        for part, member in _members(variable, body).items():
+            value = dummy(Domain("support"), part.shape)
+            values[part] = value
+            outcomes.append(atom("outcome", whole(value), *member, name=variable.name))
     density = rational.divide(joint(MEASURE, outcomes + fixed), joint(MEASURE, fixed))
-    moved = replace(body, {v: value.poly for v, value in values.items()})
+    moved = replace(body, {part: value.poly for part, value in values.items()})
     return transform(sums.total(list(values.values()), moved * density), made_concrete)
+
+
+def _members(variable: Atom, body: Poly) -> dict[Atom, Place]:
+    """The entries of a family of scalars on which the body depends, or else the whole variable."""
+    uses = [a for a in walk(body) if a.op in ("entry", "trace", "det") and variable.name in a.free]
+    found = {a: element[1] for a in uses if (element := as_element(a)) and element[0] is variable}
+    is_listed = len(found) == len(uses) and all(a.free <= body.free for a in found)
+    return found if len(variable.shape) == 1 and found and is_listed else {variable: ()}
+
+
+def ranges_of_outcomes(facts: Facts, claim: Term) -> tuple[Term, ...]:
+    """By convention a density is summed over all its values, if no fact says what they are."""
+    ranges: dict[str, set[Term]] = {}
+    free = free_symbols(claim)
+    for part in subterms(claim):
+        if part.op == "sum" and part.args[1].op == "range":
+            for outcome in (x for x in subterms(part.args[2]) if x.op == "outcome"):
+                label, value = outcome.args[:2]
+                if value == part.args[0] and isinstance(label, Label):
+                    ranges.setdefault(label.name, set()).add(part.args[1])
+    return tuple(
+        call("in", free.get(name, Sym(name)), *found)
+        for name, found in ranges.items()
+        if len(found) == 1 and free_symbols(call("tuple", *found)).keys() <= free.keys() - {name}
+        if name not in facts.laws and not _is_bounded(facts, name)
+    )
+
+
+def _is_bounded(facts: Facts, name: str) -> bool:
+    stated = facts.domains.get(name)
+    return bool(stated and (stated.lower or stated.upper or stated.values))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 
-from derive.algebra import expectations, normal, powers, rational, signs, zero
+from derive.algebra import expectations, matrices, normal, powers, rational, signs, zero
 from derive.algebra.conditions import Conditions
-from derive.algebra.poly import NIL, Poly, coefficients
+from derive.algebra.poly import NIL, Poly, coefficients, only
 from derive.terms import ONE, Call, Num, Term, call, free_symbols, shape, subterms
 
 MOST_SQUARES = 4
@@ -29,7 +29,7 @@ def _from_parts(term: Term, scope: normal.Scope) -> int:
             return reduce(signs.plus, (sign_of_term(part, scope) for part in parts))
         case Call("neg", (part,)):
             return signs.flipped(sign_of_term(part, scope))
-        case Call("mul", (Call("transpose", (x,)), y)) if x == y and not shape(term):
+        case Call("mul", _) if not shape(term) and _is_square_form(_factors(term), scope):
             return signs.NOT_NEGATIVE
         case Call("mul", parts) if not any(map(shape, parts)):
             if len(parts) == 2 and parts[0] == parts[1]:
@@ -53,6 +53,21 @@ def _from_parts(term: Term, scope: normal.Scope) -> int:
             found = sign_of_term(body, {**scope, name: bound})
             return signs.times(signs.measure(bound), signs.plus(found, found))
     return signs.ANY
+
+
+def _factors(term: Term) -> list[Term]:
+    return [x for arg in term.args for x in _factors(arg)] if term.op == "mul" else [term]
+
+
+def _is_square_form(factors: list[Term], scope: normal.Scope) -> bool:
+    """Is the product x^T M x, with M semidefinite or missing?"""
+    if len(factors) not in (2, 3) or factors[0] != factors[-1].T:
+        return False
+    if len(factors) == 2:
+        return True
+    if len(shape(factors[1])) != 2:
+        return False
+    return not matrices.definiteness_of(only(normal.argument(factors[1], scope))) & signs.NEGATIVE
 
 
 def tangent_bounds(term: Term, scope: normal.Scope) -> Iterator[Term]:

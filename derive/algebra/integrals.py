@@ -15,6 +15,7 @@ from derive.algebra import (
     derivatives,
     functions,
     gaussians,
+    indicators,
     knowledge,
     limits,
     powers,
@@ -59,13 +60,22 @@ def closed_form(x: Atom, factors: Monomial) -> Poly | None:
     if low == high:
         return NIL
     body = Poly({factors: 1})
-    if not is_smooth(body, x.name):
+    if not is_smooth(body, x.name) or _crosses_a_pole(x, factors):
         return None
     for method in (_in_fractions, _by_kernel, _by_antiderivative, _by_substitution):
         with suppress(Undefined):
             if (value := method(x, body, low, high)) is not None:
                 return value
     return None
+
+
+def _crosses_a_pole(x: Atom, factors: Monomial) -> bool:
+    for base, exponent in factors:
+        if exponent <= -1 and (line := linear(powers.inside(base), x)):
+            values = [line[0] * end + line[1] for end in domain_of(x).ends]
+            if all(UNIT in [indicators.is_positive(v * side) for v in values] for side in (1, -1)):
+                return True
+    return False
 
 
 def _in_fractions(x: Atom, body: Poly, low: Poly, high: Poly) -> Poly | None:
@@ -316,7 +326,10 @@ def _by_substitution(x: Atom, body: Poly, low: Poly, high: Poly) -> Poly | None:
         return _straightened(x, body, -UNIT, NIL)
     if (low, high) == (-infinity, infinity) and any(a.op == "group" for a in inside):
         halves = ((low, NIL), (NIL, high))
-        return add(sums.over("interval", a, b, partial(at, body, x)) for a, b in halves)
+        values = [sums.over("interval", a, b, partial(at, body, x)) for a, b in halves]
+        return (
+            None if any(a.op == "sum" for value in values for a in value.atoms()) else add(values)
+        )
     is_lognormal = any(a.op == "exp" and 2 in coefficients(a.args[0], log_x) for a in inside)
     if is_lognormal and signs.atom_sign(x) == signs.POSITIVE and knowledge.is_ordered(low, high):
         if low and signs.sign(low) != signs.POSITIVE:

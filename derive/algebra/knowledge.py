@@ -10,7 +10,20 @@ from derive.algebra import functions, normal, poly, signs
 from derive.algebra.letters import as_element, has
 from derive.algebra.poly import UNIT, Atom, Poly, coefficients, number, only
 from derive.algebra.workspace import Undefined, remembered, workspace
-from derive.terms import INFINITY, Call, Label, Num, Sym, Term, free_symbols, lower, shape, subterms
+from derive.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Call,
+    Label,
+    Num,
+    Sym,
+    Term,
+    free_symbols,
+    lower,
+    shape,
+    subterms,
+)
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.facts import Domain
 from derive.terms.operators import BINDERS
@@ -26,6 +39,9 @@ def survey(term: Term) -> None:
             space.sizes.update(size.name for size in shape(part) if isinstance(size, Sym))
         elif part.op == "range":
             space.counters.update(name for end in part.args for name in _shifted_symbol(end))
+            if part.args[0] in (ZERO, ONE) and isinstance(part.args[1], Sym):
+                name, start = part.args[1].name, int(part.args[0] == ONE)
+                space.lengths[name] = min(start, space.lengths.get(name, 1))
     for part in subterms(term):
         if part.op == "index":
             for index, size in zip(part.args[1:], shape(part.args[0]), strict=False):
@@ -108,6 +124,13 @@ def domain_for(written: Sym, binder: str) -> poly.Domain:
     return poly.Domain(kind, (next(iter(lows), -infinity), next(iter(highs), infinity)))
 
 
+def axis_of(index: Atom) -> poly.Domain | None:
+    """The range of the axis that a free index is used on, if it stays inside it."""
+    size, stated = normal.scalar(workspace().positions[index.name]), _variable_bounds(index)
+    inside = {(UNIT, signs.NOT_NEGATIVE), (size, signs.NOT_POSITIVE)} <= set(stated)
+    return poly.Domain("range", (UNIT, size)) if inside else None
+
+
 def is_whole(variable: Atom) -> bool:
     if variable.op != "variable":
         return False
@@ -161,6 +184,8 @@ def _given_bounds(variable: Atom) -> Iterator[Bound]:
         yield from _between(support.op, *(normal.scalar(lower(end)) for end in support.args))
     if name in space.sizes or (name in space.positions and not stated.lower):
         yield UNIT, signs.NOT_NEGATIVE
+    elif name in space.lengths and not stated.lower:
+        yield number(space.lengths[name]), signs.NOT_NEGATIVE
     if name in space.positions and not stated.upper:
         yield normal.scalar(space.positions[name]), signs.NOT_POSITIVE
 

@@ -121,6 +121,8 @@ class _Approach:
 
     def _of_product(self, factors: Monomial, depth: int) -> Poly | None:
         """Factors with a limit other than zero are set aside; the rest compete by their growth."""
+        if (simpler := self._by_leading_term(factors, depth)) is not None:
+            return self.of(simpler, depth - 1)
         exponentials, others = split(factors, lambda base: base.op == "exp")
         exponent = powers.exponent_of(exponentials)
         settled, logs, vanishes = [], 0, False
@@ -142,6 +144,18 @@ class _Approach:
         if growth is None or (vanishes and functions.is_infinite(growth)):
             return None
         return multiply([growth, *settled])
+
+    def _by_leading_term(self, factors: Monomial, depth: int) -> Poly | None:
+        """The product, with a bracket that blows up replaced by the term that outgrows the rest."""
+        for base, times in factors:
+            if base.op == "group" and self._of_atom(base, depth) is None:
+                for term in base.args[0].terms:
+                    inverse = rational.reciprocal(Poly({term: 1}))
+                    ratio = self.of(base.args[0] * inverse, depth - 1)
+                    if ratio and not functions.is_infinite(ratio) and signs.is_nonzero(ratio):
+                        leading = powers.rational_power(ratio * Poly({term: 1}), times)
+                        return monomial((*factors, (base, -times))) * leading
+        return None
 
     def _growth(self, exponent: Poly, logs: int, depth: int) -> Poly | None:
         """The limit of exp(exponent) log(t)^logs."""

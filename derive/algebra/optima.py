@@ -2,11 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from derive.algebra import powers, rational, signs
-from derive.algebra.poly import Atom, Poly, absolute, add, binder, collect, rank_of, split_terms
-from derive.algebra.rewriting import builds
+from derive.algebra import derivatives, knowledge, matrices, powers, rational, signs
+from derive.algebra.letters import table
+from derive.algebra.poly import (
+    Atom,
+    Poly,
+    absolute,
+    add,
+    binder,
+    collect,
+    domain_of,
+    index_up_to,
+    is_smooth,
+    rank_of,
+    split_terms,
+    walk,
+)
+from derive.algebra.rewriting import at, builds
 
 
 def _varying(variable: Atom, objective: Poly) -> Poly:
@@ -40,6 +54,31 @@ def standard(variable: Atom, objective: Poly) -> Poly:
 @builds("argmax")
 def argmax(bound: Sequence[Atom], objective: Poly, *component: Poly) -> Poly:
     return binder("argmax", bound, standard(bound[0], objective), *component).poly
+
+
+def is_peak(x: Atom, objective: Poly, value: Poly, vanishes: Callable[[Poly], bool]) -> bool:
+    """Is the value a stationary point, inside the domain, of an objective that is concave?"""
+    if len(x.shape) > 1 or domain_of(x).kind not in ("support", "interval"):
+        return False
+    bounds = knowledge.bounds(x)
+    if knowledge.is_whole(x) or knowledge.few_values(x) or (bounds and x.shape):
+        return False
+    if any(signs.sign(value - bound) & ~(gap | signs.ZERO) for bound, gap in bounds):
+        return False
+    i, j = ([index_up_to(size) for size in x.shape] for _ in range(2))
+    for form in dict.fromkeys([objective, standard(x, objective)]):
+        slope = derivatives.derivative(form, x, [k.poly for k in i])
+        bend = -derivatives.derivative(slope, x, [k.poly for k in j])
+        sign = matrices.definiteness_of(table(i + j, bend)) if x.shape else signs.sign(bend)
+        if bend and is_smooth(form, x.name) and _has_no_pole(form, x) and not sign & signs.NEGATIVE:
+            return vanishes(at(slope, x, value))
+    return False
+
+
+def _has_no_pole(poly: Poly, x: Atom) -> bool:
+    logs = [a.args[0] for a in walk(poly) if a.op == "log"]
+    below = [a.poly for factors in poly.terms for a, exponent in factors if exponent < 0]
+    return all(signs.is_nonzero(part) for part in logs + below if x.name in part.free)
 
 
 @builds("maximum")

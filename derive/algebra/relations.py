@@ -87,7 +87,7 @@ class Rules:
     def of_atom(self, of: Atom) -> Poly | None:
         if of.op == "trace":
             return self._trace(word_of(of), word_of(of)[0].rows, TRACE_DEPTH)
-        if of.op != "entry":
+        if of.op != "entry" or words.may_overrun(of):
             return None
         # An entry has no preferred direction, so both are reduced.
         word, (i, j) = word_of(of), of.args[:2]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from derive.algebra import blocks, conditions, knowledge, named_laws, normal
+from derive.algebra import blocks, conditions, densities, knowledge, named_laws, normal
 from derive.algebra.workspace import Undefined, Workspace, workspace
 from derive.terms import ZERO, Facts, Num, Sym, Term, call, lower, map_args, shape, subterms
 
@@ -27,8 +27,9 @@ def attempts(claim: Term, facts: Facts) -> Iterator[tuple[Term, Workspace]]:
         yield claim, Workspace(facts, by_entries=True)
     if {"expect", "joint"} <= used:
         yield claim, Workspace(facts, by_densities=True)
-    if granted := named_laws.deviations(facts, claim):
-        yield claim, Workspace(facts.plus(*granted), granted=granted)
+    granted = named_laws.deviations(facts, claim) + densities.ranges_of_outcomes(facts, claim)
+    if granted:
+        yield claim, Workspace(facts.plus(*granted), by_densities="joint" in used, granted=granted)
     if (general := _generalised(claim)) != claim:
         yield general, Workspace(facts)
 

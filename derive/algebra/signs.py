@@ -122,14 +122,14 @@ def _arguments(poly: Poly, depth: int) -> Iterator[int]:
 
 @remembered
 def _pattern(poly: Poly) -> tuple[int, object] | None:
-    """What stays of a polynomial in one bound variable when that is renamed."""
-    names = [name for name in poly.free if name.startswith("#")]
+    """What stays of a polynomial in one bound variable, or one free index, when that is renamed."""
+    positions = workspace().positions
+    names = [name for name in poly.free if name[0] == "#"] or list(poly.free & positions.keys())
     if len(names) != 1:
         return None
     variable = next((a for a in walk(poly) if a.op == "variable" and a.name == names[0]), None)
-    if variable is None:
-        return None
-    return key(poly, {names[0]: "any"}), domain_of(variable)
+    domain = variable and (variable.domain or knowledge.axis_of(variable))
+    return (key(poly, {names[0]: "any"}), domain) if domain else None
 
 
 def atom_sign(base: Atom) -> int:

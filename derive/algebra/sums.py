@@ -115,6 +115,10 @@ def _spliced(variable: Atom, factors: Monomial) -> Poly | None:
     length = domain_of(variable).ends[1].number
     if workspace().by_entries and length is not None and length <= LONGEST_ARRAY:
         return None
+    if len(factors) == 1 and factors[0][1] == 2:
+        values, x = knowledge.few_values(factors[0][0]), factors[0][0].poly
+        if len(values) == 2:  # The square of what has two values is a line through them.
+            return total([variable], x * (values[0] + values[1]) - values[0] * values[1])
     return words.splice(variable, factors)
 
 

@@ -166,6 +166,19 @@ def cut(
     )
 
 
+def may_overrun(of: Atom) -> bool:
+    """Could this be a member such as x_{n+1}, which facts about the family do not cover?"""
+    if of.op != "entry":
+        return False
+    word = word_of(of)
+    for index, size in zip(of.args[:2], (word[0].rows, word[-1].columns), strict=True):
+        if (index.number is None or index.number < 1) and indicators.within(
+            index, UNIT, size
+        ) != UNIT:
+            return True
+    return False
+
+
 def entries_of(letter: Letter) -> Entries:
     return lambda i, j: entry((letter,), i, j)
 

@@ -44,6 +44,7 @@ class Workspace:
     assumed: dict[Poly, None] = field(default_factory=dict)  # not negative, without being shown
     divisors: dict[Poly, None] = field(default_factory=dict)  # not zero, without being shown
     sizes: set[str] = field(default_factory=set)  # symbols that are the length of an axis
+    lengths: dict[str, int] = field(default_factory=dict)  # counted up to, from zero or one
     counters: set[str] = field(default_factory=set)  # symbols that end a range
     continuous: set[str] = field(default_factory=set)  # variables whose density is integrated
     positions: dict[str, Term] = field(default_factory=dict)  # indices, with their axis's length

@@ -61,11 +61,13 @@ def stages(poly: Poly, conditions: Conditions) -> Iterator[Poly]:
         (("sum",), lambda p: transform(p, _mirrored)),
         (("gamma",), lambda p: transform(p, _duplicated)),
     ]
+    used = {base.op for base in walk(poly)}
     for needs, change in passes:
-        if not needs or any(base.op in needs for base in walk(poly)):
+        if not needs or not used.isdisjoint(needs):
             with suppress(Undefined):
                 if (changed := change(poly)) != poly:
                     yield (poly := changed)
+                    used = {base.op for base in walk(poly)}
 
 
 def vanishes(poly: Poly, conditions: Conditions, splits: int = MOST_SPLITS) -> bool:

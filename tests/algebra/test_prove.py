@@ -314,6 +314,34 @@ IDENTITIES = {
     ),
     "compound interest": (call("limit", t, INFINITY, (1 + a / t) ** t), exp(a), Num(1), []),
     "slope": (call("limit", t, 0, (f_of(f, z + t) - f_of(f, z)) / t), D(f_of(f, z), z), Num(0), []),
+    "saturation": (call("limit", t, INFINITY, 1 / (1 + exp(-t))), Num(1), Num(0), []),
+    "factorial": (over(k, k, binder="product"), fact(n), fact(n - 1), []),
+    "binary family": (y.T * y, over(i, at(y, i)), n, [call("in", y, call("set", 0, 1))]),
+    "schur": (det(grid([A, B], [C, S])), det(A) * det(S - C * A**-1 * B), det(A) * det(S), []),
+    "step under an integral": (
+        integral(call("indicator", lt(t, a)), 0, s),
+        call("min", call("max", a, 0), s),
+        s * call("indicator", lt(s, a)),
+        positive(s),
+    ),
+    "within the family": (
+        at(y, n),
+        Num(0),
+        at(y, n + 1),
+        [over(i, eq(at(y, i), 0), binder="forall")],
+    ),
+    "moving step": (
+        D(E(call("indicator", le(z, a))), a),
+        call("joint", Label("P"), call("outcome", Label("z"), a)),
+        Num(0),
+        is_("random", z),
+    ),
+    "least": (
+        call("argmin", a, SUPPORT, over(i, (at(y, i) - a) ** 2)),
+        over(i, at(y, i)) / n,
+        over(i, at(y, i)),
+        [],
+    ),
     "same optimiser": (
         call("argmax", a, SUPPORT, over(i, exp(-((at(y, i) - a) ** 2) / s), binder="product")),
         call("argmin", a, SUPPORT, over(i, (at(y, i) - a) ** 2)),
@@ -342,6 +370,7 @@ CLAIMS = {
     "unit interval": (le(p * (1 - p), Num(1) / 4), le(p * (1 - p), Num(1) / 5), unit),
     "tangent": (le(log(a), a - 1), le(a - 1, log(a)), []),
     "variance": (le(0, Var(z)), lt(0, Var(z)), is_("random", z)),
+    "jensen": (le(E(log(z)), log(E(z))), le(log(E(z)), E(log(z))), is_("random", z) + positive(z)),
     "solved": (
         implies(eq(a / t + b, 0), eq(t, -a / b), t),
         implies(eq(a / t + b, 0), eq(t, a / b), t),
@@ -410,3 +439,23 @@ def test_a_divisor_that_may_vanish_is_a_condition():
 )
 def test_costly_terms_end_without_a_proof(costly):
     assert prove(eq(costly, 2 * costly), Facts()) is None
+
+
+def test_a_convention_is_a_condition():
+    bell = exp(-((t / s) ** 2) / 2) / (sqrt(2 * PI) * s)
+    claim = eq(call("density", call("normal", a, s**2), t + a), bell)
+    assert prove(claim, Facts()).conditions == (lt(0, s),)
+    assert prove(claim, Facts(is_("real", s))) is None
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        eq(integral(1 / t**2, -1, 1), -2),
+        eq(over(k, Num(2) ** k, 0, INFINITY), -1),
+        eq(integral(t / (1 + t**2), -INFINITY, INFINITY), 0),
+    ],
+    ids=str,
+)
+def test_what_diverges_has_no_value(claim):
+    assert prove(claim, Facts()) is None
