@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
+from derive.reading.quantify import MOMENTS
 from derive.solver.gradients import NoGradient, gradient
 from derive.solver.model import Model
 from derive.solver.products import Product, chain, is_inner, key, mentions, write
@@ -11,7 +12,9 @@ from derive.solver.scalars import factored, neatest, polished
 from derive.solver.tidy import Tidy
 from derive.solver.working import Answer, Row, Unsolved, Working
 from derive.terms import (
+    INFINITY,
     ZERO,
+    Sym,
     Term,
     call,
     free_symbols,
@@ -21,11 +24,14 @@ from derive.terms import (
     shape,
 )
 
-_OPEN = frozenset({"expect", "variance", "covariance", "derivative", "integral", "limit", "at"})
+_OPEN = frozenset({*MOMENTS, "derivative", "integral", "limit", "at"})
 
 
 def find(working: Working, model: Model, target: Term) -> Answer:
     tidy, rows = model.tidy, [Row(None, target)]
+    for piece in _pieces(model.ask.unfold(target)):
+        if piece.op in MOMENTS and not _random(model, piece):
+            raise Unsolved(f"The note does not say what is random in {working.maths(target)}.")
     methods = []
     for method, change in _METHODS:
         changed = change(model, rows[-1].right)
@@ -41,8 +47,9 @@ def find(working: Working, model: Model, target: Term) -> Answer:
     pieces = {key(piece): Row(piece, _value(model, piece)) for piece in _pieces(spread)}
     if stuck := [row.left for row in pieces.values() if row.left and _pieces(row.right)]:
         raise Unsolved(f"No closed form was found for {working.maths(stuck)}.")
-    for row in pieces.values():
-        working.say(_REASONS.get(row.left.op if row.left else "", "Directly,"), row)
+    for operator, reason in _REASONS.items():
+        if alike := [row for row in pieces.values() if row.left and row.left.op == operator]:
+            working.say(reason, *alike)
     value = _put_in(spread, lambda piece: pieces[key(piece)].right)
     result = _plainest(model, value)
     working.conclude([Row(target, result)])
@@ -53,6 +60,8 @@ _REASONS = {
     "expect": "From the moments of the stated distributions,",
     "derivative": "By the product rule and the chain rule,",
     "integral": "Integrating,",
+    "limit": "In the limit,",
+    "at": "At the given point,",
 }
 
 
@@ -72,7 +81,32 @@ def _value(model: Model, piece: Term) -> Term:
             return polished(model.tidy, gradient(model.tidy, body, piece.args[1]))
         except NoGradient:
             pass
-    return _plainest(model, model.simplified(piece))
+    return _plainest(model, model.simplified(_against_written_density(model, piece)))
+
+
+def _against_written_density(model: Model, piece: Term) -> Term:
+    """An expectation as an integral or a series, if the note writes out the density."""
+    for density in model.ask.densities if piece.op == "expect" else ():
+        x, facts = density.variable, model.ask.facts
+        if (
+            isinstance(x, Sym)
+            and not x.shape
+            and _random(model, piece) == {x.name} - facts.laws.keys()
+        ):
+            domain = facts.domains[x.name]
+            low, high = (
+                next((b.value for b in bounds), end)
+                for bounds, end in ((domain.lower, -INFINITY), (domain.upper, INFINITY))
+            )
+            binder, kind = (
+                ("sum", "range") if "integer" in domain.traits else ("integral", "interval")
+            )
+            return call(binder, x, call(kind, low, high), piece.args[0] * density.body)
+    return piece
+
+
+def _random(model: Model, term: Term) -> set[str]:
+    return {name for name in free_symbols(term) if model.ask.facts.has(name, "random")}
 
 
 def _plainest(model: Model, term: Term) -> Term:
@@ -100,9 +134,7 @@ def _by_linearity(model: Model, term: Term) -> Term:
         tidy = model.tidy
         if piece.op == "expect":
             body, *held = piece.args
-            names = {n for n in free_symbols(body) if tidy.facts.has(n, "random")} - {
-                *map(name_of, held)
-            }
+            names = _random(model, body) - set(map(name_of, held))
             return _spread(tidy.opening(names), body, names, lambda t: call("expect", t, *held))
         if piece.op == "integral":
             variable, domain, body = piece.args

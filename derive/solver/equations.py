@@ -46,20 +46,37 @@ class Elimination(NamedTuple):
 
 
 def eliminations(
-    tidy: Tidy, equations: dict[int, Term], unknowns: Sequence[Term]
+    tidy: Tidy,
+    equations: dict[int, Term],
+    unknowns: Sequence[Term],
+    earlier: Sequence[Elimination] = (),
 ) -> Iterator[list[Elimination]]:
-    """Each solution of the system, as its steps. Equations that are left over go unchecked."""
+    """Each solution of the system, as its steps. Equations that are left over go unchecked.
+
+    Open values are put into the other equations only until all that they hold is solved.
+    """
     if not unknowns:
-        yield []
+        yield list(earlier)
         return
-    for step in _next_steps(tidy, equations, unknowns):
-        rest = {
-            place: tidy(substitute(equation, step.whole())) if step.is_open else equation
-            for place, equation in equations.items()
-            if place != step.place
-        }
-        for later in eliminations(tidy, rest, [u for u in unknowns if u != step.unknown]):
-            yield [step, *later]
+    current = equations
+    for step in still_open(earlier, unknowns):
+        current = {place: tidy(substitute(e, step.whole())) for place, e in current.items()}
+    for step in _next_steps(tidy, current, unknowns):
+        rest = {place: equation for place, equation in equations.items() if place != step.place}
+        yield from eliminations(
+            tidy, rest, [u for u in unknowns if u != step.unknown], [*earlier, step]
+        )
+
+
+def still_open(steps: Sequence[Elimination], unknowns: Sequence[Term]) -> list[Elimination]:
+    """The steps whose values still depend on the unknowns, directly or through one another."""
+    names = set(map(name_of, unknowns))
+    block: list[Elimination] = []
+    for step in reversed(steps):
+        if mentions(step.value, names):
+            names.add(name_of(step.unknown))
+            block.insert(0, step)
+    return block
 
 
 def _next_steps(

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from derive.reading.asks import Ask, Density
+from derive.reading.quantify import general
 from derive.solver.products import mentions, replace
 from derive.solver.tidy import Tidy
 from derive.solver.vectors import free_letter, whole
@@ -47,14 +48,10 @@ def factors(ask: Ask, unknowns: Collection[str]) -> list[Factor]:
 
 
 def named_factor(variable: Term, law: Term) -> Factor:
-    row, indices = DISTRIBUTIONS[law.op], [*free_symbols(variable)][1:]
-    support = call("in", whole(variable), row.support(*law.args))
-    implied = (
-        f for f in (support, *row.conditions(variable, *law.args)) if not mentions(f, indices)
-    )
-    return Factor(
-        variable, law, _log_over_members(variable, call("density", law, variable)), (*implied,)
-    )
+    row = DISTRIBUTIONS[law.op]
+    implied = call("in", variable, row.support(*law.args)), *row.conditions(variable, *law.args)
+    log = _log_over_members(variable, call("density", law, variable))
+    return Factor(variable, law, log, tuple(fact for one in implied for fact in general(one)))
 
 
 def _name(variable: Term) -> str:

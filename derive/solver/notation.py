@@ -5,12 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from derive.terms import Call, Sym, Term, map_args, shape
+from derive.solver.vectors import free_letter
+from derive.terms import Call, Sym, Term, call, free_symbols, map_args, name_of, rename, shape
 from derive.terms.latex import latex
 
 _LETTER = r"\\[A-Za-z]+|[A-Za-z]"
 _BOLD = re.compile(rf"(\\(?:mathbf|boldsymbol|bm))\s*\{{?\s*({_LETTER})")
 _FIRST_LETTER = re.compile(rf"^((?:\\(?:hat|bar|tilde)\{{)*)({_LETTER})")
+
+
+def _unshadowed(term: Term, in_use: set[str]) -> Term:
+    """A sum gets another index where its own already means something."""
+    if term.op not in ("sum", "product"):
+        return map_args(term, lambda arg: _unshadowed(arg, in_use))
+    index, domain, body = term.args
+    if name_of(index) in in_use:
+        other = free_letter(term, *map(Sym, in_use))
+        index, body = other, rename(body, name_of(index), other)
+    return call(term.op, index, domain, _unshadowed(body, in_use | {name_of(index)}))
 
 
 class Notation:
@@ -20,7 +32,7 @@ class Notation:
         self._fonts = {letter: font for font, letter in _BOLD.findall(text)}
 
     def latex(self, term: Term) -> str:
-        return latex(self._styled(term))
+        return latex(self._styled(_unshadowed(term, set(free_symbols(term)))))
 
     def maths(self, terms: Term | Sequence[Term]) -> str:
         """Terms for a sentence: `$a$, $b$ and $c$`."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derive.numeric import Agreement, Disagreement, examine
 from derive.solver.curvature import Provisos, concave
-from derive.solver.equations import Elimination, closed_values
+from derive.solver.equations import Elimination, closed_values, still_open
 from derive.solver.gradients import degree, gradient
 from derive.solver.model import Model
 from derive.solver.notation import Notation
@@ -138,42 +138,46 @@ def _by_concavity(
     has_logarithm = goal.sense > 0 and not system.constraints and tidy.signs.positive(upward)
     if has_logarithm and (provisos := concave(tidy, call("log", upward), names)) is not None:
         return f"The logarithm of {subject} is a sum of concave terms.", provisos
-    if system.constraints or any(step.is_open for step in steps):
-        return None
-    return _in_turn(notation, model, goal, upward, steps)
+    return None if system.constraints else _in_turn(notation, model, goal, upward, steps)
 
 
 def _in_turn(
     notation: Notation, model: Model, goal: Goal, upward: Term, steps: list[Elimination]
 ) -> tuple[str, Provisos] | None:
-    """Concavity in one unknown after another, where no best value depends on a later unknown."""
-    subject = notation.maths(goal.function)
-    sentences: list[str] = []
+    """Concavity in one group of unknowns after another, where no group's best value depends on
+    a later one."""
+    groups: list[str] = []
     provisos: Provisos = []
-    for step in steps:
-        if not (found := _concave_in(model, upward, step.unknown)):
-            return None
-        opening = (
-            "That best value does not depend on the later unknowns, and at it"
-            if sentences
-            else "The function"
-        )
-        sentences.append(f"{opening} {subject} is {goal.bent} in {notation.maths(found[0])}.")
-        provisos += found[1]
-    return " ".join(sentences), provisos
+    together: list[Term] = []
+    for count, step in enumerate(steps, 1):
+        together.append(step.unknown)
+        if not still_open(steps[:count], [later.unknown for later in steps[count:]]):
+            if not (found := _concave_in(model, upward, together)):
+                return None
+            groups.append(f"in {notation.maths(found[0])}")
+            provisos, together = provisos + found[1], []
+    why = (
+        f"The function {notation.maths(goal.function)} is {goal.bent} {', and then '.join(groups)}."
+    )
+    return why + " No best value depends on an unknown that comes later." * (
+        len(groups) > 1
+    ), provisos
 
 
-def _concave_in(model: Model, function: Term, unknown: Term) -> tuple[Term, Provisos] | None:
-    """A one-to-one change of the unknown in which the function is concave."""
-    changes = [(unknown, unknown)]  # each with its inverse
-    if not shape(unknown) and model.tidy.signs.positive(unknown):
-        changes += [(1 / unknown, 1 / unknown), (call("log", unknown), call("exp", unknown))]
-    elif model.tidy.facts.has(name_of(unknown), "definite"):
-        changes += [(unknown**-1, unknown**-1)]
+def _concave_in(
+    model: Model, function: Term, unknowns: list[Term]
+) -> tuple[list[Term], Provisos] | None:
+    """A one-to-one change of the first unknown that makes the function concave in them all."""
+    first, *rest = unknowns
+    changes = [(first, first)]  # each with its inverse
+    if not shape(first) and model.tidy.signs.positive(first):
+        changes += [(1 / first, 1 / first), (call("log", first), call("exp", first))]
+    elif model.tidy.facts.has(name_of(first), "definite"):
+        changes += [(first**-1, first**-1)]
+    names = set(map(name_of, unknowns))
     found = [
-        (change, provisos)
+        ([change, *rest], provisos)
         for change, back in changes
-        if (provisos := concave(model.tidy, replace(function, unknown, back), {name_of(unknown)}))
-        is not None
+        if (provisos := concave(model.tidy, replace(function, first, back), names)) is not None
     ]
     return min(found, key=lambda pair: len(pair[1]), default=None)

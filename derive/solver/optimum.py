@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from derive.reading.asks import Named
-from derive.solver.equations import Elimination, linear_parts, plainest
+from derive.solver.equations import Elimination, linear_parts, plainest, still_open
 from derive.solver.model import Model
 from derive.solver.optimality import Strength, argue
 from derive.solver.products import has_inverse, mentions
@@ -63,7 +63,7 @@ def _at_optimum(
     """A target is an unknown, its general entry, or a function of it such as its square."""
     step = best[next(iter(free_symbols(target)))]
     if name_of(target):
-        return Row(substitute(step.unknown, hats), substitute(step.value, hats))
+        return _solved(step, hats)
     return Row(
         substitute(target, hats), substitute(model.tidy(substitute(target, step.whole())), hats)
     )
@@ -106,49 +106,60 @@ def _write_up(
     hats: dict[str, Sym],
 ) -> dict[str, Elimination]:
     """Solve one equation after another. Gives each unknown's value, free of multipliers."""
-    tidy = model.tidy
-    shown: dict[str, Term] = {}
-    for step in steps:
-        name, value = name_of(step.unknown), step.value
-        if name not in hats:
-            value = neatest(value, model.simplified(value))
-        shown[name] = value
-        known = {solved: hats[solved] for solved in shown if solved in hats}
-        row = Row(substitute(step.unknown, known), substitute(value, known))
-        if step.place < len(system.gradients):
-            slope = step.equation or system.gradients[step.place]
-            if slope != system.gradients[step.place]:
-                head = _profile(working, model, system, steps[: steps.index(step)])
-            _differentiate(working, head, system.variables[step.place], slope)
-        if step.equation is None:
-            working.say(
-                "Its sign never changes, so the best value is at the end of the range. Define",
-                row,
-            )
-        elif step.place >= len(system.gradients):
+    steps = [
+        s
+        if name_of(s.unknown) in hats
+        else s._replace(value=neatest(s.value, model.simplified(s.value)))
+        for s in steps
+    ]
+    waiting: list[Elimination] = []
+    for count, step in enumerate(steps):
+        known = {n: hats[n] for s in steps[: count + 1] if (n := name_of(s.unknown)) in hats}
+        pending = still_open(steps[:count], [later.unknown for later in steps[count:]])
+        if waiting and not pending:
+            working.say("Substituting back gives", *(_solved(s, known) for s in waiting))
+        waiting = pending
+        if step.place >= len(system.gradients):
             _impose(working, model, system, step, known)
-            working.say(f"Solving for {working.maths(step.unknown)} gives", row)
-        else:
-            _set_to_zero(working, model, step, known, row)
-    multipliers = {m.name for m in system.multipliers}
-    for step in reversed(steps):
-        name = name_of(step.unknown)
-        if mentions(shown[name], multipliers):
-            value = tidy(substitute(shown[name], {m: shown[m] for m in multipliers}))
-            shown[name] = neatest(value, factored(tidy, value), _with_open_exponents(tidy, value))
-    best = {n: s._replace(value=shown[n]) for s in steps if (n := name_of(s.unknown)) in hats}
+            continue
+        slope = step.equation or system.gradients[step.place]
+        function = (
+            head
+            if slope == system.gradients[step.place]
+            else _profile(working, model, system, pending)
+        )
+        _differentiate(working, function, system.variables[step.place], slope)
+        _set_to_zero(working, model, step, known)
+    multipliers = {name_of(s.unknown): s.value for s in steps if name_of(s.unknown) not in hats}
+    best = {
+        name_of(s.unknown): _without(model.tidy, s, multipliers)
+        for s in steps
+        if name_of(s.unknown) in hats
+    }
     for name, step in best.items():
         working.remember(hats[name], substitute(step.whole()[name], hats))
     return best
 
 
+def _solved(step: Elimination, hats: dict[str, Sym]) -> Row:
+    return Row(substitute(step.unknown, hats), substitute(step.value, hats))
+
+
+def _without(tidy: Tidy, step: Elimination, multipliers: dict[str, Term]) -> Elimination:
+    value = step.value
+    while mentions(value, multipliers):
+        value = tidy(substitute(value, multipliers))
+        value = neatest(value, factored(tidy, value), _with_open_exponents(tidy, value))
+    return step._replace(value=value)
+
+
 def _profile(working: Working, model: Model, system: System, steps: list[Elimination]) -> Term:
-    """The objective as a function of what remains, with the open values put in."""
-    values = {name: value for step in steps if step.is_open for name, value in step.whole().items()}
-    remaining = [u for u in (*model.unknowns, *system.multipliers) if u.name not in values]
-    head, body = call("apply", working.name("g", "h", "G"), *remaining), system.lagrangian
-    for name, value in values.items():
-        body = substitute(body, {name: value})
+    """The objective as a function of what remains, with these values put in."""
+    body = system.lagrangian
+    for step in steps:
+        body = substitute(body, step.whole())
+    remaining = [u for u in (*model.unknowns, *system.multipliers) if mentions(body, {u.name})]
+    head = call("apply", working.name("g", "h", "G"), *remaining)
     working.say("Putting this into the objective, define", Row(head, model.tidy(body)))
     return head
 
@@ -162,6 +173,7 @@ def _impose(
     value = substitute(neatest(value, model.simplified(value)), hats)
     working.say("At this point,", Row(substitute(left, hats), value))
     working.say("The constraint requires", Row(value, right))
+    working.say(f"Solving for {working.maths(step.unknown)} gives", _solved(step, hats))
 
 
 def _with_open_exponents(tidy: Tidy, term: Term) -> Term:
@@ -169,15 +181,14 @@ def _with_open_exponents(tidy: Tidy, term: Term) -> Term:
     return tidy(rewrite(term, lambda t: call("exp", opened(t.args[0])) if t.op == "exp" else t))
 
 
-def _set_to_zero(
-    working: Working,
-    model: Model,
-    step: Elimination,
-    hats: dict[str, Sym],
-    row: Row,
-) -> None:
+def _set_to_zero(working: Working, model: Model, step: Elimination, hats: dict[str, Sym]) -> None:
     """A linear system is shown before it is solved."""
-    assert step.equation is not None
+    row = _solved(step, hats)
+    if step.equation is None:
+        working.say(
+            "Its sign never changes, so the best value is at the end of the range. Define", row
+        )
+        return
     sentence = "Setting this to zero gives"
     unknown = step.unknown
     parts = linear_parts(model.tidy, step.equation, unknown) if isinstance(unknown, Sym) else None

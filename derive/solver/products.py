@@ -140,7 +140,9 @@ def _with_bracket_turned(product: Product) -> Product | None:
 
 def _under_one_root(product: Product) -> Product:
     """Factors with one fractional exponent share it."""
-    number, roots, powers = product.number, {}, []  # type: Fraction, dict[Term, list[Power]], list[Power]
+    number = product.number
+    powers: list[Power] = []
+    roots: dict[Term, list[Power]] = {}
     for base, exponent in product.powers:
         if isinstance(base, Num) and exponent == HALF and number.denominator % base.value == 0:
             number, exponent = number * base.value, Num(-HALF.value)

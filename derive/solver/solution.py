@@ -24,6 +24,10 @@ def _plain(spelling: str) -> str:
     return _DECORATION.sub("", spelling)
 
 
+class AskError(Exception):
+    """An ask cannot be understood. The message is one line that starts with its file and line."""
+
+
 @dataclass(frozen=True)
 class Result:
     """One derived quantity."""

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from derive.notes import Note
-from derive.reading.asks import Ask, Named, asks
+from derive.reading.asks import Ask, Named
 from derive.solver.closed_forms import find
 from derive.solver.factors import Factor
 from derive.solver.model import Model
 from derive.solver.notation import Notation
 from derive.solver.optimum import optimise
 from derive.solver.posterior import update
-from derive.solver.solution import Derivation, Result, Solution
+from derive.solver.solution import AskError, Derivation, Result
 from derive.solver.stationarity import Goal
 from derive.solver.vectors import whole
 from derive.solver.working import Answer, Row, Unsolved, Working
@@ -20,19 +20,14 @@ from derive.terms import ShapeError, Sym, call, free_symbols, name_of, shape
 from derive.terms.latex import latex
 
 
-class AskError(Exception):
-    """An ask cannot be understood. The message is one line that starts with its file and line."""
-
-
 class _Malformed(Exception):
     pass
 
 
-def solve(note: Note) -> Solution:
-    """Work out every ask of the note. Raises AskError."""
-    found, notation = asks(note), Notation(note.text)
-    taken = {latex(symbol) for ask in found for symbol in ask.symbols.values()}
-    return Solution(note, tuple(_derivation(note, ask, Working(notation, taken)) for ask in found))
+def work_out(note: Note, asks: Sequence[Ask]) -> tuple[Derivation, ...]:
+    notation = Notation(note.text)
+    taken = {latex(symbol) for ask in asks for symbol in ask.symbols.values()}
+    return tuple(_derivation(note, ask, Working(notation, taken)) for ask in asks)
 
 
 def _derivation(note: Note, ask: Ask, working: Working) -> Derivation:

@@ -50,7 +50,8 @@ def _entrywise(function: Any, first: Any, *rest: Any) -> Any:
 
 def _product(*factors: Any) -> Any:
     """SymPy keeps a 1 x 1 matrix apart from a scalar, so each one is taken out as it closes."""
-    scalar, pending = sympy.Integer(1), []  # type: Any, list[Any]
+    scalar = sympy.Integer(1)
+    pending: list[Any] = []
     for factor in factors:
         while pending and _is_matrix(factor) and pending[-1].cols == factor.rows:
             factor = pending.pop() * factor
