@@ -1,4 +1,4 @@
-"""Each scalar row of the table agrees with itself: its density has mass one and the stated moments."""
+"""Each scalar density of the table has mass one and the moments that stand beside it."""
 
 from fractions import Fraction
 
