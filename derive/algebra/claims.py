@@ -35,7 +35,7 @@ _CONGRUENT = (*_AVERAGES, "product", "limit", "maximum", "minimum", "argmax", "a
 
 def holds(claim: Term) -> bool:
     claim = setting.prepare(claim)
-    if claim.op == "=" and not any(_gaps(claim, NO_SCOPE)):
+    if claim.op == "=" and not any(map(rational.numerator, _gaps(claim, NO_SCOPE))):
         return True
     stated = setting.facts_about(claim)
     setting.learn(claim, stated)
@@ -98,7 +98,7 @@ class _Prover:
 
     def _are_equal(self, claim: Term, scope: Scope) -> bool:
         gaps = list(_gaps(claim, scope))
-        if all(not gap or not rational.numerator(gap) for gap in gaps):
+        if not any(map(rational.numerator, gaps)):
             return True
         if all(zero.vanishes(gap, self.rules) for gap in gaps):
             return True

@@ -130,7 +130,7 @@ def powered(letter: Letter, power: Rational) -> Word:
     whole, part = divmod(absolute(power), 1)
     direction = 1 if power > 0 else -1
     exponents = [1] * int(whole) + [tidy(part)] * bool(part)
-    return tuple(letter._replace(power=direction * exponent) for exponent in exponents)
+    return tuple(letter._replace(power=tidy(direction * exponent)) for exponent in exponents)
 
 
 def rotations(word: Word) -> list[Word]:

@@ -37,7 +37,6 @@ DEPTH = 4
 _UNTRUSTED = (*INDICATORS, "parity", "floor", "pow", "entry", "sum", "product", "limit", "expect")
 
 
-@builds("limit")
 def limit_or_atom(bound: Sequence[Atom], body: Poly) -> Poly:
     (variable,) = bound
     (point,) = domain_of(variable).ends
@@ -202,3 +201,6 @@ class _Approach:
             return functions.gamma(base.args[0])
         ends = {"erf": UNIT, "arctan": functions.pi() * HALF}
         return ends[base.op] * direction if base.op in ends else None
+
+
+builds("limit")(limit_or_atom)

@@ -197,7 +197,6 @@ def _rebuild_det(old: Atom, change: Change) -> Poly:
     return det(tabulate(lambda i, j: change(entries(i, j)), base.shape[0]))
 
 
-@builds("rank")
 def rank(array: Poly) -> Poly:
     matrix = only(array)
     if len(matrix.shape) == 2 and len(found := words.content(Letter(matrix)) or {}) == 1:
@@ -328,3 +327,6 @@ def _turns(matrix: Words) -> list[Words]:
 def _turn_order(matrix: Words) -> tuple[bool, list[tuple[int, list[tuple[int, Rational, bool]]]]]:
     is_scalar = any(word and word[0].rows == UNIT for word in matrix)
     return not is_scalar, sorted(map(_word_order, matrix))
+
+
+builds("rank")(rank)

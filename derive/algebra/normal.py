@@ -64,7 +64,7 @@ def array(term: Term, scope: Scope = NO_SCOPE) -> Array:
     if isinstance(term, Sym):
         found = scope.get(term.name) or variable(term)
         return partial(words.element, found) if term.shape else _constant(found.poly)
-    memory = workspace().memory
+    memory = workspace().forms
     question = term, *(scope[name] for name in free_symbols(term) if name in scope)
     if question not in memory:
         workspace().spend()

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, groupby, islice, permutations, product
 from typing import Any, NamedTuple, TypeAlias
 from zlib import crc32
@@ -45,12 +46,12 @@ class Atom:
         self.poly = Poly({((self, 1),): 1})
         self.shape: tuple[Poly, ...] = ()
         self.domain: Domain | None = None
-        self.free: frozenset[str] = frozenset().union(*(part.free for part in self.parts))
-        self.free -= {variable.name for variable in bound}
+        self.free: frozenset[str] = frozenset().union(*[part.free for part in self.parts])
+        if bound:
+            self.free -= {variable.name for variable in bound}
         # An order that ignores the names of bound variables, and the hash seed.
         self.rank: int = min(
-            hash((crc32(f"{op}{name}".encode()), *(arg.rank for arg in args)))
-            for name, args in forms
+            [hash((_checksum(op, name), *[arg.rank for arg in args])) for name, args in forms]
         )
 
     @property
@@ -64,6 +65,11 @@ class Atom:
         if self.op == "variable":
             return str(self.name)
         return f"{self.op}{self.name or ''}{list(self.bound) or ''}{self.args}"
+
+
+@lru_cache(maxsize=4096)
+def _checksum(op: str, name: Hashable) -> int:
+    return crc32(f"{op}{name}".encode())
 
 
 def domain_of(variable: Atom) -> Domain:
@@ -147,7 +153,10 @@ class Poly:
             return self * scale
         if (scale := self.number) is not None:
             return other * scale
-        workspace().spend(len(self.terms) * len(other.terms))
+        workspace().spend(pairs := len(self.terms) * len(other.terms))
+        if pairs == 1:
+            ((these, a),), ((those, b),) = self.terms.items(), other.terms.items()
+            return monomial(these + those, a * b)
         return add(
             monomial(these + those, a * b)
             for these, a in self.terms.items()
@@ -257,8 +266,11 @@ def only(poly: Poly) -> Atom:
 
 def split(factors: Monomial, inside: Callable[[Atom], object]) -> tuple[Monomial, Monomial]:
     """The factors whose atoms pass a test, and the others."""
-    these = tuple(factor for factor in factors if inside(factor[0]))
-    return these, tuple(factor for factor in factors if factor not in these)
+    these: list[tuple[Atom, Rational]] = []
+    others: list[tuple[Atom, Rational]] = []
+    for factor in factors:
+        (these if inside(factor[0]) else others).append(factor)
+    return tuple(these), tuple(others)
 
 
 def collect(poly: Poly, inside: Callable[[Atom], object]) -> dict[Monomial, Poly]:

@@ -26,6 +26,8 @@ NEGATIVE, ZERO, POSITIVE = 1, 2, 4
 ANY, NOT_NEGATIVE, NOT_POSITIVE, NOT_ZERO = 7, 6, 3, 5
 DEPTH = 3  # how many bounds and known signs one argument may use
 MOST_TERMS = 24
+# Atoms that might not have been made, had more signs been known.
+_SIGN_SENSITIVE = {"abs", "parity", "is_positive", "pow", "sum", "limit", "argmax"}
 
 
 def _of_number(value: Rational) -> int:
@@ -208,6 +210,8 @@ def learn(poly: Poly, known: int, throughout: bool = False) -> None:
             found &= space.signs_throughout.get(pattern, ANY)
             space.signs_throughout |= {pattern: found, opposite: flipped(found)}
     space.memory = {}
+    if known != NOT_ZERO and any(a.op in _SIGN_SENSITIVE for a in space.atoms.values()):
+        space.forms = {}
 
 
 def is_contradictory() -> bool:
@@ -220,13 +224,13 @@ def is_contradictory() -> bool:
 def supposing(poly: Poly, known: int) -> Iterator[None]:
     """Work in one case of a proof by cases."""
     space = workspace()
-    signs, memory = space.known_signs, space.memory
-    space.known_signs = list(signs)
+    before = space.known_signs, space.memory, space.forms
+    space.known_signs, space.forms = list(space.known_signs), {}
     try:
         learn(poly, known)
         yield
     finally:
-        space.known_signs, space.memory = signs, memory
+        space.known_signs, space.memory, space.forms = before
 
 
 def is_integer(poly: Poly) -> bool:

@@ -38,6 +38,7 @@ class Workspace:
     atoms: dict[Hashable, Atom] = field(default_factory=dict)
     numbers: dict[Hashable, int] = field(default_factory=dict)
     memory: dict[Hashable, Any] = field(default_factory=dict)
+    forms: dict[Hashable, Any] = field(default_factory=dict)  # of terms; they outlast `memory`
     known_signs: list[tuple[Poly, int]] = field(default_factory=list)
     signs_throughout: dict[Hashable, int] = field(default_factory=dict)  # of a whole family
     invertible: set[Atom] = field(default_factory=set)
