@@ -6,6 +6,7 @@ understood, or one small repair makes the step hold.
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from derive.judge.findings import Finding
@@ -24,7 +25,9 @@ from derive.terms.latex import latex
 
 # Repairs that no unread fact is likely to mimic. The others put one symbol for another, or drop
 # one, and so does a substitution that we know nothing of.
-TELLING = [kind for kind in ALL_KINDS[:9] if kind != "a subscript, prime or accent"]
+TELLING = ["a sign", "a number", "a power", "an index", "a transpose", "a numeric factor", "the order"]
+SWAPS = ["a subscript, prime or accent", "a symbol", "a symbol, each time"]
+STRAY_USES = 2
 _COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
 
 
@@ -37,11 +40,14 @@ class Record:
     seen: set[str] = field(default_factory=set)  # the symbols of earlier claims
     doubted: set[str] = field(default_factory=set)  # those of equations that we could not use
     trusted: set[Rule] = field(default_factory=set)  # rules that a confirmed step relied on
+    uses: Counter[str] = field(default_factory=Counter)  # how many sides of the passage have a symbol
     any_refuted: bool = False
     last_claim: Claim | None = None  # of the passage
 
     def begin(self, claims: list[Claim]) -> None:
         self.doubted, self.last_claim = set(), claims[-1] if claims else None
+        sides = {side: term for claim in claims for side in (claim.left, claim.right) if (term := claim.term(side))}
+        self.uses = Counter(name for term in sides.values() for name in free_symbols(term))
 
     def saw(self, claim: Claim, finding: Finding, sides: list[Term]) -> None:
         names = {name for side in sides for name in free_symbols(side)}
@@ -74,7 +80,9 @@ class Blame:
             return None
         failure = Trial(meaning, USUAL, left, right, Unfolding(self.scope), written, [], [], (), (), Undecided("", False), False)
         repairer = Repairer(self.bench, self.record.text, claim, failure)
-        repairs = repairer.of_side(claim.right, ["a transpose", "the order", "a power"]) if claim.sign == "=" else []
+        kinds = ["a transpose", "the order", "a power", "a matrix factor", *SWAPS[:2]] if claim.sign == "=" else []
+        side = claim.left if part is not written and any(p is part for p in subterms(left)) else claim.right
+        repairs = repairer.of_side(side, kinds) if side is claim.right or not claim.previous else []
         shapes = [shape(arg) for arg in part.args]
         stated = all(name in self.scope.passage.declared or not s.shape and self._is_plain(name) for name, s in free_symbols(part).items())
         grave = part.op == "mul" or (part.op == "=" and sorted(map(len, shapes)) in ([0, 2], [2, 2]) and all(ONE not in of for of in shapes))
@@ -89,18 +97,28 @@ class Blame:
         if any(part.op in ("apply", "conditional", "support") for part in subterms(trial.proposition)):
             return False
         bodies = [part.args[0] for part in subterms(trial.proposition) if part.op in MOMENTS]
-        if not all(any(map(self.scope.is_random, free_symbols(body))) for body in bodies):
+        if not all(any(map(self._is_said_to_be_random, free_symbols(body))) for body in bodies):
             return False
         if any(rule.standing != "sound" and is_name(rule.head) for rule in trial.rules):
             return False
         indices = {index.name for index in free_indices(trial.proposition)}
         return all(self._is_plain(name) for name in free_symbols(trial.proposition) if name not in indices)
 
+    def _is_said_to_be_random(self, name: str) -> bool:
+        return any(fact.start and fact.proposition.op in ("random", "identical") for fact in self.scope.about([name]))
+
+    def _appears_from_nowhere(self, trial: Trial) -> bool:
+        """Whether the right side brings in a symbol that nothing ties to the left."""
+        left, right = trial.proposition.args[:2]
+        tied = {n for fact in trial.known if len(free_symbols(fact)) > 1 for n in symbols_in(fact)}
+        return bool(free_symbols(right).keys() - symbols_in(left).keys() - tied)
+
     def _is_plain(self, name: str) -> bool:
         """Whether the note brings the symbol in as a free quantity."""
         stated = self.scope.has(name, "real", "<", "<=", "in", "~")
         ornate = plain_name(name) != name or name.startswith((r"\bar", r"\mathrm{"))
-        tied = name in self.scope.passage.tied or name in self.record.doubted or (ornate and not stated)
+        twofold = name.endswith("{}") or (name + "{}" in self.scope.passage.symbols and name + "{}" in self.record.seen)
+        tied = twofold or name in self.scope.passage.tied or name in self.record.doubted or (ornate and not stated)
         return ((stated or name in self.scope.introduced) and not tied) or name.startswith(r"\mathrm{dim}") or name == r"\pm"
 
     def is_assertion(self, claim: Claim, trial: Trial) -> bool:
@@ -118,9 +136,13 @@ class Blame:
         evidence = failure.evidence
         understood = self.understood(failure)
         healed = self._heals(claim, failure)
-        sure = understood and not needs_repair and self.is_assertion(claim, failure)
+        sure = understood and not needs_repair and self.is_assertion(claim, failure) and not self._appears_from_nowhere(failure)
         rigorous = isinstance(evidence, Disagreement) and evidence.rigorous
-        repairs = self._repairs(claim, failure, understood or healed)
+        if failure.proposition.op in ("<", "<="):  # too many edits make an inequality true
+            sure, repairs = sure and _same_symbols(failure), []
+        else:
+            repairs = self._repairs(claim, failure.simpler, understood or healed) if failure.simpler else []
+            repairs = repairs or self._repairs(claim, failure, understood or healed)
         if repairs and (rigorous or repairs[0].trial.proved):
             culprit = repairs[0].claim
             if culprit is not claim:
@@ -151,13 +173,13 @@ class Blame:
         return bool(trial and trial.confirmed)
 
     def _repairs(self, claim: Claim, failure: Trial, any_kind: bool) -> list[Repair]:
-        if len(self.strangers(failure)) > 2 and not failure.meaning.premise and failure.meaning.exact:
+        if len(self.strangers(failure)) > 3 and not failure.meaning.premise and failure.meaning.exact:
             return []
-        kinds = ALL_KINDS if any_kind else ALL_KINDS[:10]
+        kinds = ALL_KINDS if any_kind else [kind for kind in ALL_KINDS if kind in (*TELLING, *SWAPS)]
         repairer = Repairer(self.bench, self.record.text, claim, failure)
 
         def credible(repairs: list[Repair]) -> list[Repair]:
-            return [r for r in repairs if any_kind or r.mending.kind in TELLING or self._is_accounted_for(r)]
+            return [r for r in repairs if any_kind or r.mending.kind in TELLING or self._is_accounted_for(r, failure)]
 
         imposed = claim.role == "assume" and not claim.previous
         if imposed:
@@ -169,13 +191,20 @@ class Blame:
             found = credible(repairer.of_side(claim.left, kinds)) + found
         rules = [rule for rule in failure.rules if self._is_open(rule, claim, failure)]
         for rule in sorted(rules, key=lambda rule: rule.start)[-4:] if not found else ():
-            if found := credible(repairer.of_rule(rule, kinds)):
+            about_it = imposed or rule.head == failure.left
+            if found := credible(repairer.of_rule(rule, kinds if about_it else TELLING[:5])):
                 break
         return found
 
-    def _is_accounted_for(self, repair: Repair) -> bool:
+    def _is_accounted_for(self, repair: Repair, failure: Trial) -> bool:
         """Whether we know what the symbols that come and go stand for."""
         symbols = self.scope.symbols
+        old, new = repair.mending.swapped
+        before, after = (free_symbols(call("tuple", *sides)) for sides in ((failure.left, failure.right), (repair.trial.left, repair.trial.right)))
+        if old in after and new in before and repair.claim.previous is not None or (old in after and old in free_symbols(repair.term) and new in free_symbols(repair.term) and new in before):
+            return True  # the step had both already, and still has
+        if old not in self.scope.introduced | self.scope.passage.tied and self.record.uses[old] <= STRAY_USES and not self.scope.about([old]):
+            return plain_name(old) == old  # nothing says what it is, and hardly anything uses it
         return all(self._is_plain(n) or (n in symbols and self.scope.definitions.matches(symbols[n])) for n in repair.mending.swapped)
 
     def _is_copied_on(self, claim: Claim) -> bool:

@@ -52,7 +52,7 @@ class Case:
 
     def decide(self, may_refute: bool = True) -> dict[Claim, Finding]:
         claim = self.claim
-        finding = self._special() or self._confirmed() or self._consequence() or self._inherited()
+        finding = self._special() or self._confirmed() or self._confirmed_past_a_name() or self._consequence() or self._inherited()
         if finding:
             return {claim: finding}
         role = self._role()
@@ -91,12 +91,24 @@ class Case:
             if left is None or right is None or (left, right) in seen:
                 continue
             seen.add((left, right))
-            for meaning in law_meanings(left, right, self.scope) if claim.sign == r"\sim" else meanings(claim, left, right, self.scope):
+            distributed = claim.sign == r"\sim" and left.op != right.op
+            for meaning in law_meanings(left, right, self.scope) if distributed else meanings(claim, left, right, self.scope):
                 if trial := self.bench.best(meaning, left, right, reading):
                     if trial.confirmed and meaning.sufficient:
                         return confirmation(trial)
                     self.tried.append(trial)
         return None
+
+    def _confirmed_past_a_name(self) -> Finding | None:
+        """In `a = g(x) = b` with g unknown, what can be checked is that a equals b."""
+        previous = self.claim.previous
+        unknown = self.left.op == "apply" and not self.scope.definitions.matches(self.left)
+        earlier = previous and unknown and self.claim.sign == previous.sign == "=" and self.claim.term(previous.left)
+        if not earlier or self._is_new_name(earlier):
+            return None
+        self.scope.definitions.forget(lambda rule: rule.claim is previous)
+        trial = self.bench.best(Meaning(lambda a, b: call("=", a, b)), earlier, self.right)
+        return confirmation(trial) if trial and trial.confirmed else None
 
     def _is_new_name(self, term: Term) -> bool:
         """Whether nothing is known of it, so that no trial could succeed."""
@@ -169,13 +181,15 @@ class Case:
         """What a relation that does not hold in general is doing here."""
         claim, left, right = self.claim, self.left, self.right
         if claim.sign == r"\sim":
-            return "law"
+            return "law" if left.op != right.op else "claim"
         if claim.sign not in (*EQUALS, r"\propto"):
             stated = claim.role in ("assume", "case", "define") or "premise" in claim.moods
             return "case" if stated and not claim.previous else "bound"
         if claim.sign == "=:" or (claim.previous and self._is_new_name(right)):
             return "name"
         to_solve = claim.moods & {"solving", "stationary"} or derivative_variable(self.head) or claim.role != "state"
+        if claim.previous and is_name(left) and solved_for_head(left, right) and not self.scope.definitions.matches(left) and left.op == "apply":
+            return "definition"
         if claim.previous:
             return "case" if right == ZERO and not claim.following and to_solve else "claim"
         if claim.role == "case" or ("premise" in claim.moods and not claim.arrow):
@@ -201,7 +215,7 @@ class Case:
         if is_name(head):
             return not (head.op == "conditional" and trial and not any(p.op == "conditional" for p in subterms(trial.proposition.args[0])) and not self.scope.definitions.matches(head))
         if trial is None or trial.unfolding.guessed:
-            return True
+            return bool(trial) or not self.bench.misfit
         if head.op in MOMENTS:
             factors = [p for arg in head.args for p in (arg.args if arg.op in ("mul", "pow") else [arg]) if not isinstance(p, Num)]
             simple = all(name_of(p) and not self.scope.definitions.matches(p) for p in factors) and len(factors) <= 2
@@ -247,7 +261,7 @@ class Case:
             return "its mean and variance agree, but " * agreed + "derive cannot tell the distribution of this quantity"
         if any(trial.confirmed for trial in self.tried):
             return "it solves the equation above, but may not be the only solution"
-        if role in ("definition", "name"):
+        if role == "name" or (role == "definition" and not any(trial.rules for trial in self.tried)):
             return f"nothing earlier says what ${(self.claim.right if role == 'name' else self.claim.left).text()}$ is"
         if not self.tried:
             return "the shapes do not fit; state those of its symbols" if self.bench.misfit else "its definitions cannot be unfolded"

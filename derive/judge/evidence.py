@@ -7,9 +7,10 @@ from typing import TypeAlias
 
 from derive.algebra import Proof, prove
 from derive.numeric import Agreement, Disagreement, Undecided, examine
-from derive.terms import Facts, Term
+from derive.terms import Facts, Term, free_symbols
 
 Evidence: TypeAlias = Proof | Agreement | Disagreement | Undecided
+POINTS_FOR_AN_INEQUALITY = 12
 
 
 @lru_cache(maxsize=512)
@@ -21,4 +22,8 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
         return spot
     if proof := prove(proposition, facts):
         return proof
-    return examine(proposition, facts) if isinstance(spot, Agreement) else spot
+    found = examine(proposition, facts) if isinstance(spot, Agreement) else spot
+    if isinstance(found, Agreement) and proposition.op in ("<", "<=") and free_symbols(proposition):
+        if found.points < POINTS_FOR_AN_INEQUALITY:
+            return Undecided("it is too costly to test at as many points as an inequality needs")
+    return found

@@ -59,6 +59,8 @@ class _Hearing:
         for item in passage.items:
             if isinstance(item, Fact):
                 self.scope.add(item)
+                if item.passing and item.proposition.op in ("<", "<=") and all(map(free_symbols, item.proposition.args)):
+                    self.cases.append((item.paragraph, item))
             elif isinstance(item, Claim):
                 if "goal" in item.moods and in_proof:
                     self._conclude()
@@ -168,7 +170,9 @@ class _Hearing:
             defines = is_name(sides[0]) and solved_for_head(*sides)  # and unfolding will use it
             if not defines and (finding.equation or self.record.findings[claim.opening].equation):
                 self.workings.record(Equation(*sides, claim, copied=value_standing == "refuted"))
-        if finding.verdict in ("given", "unchecked") and not finding.inherited and not finding.healed and claim.sign in EQUALS:
+        if claim.previous and left.op == "apply" and not self.scope.definitions.matches(left) and solved_for_head(left, right):
+            self.scope.definitions.add(Rule(left, right, claim, standing, self.scope.number))
+        elif finding.verdict in ("given", "unchecked") and not finding.inherited and not finding.healed and claim.sign in EQUALS:
             self._constrain(claim, finding, left, right)
         if head is not None and (variable := derivative_variable(head)) and not condition and ZERO not in (head, right):
             gradients = [Equation(right, ZERO, source if standing == "refuted" else claim, True, standing == "refuted")]
@@ -189,7 +193,7 @@ class _Hearing:
         shape(call("=", head, value))
         rule = Rule(head, value, source if standing == "refuted" else claim, standing, self.scope.number)
         case = claim.opening.role == "case" or "premise" in claim.moods and not claim.arrow
-        new = not claim.previous and standing != "refuted" and (not finding.confirmed or finding.equation) and finding.verdict != "refuted"
+        new = not claim.previous and not (is_name(value) and not self.scope.definitions.matches(value)) and standing != "refuted" and (not finding.confirmed or finding.equation) and finding.verdict != "refuted"
         self.scope.definitions.add(rule, afresh=new and not case and is_name(head))
         if case:
             self.cases.append((claim.paragraph, rule))

@@ -12,7 +12,18 @@ from derive.reading.model import Claim
 from derive.reading.probability import COMPARISONS
 from derive.reading.quantify import free_indices
 from derive.reading.scope import Scope
-from derive.terms import ZERO, Call, Sym, Term, call, free_symbols, name_of, rewrite, subterms
+from derive.terms import (
+    ZERO,
+    Call,
+    ShapeError,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    name_of,
+    rewrite,
+    subterms,
+)
 from derive.terms.distributions import DISTRIBUTIONS
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
@@ -48,6 +59,9 @@ def meanings(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Me
     if claim.sign in COMPARISONS and claim.sign != "=":
         yield Meaning(COMPARISONS[claim.sign])
         return
+    if left.op == right.op and left.op in DISTRIBUTIONS:
+        yield Meaning(_same_parameters)
+        return
     constants = _constants(left, right, scope)
     proportional = _is_proportional(claim)
     added = any(part in constants for side in (left, right) for part in _summands(side))
@@ -63,6 +77,12 @@ def meanings(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Me
     for variables in _variables(claim, left, right, constants) if relations else ():
         for relation in relations:
             yield _up_to(relation, variables, constants)
+
+
+def _same_parameters(left: Term, right: Term) -> Term:
+    if left.op != right.op:
+        raise ShapeError(right)
+    return call("and", *(call("=", *pair) for pair in zip(left.args, right.args, strict=True)))
 
 
 def _is_proportional(claim: Claim | None) -> bool:

@@ -21,11 +21,14 @@ from derive.terms import (
     call,
     free_symbols,
     shape,
+    substitute,
     subterms,
 )
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import BINDERS
 
 TextEdit = tuple[Span, str]
+_NOT_VALUES = {"outcome", "tuple", "range", "interval", "set", *DISTRIBUTIONS}
 
 
 class Mending(NamedTuple):
@@ -56,6 +59,8 @@ class Editor:
         self.spellings = {s.name: s for s in [*nearby, *(p for p in subterms(call("tuple", side, other)) if isinstance(p, Sym))] if s.span or s.name[0] != "{"}
         self.known = list({**free_symbols(other), **free_symbols(side)}.values())
         self.missing = [s for name, s in free_symbols(other).items() if name not in free_symbols(side)]
+        self.extra = [s for name, s in free_symbols(side).items() if name not in free_symbols(other)]
+        self.matrices = list(dict.fromkeys(part for part in subterms(other) if _is_matrix_factor(part)))[:6]
         self.indices = list(free_indices(call("tuple", side, other)))
         self.nearby = nearby
         self.sites = list(_sites(side, set(subterms(other)), None, 0, lambda term: term, side, (), False))
@@ -98,8 +103,13 @@ class Editor:
         return typed if closed or simple else f"({typed})"
 
 
+def _is_matrix_factor(term: Term) -> bool:
+    inner = term.args[0] if term.op in ("transpose", "pow") else term
+    return bool(term.span) and isinstance(inner, Sym) and len(inner.shape) == 2
+
+
 def _sites(term: Term, others: set[Term], parent: Term | None, position: int, rebuild: Callable[[Term], Term], context: Term, bound: tuple[Sym, ...], shared: bool) -> Iterator[Site]:
-    if term.span and term.op != "outcome":
+    if term.span and term.op not in _NOT_VALUES:
         yield Site(term, term.span, parent, position, rebuild, context, bound, shared)
     if term.op in BINDERS and isinstance(variable := term.args[0], Sym):
         bound = (*bound, variable)
@@ -194,6 +204,8 @@ def _index(editor: Editor, site: Site) -> Edits:
         for index in dict.fromkeys([*site.bound, *editor.indices]):
             if index != site.term and not site.term.args and not index.shape:
                 yield index, editor.replace(site, index.name)
+    elif _parent_op(site) == "range" and site.position == 0 and isinstance(site.term, Sym):
+        yield ONE, editor.replace(site, "1")
 
 
 def _variant(editor: Editor, site: Site) -> Edits:
@@ -205,7 +217,36 @@ def _variant(editor: Editor, site: Site) -> Edits:
 def _symbol(editor: Editor, site: Site) -> Edits:
     if isinstance(old := site.term, Sym) and not (_parent_op(site) == "index" and site.position):
         others = [s for s in (*editor.missing, *site.bound, *editor.known, *editor.nearby[:6]) if _stem(s.name) != _stem(old.name)]
-        yield from _swaps(editor, site, others[:8])
+        yield from _swaps(editor, site, others[:8] if _parent_op(site) != "outcome" or old not in site.bound else [])
+
+
+def _every_symbol(editor: Editor, site: Site) -> Edits:
+    """One that the other side lacks, in all its places."""
+    for old in editor.extra if site.parent is None else ():
+        places = [other for other in editor.sites if other.term == old and old not in other.bound]
+        for new in dict.fromkeys([*editor.missing, *editor.known, *editor.nearby[:6]]) if len(places) > 1 else ():
+            edits = [edit for place in places for _, found, *_ in _swaps(editor, place, [new]) for edit in found]
+            if edits:
+                yield substitute(site.term, {old.name: new}), edits, old.name, new.name
+
+
+def _matrix_factor(editor: Editor, site: Site) -> Edits:
+    """A matrix that the other side has, put before one factor."""
+    if site.term.op != "mul" and shape(site.term) and _parent_op(site) == "mul":
+        for factor in editor.matrices:
+            yield factor * site.term, [((site.span[0], site.span[0]), editor.typed(factor) + " ")], *free_symbols(factor)
+
+
+def _bracket(editor: Editor, site: Site) -> Edits:
+    """A power or factor that belongs to one term of a bracket, and not to all of it."""
+    term = site.term
+    if term.op == "pow" and (base := term.args[0]).op == "add" and base.args[-1].span and isinstance(term.args[1], Num):
+        *others, last = base.args
+        inner = last.args[0] if last.op == "neg" else last
+        if not inner.args and base.args[0].span and inner.span:
+            raised = inner ** term.args[1]
+            text = f"{editor.text[base.args[0].span[0] : inner.span[1]]}^{editor.typed(term.args[1])}"
+            yield Call("add", (*others, -raised if last.op == "neg" else raised)), editor.replace(site, text if site.parent is None else f"({text})")
 
 
 def _without(editor: Editor, site: Site, op: str, numeric: bool) -> Edits:
@@ -294,7 +335,10 @@ KINDS: dict[str, Callable[[Editor, Site], Edits]] = {
     "the order": _order,
     "a constant term": _constant,
     "a symbol": _symbol,
+    "a symbol, each time": _every_symbol,
     "a factor": _symbolic_factor,
+    "a matrix factor": _matrix_factor,
+    "a bracket": _bracket,
     "an operator": _operator,
     "a term": _term,
 }

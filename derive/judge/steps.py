@@ -14,9 +14,10 @@ from derive.judge.trials import Trial
 from derive.notes import Note
 from derive.numeric import Agreement, Disagreement
 from derive.reading import read
+from derive.reading.densities import SPELLED_OUT
 from derive.reading.model import Claim, Passage
 from derive.results import Edit, Fix, Step
-from derive.terms import Span, Term
+from derive.terms import Span, Term, subterms
 from derive.terms.latex import latex
 
 _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
@@ -93,7 +94,9 @@ class _Writer:
             else:
                 yield f"${latex(rule.head)} = {latex(rule.body)}$, by convention"
         for fact in trial.facts:
-            if fact.proposition.op not in ("real", "random"):
+            if any(part.op in SPELLED_OUT for part in subterms(fact.proposition)):
+                yield f"the equation on line {self.line(fact.start)}"
+            elif fact.proposition.op not in ("real", "random"):
                 yield _maths(fact.proposition) + (f" (line {self.line(fact.start)})" if fact.start else "")
         yield from (f"{_maths(convention)}, by convention" for convention in trial.conventions)
         if isinstance(trial.evidence, Proof):

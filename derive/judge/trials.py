@@ -64,6 +64,7 @@ class Trial:
     known: tuple[Term, ...]  # as the engines got them
     evidence: Evidence
     complete: bool  # all definitions and all equations in force took part
+    simpler: Trial | None = None  # the same failure with fewer definitions put in
 
     @property
     def confirmed(self) -> bool:
@@ -91,7 +92,10 @@ def _strongest(tried: list[Trial]) -> Trial | None:
         knew_most = (trial.failed, trial.complete, bool(trial.conventions)) if not trial.confirmed else ()
         return trial.proved, trial.confirmed, *knew_most
 
-    return max(tried, key=strength, default=None)
+    best = max(tried, key=strength, default=None)
+    if best and tried[0].failed and tried[0].proposition != best.proposition:
+        best.simpler = tried[0]
+    return best
 
 
 class Bench:
@@ -255,7 +259,7 @@ def _conventions(proposition: Term, facts: Facts, scope: Scope) -> tuple[tuple[T
         domain = facts.domains[name]
         if name[0] == "{" or symbol in indices or name in facts.laws or name in sizes:
             continue
-        stated = "real" in domain.traits or name in scope.passage.declared
+        stated = "real" in domain.traits
         if len(symbol.shape) >= 2 and symbol.shape[-1] == symbol.shape[-2]:
             if "symmetric" not in domain.traits and _USUALLY_DEFINITE.match(plain_name(name)):
                 (bold if stated else usual).append(call("definite", symbol))

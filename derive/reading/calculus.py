@@ -13,6 +13,7 @@ from derive.syntax import Atom, Atoms, split, walk
 from derive.syntax.brackets import without_layout
 from derive.syntax.spellings import RELATIONS
 from derive.terms import (
+    INFINITY,
     ONE,
     SUPPORT,
     TRUE,
@@ -105,8 +106,8 @@ def _product_end(reader: Reader, atoms: Atoms, start: int, end: int, names: set[
     cuts = [
         place
         for place in range(start + 1, end)
-        if atoms[place].sign in (r"\cdot", r"\times", r"\prod")
-        and atoms[place - 1].sign != r"\prod"
+        if (atoms[place].sign in (r"\cdot", r"\times", r"\prod") or is_symbol(atoms[place]) or atoms[place].kind == "command")
+        and atoms[place - 1].kind not in ("sign", "word")
         and not _uses(atoms[place:end], names)
     ]
     if cuts and not reader.choose("a product covers the factors after it"):
@@ -228,8 +229,21 @@ def _integral(reader: Reader, atoms: Atoms, place: int) -> Read:
     body = reader.expression(inner) if inner else ONE
     for number, variable in enumerate(variables):
         sign = signs[max(0, len(signs) - 1 - number)]
+        if variable.op in ("add", "mul", "div", "exp", "log", "neg"):
+            variable, body = _changed_variable(reader, variable, body, sign)
         body = _bind("integral", variable, _limits(reader, sign), body)
     return body, end
+
+
+def _changed_variable(reader: Reader, measure: Term, body: Term, sign: Atom) -> tuple[Term, Term]:
+    """`d(g(u))` is `g'(u) du`, where u is a variable of the integrand that its limits lack."""
+    limits = free_symbols(_limits(reader, sign, tidy=False))
+    candidates = [s for name, s in free_symbols(measure).items() if name not in limits]
+    candidates = [s for s in candidates if s.name in reader.vocabulary.integrated] or candidates
+    candidates = [s for s in candidates if s.name[0] != "\\"] or candidates
+    if len(candidates) != 1:
+        raise Unreadable("the variable of an integral is not clear")
+    return candidates[0], body * call("derivative", measure.at(None), candidates[0])
 
 
 def _is_differential(atoms: Atoms, at: int) -> bool:
@@ -237,7 +251,7 @@ def _is_differential(atoms: Atoms, at: int) -> bool:
         return False
     variable, rest = atoms[at + 1], atoms[at + 2 : at + 3]
     if atoms[at].kind == "word":
-        return is_symbol(variable) or variable.kind == "group"
+        return is_symbol(variable) or variable.kind == "group" or variable.text == r"\frac"
     closes = not rest or rest[0].kind == "sign" or letter(rest[0]) == "d"
     return is_symbol(variable) and (closes or (at > 0 and atoms[at - 1].sign == r"\int"))
 
@@ -266,10 +280,20 @@ def _without(term: Term, part: Term) -> Term:
     return rewrite(term, lambda t: ONE if t == part else t)
 
 
-def _limits(reader: Reader, sign: Atom) -> Term:
+def _infinite(term: Term) -> Term | None:
+    """An infinity that is shifted, or scaled by what we take to be positive."""
+    inner = [found for arg in term.args[: 1 if term.op == "div" else None] if (found := _infinite(arg))]
+    if len(inner) != 1 or term.op not in ("add", "mul", "div", "neg"):
+        return term if term == INFINITY else None
+    if term.op != "neg":
+        return inner[0]
+    return -INFINITY if inner[0] == INFINITY else INFINITY
+
+
+def _limits(reader: Reader, sign: Atom, tidy: bool = True) -> Term:
     if sign.sub and sign.sup:
-        low = split(sign.sub, ["="])[-1]
-        return call("interval", reader.expression(low), reader.expression(split(sign.sup, ["="])[-1]))
+        ends = [reader.expression(split(end, ["="])[-1]) for end in (sign.sub, sign.sup)]
+        return call("interval", *((tidy and end.op != "neg" and _infinite(end)) or end for end in ends))
     if not sign.sub:
         return SUPPORT
     domain = probability.domain(reader, split(sign.sub, [r"\in"])[-1])

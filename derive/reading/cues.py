@@ -32,12 +32,13 @@ ROLES: dict[Role, re.Pattern[str]] = {
     ),
     "case": _words(rf"(?:if|when|whenever|unless|case|iff|provided){_near(3)}|(?:for(?: all| each| any| every| some)?|whether){_near(0)}"),
     "conclude": _words(
-        r"then|thus|hence|so|therefore|gives?|giving|yield(?:s|ing)?|get|obtain\w*|follows|implies"
+        r"then|thus|hence|so|therefore|gives?|giving|yield(?:s|ing)?|get|obtain\w*|it follows|follows (?:that|as)|implies"
         r"|becomes?|i\.e|we have|finds?|leads to|arrive at|conclude|simplifies|reduces|results? in"
     ),
 }
 ASIDE = _words(r"where|with|for|if|when|whenever|here")  # what it says comes before its sentence
 HYPOTHESIS = re.compile(r"\W*(?:\w+:\s*)?(?:\w+, )?(?:let|assume|suppose|consider|given|under)\b", re.I)
+ASSERTS = re.compile(r"\b(?:is|are|(?:is|are) given by|equals?|equal to|holds(?: that)?)[\s:]*$")
 ONLY_JOINS = re.compile(r"[\s,;]*(?:and|or|as well as|and also|and that)?[\s,]*", re.IGNORECASE)
 
 # These may stand anywhere in a formula's sentence.

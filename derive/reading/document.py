@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from derive.notes import Note
 from derive.reading import cues, probability
+from derive.reading.conventions import KEY_WORDS
 from derive.reading.cues import Role
 from derive.reading.expressions import Reader
 from derive.reading.inference import Declared, Habits, Shapes
@@ -49,7 +50,9 @@ class _Document:
         self.sections = sections(note)
         sentences = [sentence for section in self.sections for sentence in section.sentences]
         formulas = [formula.atoms for sentence in sentences for formula in sentence.formulas]
-        self.vocabulary = Vocabulary(formulas, " ".join(sentence.text for sentence in sentences))
+        prose = " ".join(sentence.text for sentence in sentences)
+        self.vocabulary = Vocabulary(formulas, prose)
+        self.key_words = " ".join(sorted(set(KEY_WORDS.findall(prose))))
         self.habits = Habits(self.vocabulary.values)
         self.inherited = Declared()
         self.stated: set[str] = set()
@@ -120,6 +123,7 @@ class _Document:
             if not joined or (formula.display and not sentence.formulas[number - 1].display and "and" not in gap):
                 role = _role(gap)
                 aside = {"aside"} if role in ("define", "case") and cues.ASIDE.search(gap) else set()
+            supposed &= not cues.ASSERTS.search(gap) or not formula.display
             if role == "state" and sentence.in_theorem and supposed:
                 role = "assume"
             supposed &= role != "conclude"
@@ -187,7 +191,7 @@ class _Document:
         return claims
 
     def _passage(self, level: int, told: list[_Told], declared: Declared) -> Passage:
-        passage = Passage(level, redeclared={name for name, _ in declared.elements})
+        passage = Passage(level, self.key_words, redeclared={name for name, _ in declared.elements})
         facts = [fact for one in told for fact in (*one.said.facts, *one.passing)]
         claims = [claim for one in told for claim in one.claims]
         others = [use for one in told for use in (*one.said.uses, *one.loose)]
@@ -268,6 +272,8 @@ def _condition(reader: Reader, chain: Chain) -> list[Term]:
 
 def _link(claim: Claim) -> Term:
     left, right = claim.left.raw() or ZERO, claim.right.raw() or ZERO
+    if left.op == right.op and left.op in DISTRIBUTIONS:
+        return call("tuple", *(call("=", *pair) for pair in zip(left.args, right.args, strict=True)))
     if right.op in DISTRIBUTIONS:
         value = left.args[1].args[0].args[1] if left.op == "conditional" and left.args[1].args else left
         return call("tuple", left, call("~", value, right))

@@ -48,7 +48,8 @@ class Reader:
 
     def whole(self, atoms: Atoms) -> Term:
         """One side of a relation."""
-        term = (atoms and probability.distribution(self, atoms, by_itself=True)) or self.expression(atoms)
+        special = atoms and (probability.distribution(self, atoms, by_itself=True) or probability.membership(self, atoms))
+        term = special or self.expression(atoms)
         if any(part == DOTS for part in subterms(term)):
             raise Unreadable("the dots have too few neighbours")
         return term
@@ -286,7 +287,7 @@ class Reader:
                 return False
         if head.primes and self.vocabulary.prime_transposes and name not in ("f", "g", "h"):
             return False
-        known, value = name in self.vocabulary.functions, name in self.operands and not head.sub
+        known, value = name in self.vocabulary.functions, name in self.operands and not head.sub and head.kind != "word"
         if len(inner) == 1 and inner[0].kind != "group" and not head.sup:
             return known or not value
         if any(is_symbol(atom) and stem(unwrap(atom)) == name for atom in inner) and value:

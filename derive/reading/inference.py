@@ -78,6 +78,7 @@ class Shapes:
         self._trail: list[str] = []
         self._typed: dict[View, Sym] = {}
         hints = list(_hints(formulas))
+        declared = _rows_as_columns(declared, formulas)
         views = list(dict.fromkeys([*declared.elements, *declared.axes, *(v for f in formulas for v in views_in(f))]))
         ranks = self._ranks(views, formulas, hints, declared, inherited)
         self.found = Declared()
@@ -268,6 +269,14 @@ def _settled(term: Term) -> Term:
         case _:
             return term
     return settled.at(term.span)
+
+
+def _rows_as_columns(declared: Declared, formulas: list[Term]) -> Declared:
+    """A row that is only ever used entry by entry is a plain list."""
+    rows = {view for view, of in declared.elements.items() if of[:1] == (ONE,)}
+    for formula in formulas if rows else ():
+        rows -= {view_of(arg) for part in subterms(formula) if part.op in ("mul", "T") for arg in part.args}
+    return Declared({view: of[view in rows :] for view, of in declared.elements.items()}, declared.axes)
 
 
 def _hints(formulas: list[Term]) -> Iterator[Term]:

@@ -118,6 +118,7 @@ class Passage:
     """A stretch of a note in which each symbol has one meaning."""
 
     level: int
+    key_words: str = ""  # the note's words that call for a convention
     items: list[Fact | Claim | Request] = field(default_factory=list)
     expressions: list[tuple[Term | None, Term]] = field(default_factory=list)  # each with its head
     redeclared: set[str] = field(default_factory=set)  # these start afresh

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from derive.reading.symbols import is_symbol, letter, plain_name, spell, stem, unwrap
 from derive.reading.unreadable import Unreadable
-from derive.reading.vocabulary import has_separators, is_bracket
-from derive.syntax import Atom, Atoms, split
+from derive.reading.vocabulary import SET_SIGNS, has_separators, is_bracket
+from derive.syntax import Atom, Atoms, split, walk
 from derive.syntax.spellings import RELATIONS
 from derive.terms import (
     INFINITY,
@@ -60,7 +60,6 @@ COMPARISONS: dict[str, Callable[[Term, Term], Term]] = {
     r"\le": lambda a, b: call("<=", a, b),
     r"\ge": lambda a, b: call("<=", b, a),
 }
-_SET_SIGNS = (r"\cap", r"\cup", r"\setminus", r"\emptyset", r"\neg")
 _SHORT_NAMES = re.compile(r"[a-z]|exp|be|po|du|chi\^2")  # a distribution only in the right font or place
 # The other way to parametrise: which parameter, how it converts, and the reading's name.
 _REPARAMETRISED: dict[str, tuple[int, Callable[[Term], Term], str]] = {
@@ -94,11 +93,11 @@ def _is_moment(reader: Reader, head: Atom, after: Atom) -> bool:
         return False
     if len(name) > 1 or head.text.startswith(r"\mathbb"):
         return after.kind != "sign" or after.sign in (r"\sum", r"\prod")
-    if name == "C" or not is_bracket(after) or stem(head) in reader.operands:
+    if name == "C" or not is_bracket(after) or (head.kind != "word" and stem(head) in reader.operands):
         return name == "E" and head.kind == "word" and after.kind != "sign"
     if name == "V":
         return after.text == "[]" or head.kind == "word"
-    other = {r"\mathbb{E}", r"\mathrm{E}"} & reader.vocabulary.stems
+    other = r"\mathbb{E}" in reader.vocabulary.stems or "E" in reader.vocabulary.words
     plain = reader.vocabulary.speaks_of_expectation and not other
     return head.kind == "word" or head.bold or after.text != "()" or plain
 
@@ -192,6 +191,7 @@ def _averaged(reader: Reader, body: Term, sub: Atoms | None) -> Term:
     else:
         weight = reader.expression(source)
     outcomes = [o.args[1] for t in subterms(weight) if t.op == "conditional" for o in t.args[1].args]
+    outcomes = outcomes or (list(weight.args[1:2]) if weight.op in ("apply", "density") else [])
     variables = variables or list(dict.fromkeys(outcomes))
     if not variables or not all(isinstance(variable, Sym) for variable in variables):
         raise Unreadable("the variable of an expectation is not clear")
@@ -211,6 +211,8 @@ def _law_name(head: Atom) -> str:
 
 
 def _law(reader: Reader, key: str, parameters: list[Term]) -> Term:
+    if key == "uniform" and reader.vocabulary.discrete_uniform:
+        key = "discrete_uniform"
     if key in _REPARAMETRISED:
         place, convert, other = _REPARAMETRISED[key]
         squared = key == "normal" and any(part.op in ("pow", "identity") for part in subterms(parameters[1]))
@@ -296,10 +298,10 @@ def _names_variables(sub: Atoms) -> bool:
 def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
     name, inner = letter(head), group.parts[0]
     variables = head.sub if head.sub and _names_variables(head.sub) else None
-    stated = any(atom.sign in RELATIONS or atom.sign in _SET_SIGNS for atom in inner)
+    stated = any(atom.sign in RELATIONS or atom.sign in SET_SIGNS for atom in inner)
     if name == "F" and variables and len(variables) == 1 and not head.sup and not head.primes and not has_separators(group):
         return call("distribution_function", reader.expression(variables), reader.expression(inner))
-    conditioned = name in reader.vocabulary.conditioned or bool(variables and name == "f")
+    conditioned = name in reader.vocabulary.conditioned or (name == "f" and bool(variables))
     if head.primes or not (name in DENSITIES or (name in OTHER_DENSITIES and conditioned)):
         return None
     if not stated and (spell(head.sup or []) == "-1" or not reader.is_call(head, replace(group, text="()"))):
@@ -308,7 +310,7 @@ def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
         return None  # one of a family of densities: an unknown function
     of, *rest = split(inner, ["|", ";"])
     given = [atom for part in rest for atom in (*part, Atom("sign", ",", 0, 0))][:-1]
-    if any(map(_is_event, (of, given))):
+    if any(_is_event(part, reader.vocabulary.events) for part in (of, given)):
         return _chance(reader, of, given)
     named = [reader.items(part) for part in split(variables, ["|"])] if variables else []
     if len(named) == 1 and len(named[0]) == 1 and len(variables or []) == 2:
@@ -323,11 +325,18 @@ def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
     return call("conditional", _label(reader, head), *(Call("tuple", tuple(part)) for part in outcomes))
 
 
-def _is_event(atoms: Atoms) -> bool:
-    plain = ("=",)
-    return any((a.sign in RELATIONS and a.sign not in plain) or a.sign in _SET_SIGNS or a.text == r"\Omega" for a in atoms) or (
-        len(atoms) == 1 and spell(atoms[0].sup or []) in ("c", "C")
-    )
+def _is_event(atoms: Atoms, events: set[str]) -> bool:
+    """Anything but a list of values, or of variables with their values."""
+    computed = any(a.sign == "=" for a in atoms) and any(a.sign in ("+", "-") for a in split(atoms, ["="])[0])
+    named = any(a.sign in SET_SIGNS or a.text in events for a in walk(atoms) if a.kind != "word")
+    return computed or named or any(a.sign in RELATIONS and a.sign != "=" for a in atoms)
+
+
+def membership(reader: Reader, atoms: Atoms) -> Term | None:
+    """A set that is built from events, as its indicator."""
+    if any(atom.sign in SET_SIGNS for atom in atoms) or (len(atoms) == 1 and atoms[0].text in reader.vocabulary.events):
+        return call("indicator", event(reader, atoms), span=(atoms[0].start, atoms[-1].end))
+    return None
 
 
 def _chance(reader: Reader, of: Atoms, given: Atoms) -> Term:
@@ -406,6 +415,8 @@ def _named_event(reader: Reader, atoms: Atoms) -> Term:
     """An event with a name holds where a random variable of that name is positive."""
     if len(atoms) == 2 and atoms[0].sign == r"\neg":
         return call("not", event(reader, atoms[1:]))
+    if atoms[1:] and atoms[0].sign in (r"\bigcup", r"\bigcap") and atoms[0].sub and atoms[0].sup:
+        return _some_or_all(reader, atoms[0], event(reader, atoms[1:]))
     if len(atoms) != 1:
         raise Unreadable("this event is not read")
     atom = atoms[0]
@@ -418,6 +429,16 @@ def _named_event(reader: Reader, atoms: Atoms) -> Term:
     if atom.text in (r"\emptyset", r"\Omega"):
         return call("<", int(atom.text != r"\Omega"), 1)
     return call("<", 0, reader.expression(atoms))
+
+
+def _some_or_all(reader: Reader, sign: Atom, member: Term) -> Term:
+    sides = [reader.expression(side) for side in split(sign.sub or [], ["="])]
+    if len(sides) != 2 or not isinstance(sides[0], Sym):
+        raise Unreadable("this event is not read")
+    every = sign.sign == r"\bigcap"
+    factor = call("indicator", member) if every else 1 - call("indicator", member)
+    product = call("product", sides[0], call("range", sides[1], reader.expression(sign.sup or [])), factor)
+    return call("=", product, int(every))
 
 
 def _compare(reader: Reader, left: Atoms, sign: str, right: Atoms) -> list[Term]:

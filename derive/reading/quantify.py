@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from derive.reading.model import Fact, Passage
 from derive.terms import Call, Sym, Term, call, free_symbols, name_of, shape, subterms
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import TRAITS
 
 MOMENTS = ("expect", "variance", "covariance")
@@ -61,6 +62,18 @@ def general(fact: Term) -> Iterator[Term]:
         yield for_all(Call(fact.op, tuple(map(_family, fact.args))))
     else:
         yield for_all(fact)
+        if fact.op == "~":
+            yield from _spread_matrices(fact.args[1])
+
+
+def _spread_matrices(law: Term) -> Iterator[Term]:
+    """In N(m, c V) the matrix V is positive definite."""
+    for role, parameter in zip(DISTRIBUTIONS[law.op].parameters, law.args, strict=True):
+        if "variance" in role or "scale" in role:
+            arrays = [symbol for symbol in free_symbols(parameter).values() if symbol.shape]
+            plain = all(part.op in ("", "mul", "div", "pow", "neg") for part in subterms(parameter))
+            if plain and len(arrays) == 1 and len(shape(parameter)) == len(arrays[0].shape) == 2:
+                yield call("definite", arrays[0])
 
 
 def randomness(passage: Passage, formulas: list[Term]) -> list[Fact]:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import lru_cache
 
+from derive.reading.conventions import conventions
 from derive.reading.definitions import Definitions, Rule
 from derive.reading.model import Fact, Passage
-from derive.terms import Label, Sym, Term, call, free_symbols, fresh, name_of
+from derive.terms import Label, Sym, Term, free_symbols, name_of
 from derive.terms.facts import Law
 
 FACTS_PER_SYMBOL = 24
@@ -64,12 +65,9 @@ class Scope:
         self.definitions.forget_quantities(lambda rule: True)
         self.definitions.forget(lambda rule: rule.head.op in ("", "index"), list(passage.redeclared))
         self.definitions.forget(lambda rule: isinstance(rule.head, Sym) and not free_symbols(rule.body), list(passage.symbols))
-        for name, symbol in passage.symbols.items():
-            family = passage.symbols.get(name[len(r"\bar{") : -1]) if name.startswith(r"\bar{") else None
-            if family and family.shape[1:] == symbol.shape and family.shape and not self.definitions.matches(symbol):
-                index, size = fresh(Sym("i"), symbols_in(family)), family.shape[0]
-                total = call("sum", index, call("range", 1, size), call("index", family, index))
-                self.definitions.add(Rule(symbol, total / size, passage=self.number))
+        for head, body in conventions(passage.symbols, passage.key_words):
+            if not self.definitions.matches(head):
+                self.definitions.add(Rule(head, body, passage=self.number))
 
     def add(self, fact: Fact) -> None:
         names = free_symbols(fact.proposition)

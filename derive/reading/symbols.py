@@ -38,7 +38,7 @@ def unwrap(atom: Atom) -> Atom:
 
 def stem(atom: Atom) -> str:
     """The LaTeX of a letter or word, without scripts or bold."""
-    return rf"\mathrm{{{atom.text}}}" if atom.kind == "word" else atom.text
+    return rf"\mathrm{{{atom.text}}}" if atom.kind == "word" and atom.text[1:] else atom.text
 
 
 def letter(atom: Atom) -> str:

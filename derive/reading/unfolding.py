@@ -18,6 +18,7 @@ from derive.terms import (
     fresh,
     map_args,
     name_of,
+    rewrite,
     shape,
     substitute,
     subterms,
@@ -146,7 +147,8 @@ class Unfolding:
         """A derivative of something that is not defined is one more unknown."""
         self.guessed = True
         indices = [index for part in subterms(term) if part.op == "index" for index in part.args[1:]]
-        symbol = Sym(f"{{{latex(term)}}}", shape(term))
+        spelled = rewrite(term, lambda part: Sym(repr(part)) if part.op in densities.SPELLED_OUT and part.op != "conditional" else part)
+        symbol = Sym(f"{{{latex(spelled)}}}", shape(term))
         return call("apply", symbol, *indices) if indices else symbol
 
 

@@ -23,6 +23,7 @@ from derive.syntax import Atom, Atoms, split, walk
 from derive.syntax.spellings import RELATIONS
 
 SEPARATORS = frozenset({",", ";", "|", r"\|", *RELATIONS})
+SET_SIGNS = (r"\cap", r"\cup", r"\setminus", r"\emptyset", r"\neg", r"\bigcup", r"\bigcap")
 TRANSPOSES = ("T", "t", r"\top")
 
 _NOT_MATHS = re.compile(r"\\(?:text\w*|math(?:rm|sf|it)|operatorname|label|tag|\w*ref|begin|end|mbox)\*?\{[^{}]*\}|\\[a-zA-Z]+")  # fmt: skip
@@ -86,6 +87,7 @@ class Vocabulary:
         self.functions: dict[str, Atom] = {}  # with the brackets of their first call
         self.conditioned: set[str] = set()  # letters called with a bar, as p(x | y)
         self.values: set[str] = set()
+        self.events: set[str] = set()  # letters that are joined like sets inside a probability
         self.defined: set[str] = set()  # letters that stand alone before `=`
         self.stems: set[str] = set()
         self.words = {atom.text for formula in formulas for atom in walk(formula) if atom.kind == "word"}
@@ -96,6 +98,7 @@ class Vocabulary:
         self.prime_transposes = bool(_PRIME_TRANSPOSES.search(prose))
         self.speaks_of_expectation = bool(re.search(r"expect|mean|varian|期待", prose, re.I))
         self.speaks_of_entropy = "entropy" in prose.lower()
+        self.discrete_uniform = bool(re.search(r"discrete uniform", prose, re.IGNORECASE))
         base = _LOG_BASE.search(prose)
         self.log_base = base and {"two": 2, "ten": 10, "2": 2, "10": 10}[base[1].lower()]
         self.entropy_base: Atoms | None = None
@@ -183,6 +186,9 @@ class Vocabulary:
             single = len(inner) == 1 and is_symbol(inner[0]) and after.sup is None
             if has_separators(after) or single:
                 self.functions.setdefault(name, after)
+            if letter(symbol) in ("p", "P", "Pr") and not any(atom.sign in RELATIONS for atom in walk(inner)):
+                if any(atom.sign in SET_SIGNS or spell(atom.sup or []) in ("c", "C") or atom.text == r"\Omega" for atom in inner):
+                    self.events |= {atom.text for atom in walk(inner) if re.fullmatch(r"[A-Z]|\\Omega", atom.text)} - {"C", "N"} | {a.text for a in inner if a.text == "C"}
             if any(atom.sign == "|" for atom in inner):
                 self.conditioned.add(letter(symbol))
 

@@ -92,6 +92,8 @@ SIGNS = (
             r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots \vdots \ddots ... … ⋯ ⋮",
             r"\sum": "∑",
             r"\prod": "∏",
+            r"\bigcup": "⋃",
+            r"\bigcap": "⋂",
             r"\int": "∫",
             r"\iint": r"\iiint \idotsint ∬",
             r"\partial": "∂",
