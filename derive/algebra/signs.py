@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import reduce
+from itertools import permutations
 
 from derive.algebra import knowledge, letters, matrices, rational
 from derive.algebra.poly import (
@@ -114,12 +115,27 @@ def _arguments(poly: Poly, depth: int) -> Iterator[int]:
     if workspace().signs_throughout and (pattern := _pattern(poly)):
         yield workspace().signs_throughout.get(pattern, ANY)
     for base in poly.atoms():
-        if not (bounds := knowledge.bounds(base)):
-            continue
-        parts = coefficients(poly, base)
-        if parts.keys() - {0} == {1} and (slope := _search(parts[1], 0)) not in (ANY, NOT_ZERO):
-            for value, gap in bounds:
-                yield plus(times(slope, gap), _search(parts[1] * value + parts.get(0, NIL), depth))
+        if (bounds := knowledge.bounds(base)) and (parts := coefficients(poly, base)).keys() - {
+            0
+        } == {1}:
+            yield from _at_bounds(parts[1], parts.get(0, NIL), bounds, depth)
+
+
+def _at_bounds(
+    slope: Poly, rest: Poly, bounds: list[tuple[Poly, int]], depth: int
+) -> Iterator[int]:
+    """A line lies on one side of its value at a bound, and between its values at two."""
+    if (direction := _search(slope, 0)) not in (ANY, NOT_ZERO):
+        for value, gap in bounds:
+            yield plus(times(direction, gap), _search(slope * value + rest, depth))
+        return
+    for (low, above), (high, below) in permutations(bounds, 2):
+        if not above & NEGATIVE and not below & POSITIVE:
+            first, second = (_search(slope * value + rest, depth) for value in (low, high))
+            if above & below & ZERO:  # Either end may be reached.
+                yield first | second | plus(first, second)
+            else:
+                yield plus(times(first, flipped(below)), times(second, above))
 
 
 @remembered
