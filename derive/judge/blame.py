@@ -25,7 +25,7 @@ from derive.terms.latex import latex
 
 # Repairs that no unread fact is likely to mimic. The others put one symbol for another, or drop
 # one, and so does a substitution that we know nothing of.
-TELLING = ["a sign", "a number", "a power", "an index", "a transpose", "a numeric factor", "the order"]
+TELLING = ["a sign", "a power", "a number", "an inverse", "an index", "a transpose", "a missing sign", "a numeric factor", "the order"]
 SWAPS = ["a subscript, prime or accent", "a symbol", "a symbol, each time"]
 STRAY_USES = 2
 _COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
@@ -134,6 +134,8 @@ class Blame:
     def refute(self, claim: Claim, failure: Trial, needs_repair: bool) -> tuple[Claim, Finding] | None:
         """The claim at fault, which may be an earlier one, and the finding against it."""
         evidence = failure.evidence
+        if isinstance(evidence, Undecided) and not any(part.op in ("apply", "support") for part in subterms(failure.proposition)):
+            return None  # definite integrals can agree where their integrands do not
         understood = self.understood(failure)
         healed = self._heals(claim, failure)
         sure = understood and not needs_repair and self.is_assertion(claim, failure) and not self._appears_from_nowhere(failure)
@@ -190,9 +192,9 @@ class Blame:
         if left_is_open and not imposed and (not found or (before and self._is_copied_on(claim))):
             found = credible(repairer.of_side(claim.left, kinds)) + found
         rules = [rule for rule in failure.rules if self._is_open(rule, claim, failure)]
-        for rule in sorted(rules, key=lambda rule: rule.start)[-4:] if not found else ():
+        for rule in sorted(rules, key=lambda rule: rule.start)[-6:] if not found else ():
             about_it = imposed or rule.head == failure.left
-            if found := credible(repairer.of_rule(rule, kinds if about_it else TELLING[:5])):
+            if found := credible(repairer.of_rule(rule, kinds if about_it else TELLING[:6])):
                 break
         return found
 

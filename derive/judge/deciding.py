@@ -18,7 +18,7 @@ from derive.judge.laws import law_meanings
 from derive.judge.meanings import EQUALS, Meaning, meanings
 from derive.judge.rounding import rounded
 from derive.judge.trials import Trial, copied_rule
-from derive.numeric import Undecided
+from derive.numeric import Disagreement, Undecided
 from derive.reading.definitions import is_name, solved_for_head
 from derive.reading.model import USUAL, Claim, Reading
 from derive.reading.quantify import MOMENTS
@@ -131,7 +131,7 @@ class Case:
                     confirmed = trial
                 elif trial and not premise.copied and (trial.confirmed or not self._solves(premise.claim)):
                     self.tried.append(trial)
-                if confirmed or (trial and trial.failed):
+                if confirmed or (trial and isinstance(trial.evidence, Disagreement)):
                     break
             if confirmed and not premise.copied:
                 return self._wrong_optimum() or confirmation(confirmed)

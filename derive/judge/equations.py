@@ -66,10 +66,12 @@ class Workings:
             strange = [n for n in names - theirs if n not in scope.symbols or not scope.definitions.matches(scope.symbols[n])]
             if left.op in ("conditional", "apply") and left not in {*subterms(equation.left), *subterms(equation.right)}:
                 return False
-            return (not unknown or plain_name(unknown.name) in theirs) and bool(names & theirs) and (hidden or len(strange) <= 2)
+            akin = hidden or (len(strange) <= 2 and 2 * len(names & theirs) >= len(theirs | set(strange)))
+            return (not unknown or plain_name(unknown.name) in theirs) and bool(names & theirs) and akin
 
         recent = [e for e in reversed(self.equations) if claim.paragraph - e.claim.paragraph <= REACH]
-        yield from [equation for equation in recent[:3] if leads_here(equation)][:2]
+        cued = claim.row or claim.arrow or claim.previous or claim.role == "conclude" or claim.moods & {"solving", "stationary"}
+        yield from [equation for equation in recent[: 3 if cued else 1] if leads_here(equation)][:2]
         estimates = any(plain_name(name) != name for name in free_symbols(call("tuple", left, right)))
         if claim.previous or not (estimates or claim.role == "conclude" or claim.moods & {"stationary", "solving"}):
             return

@@ -105,6 +105,7 @@ class _Hearing:
             later = list(self._defined_later(claim))
             if claim in self.reopened or not (goal or later):
                 continue
+            self.scope.definitions.forget(lambda rule, own=claim: rule.claim is own)  # type: ignore[misc]
             finding = self._decide(claim, may_refute=True, sound_only=goal)
             obligation = self.record.findings[claim].verdict == "given"
             if obligation and finding.confirmed and finding.trial:
@@ -119,7 +120,8 @@ class _Hearing:
         sides = filter(None, (claim.term(claim.left), claim.term(claim.right)))
         for symbol in free_symbols(call("tuple", *sides)).values():
             rules = [option.rule for option in self.scope.definitions.matches(symbol)]
-            if rules and rules[0].start > claim.span[1]:
+            source = rules[0].claim if rules else None
+            if source and source.span > claim.span and self.record.findings[source].verdict == "given" and (source.role == "define" or claim.role == "assume"):
                 yield from rules
 
     def _close_cases(self, paragraph: int | None) -> None:

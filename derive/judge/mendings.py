@@ -63,6 +63,7 @@ class Editor:
         self.matrices = list(dict.fromkeys(part for part in subterms(other) if _is_matrix_factor(part)))[:6]
         self.indices = list(free_indices(call("tuple", side, other)))
         self.nearby = nearby
+        self.sizes = [size for s in (*self.known, *nearby) for size in s.shape if isinstance(size, Sym) and "dim" not in size.name]
         self.sites = list(_sites(side, set(subterms(other)), None, 0, lambda term: term, side, (), False))
 
     def mendings(self, kind: str, shared: bool) -> Iterator[Mending]:
@@ -137,18 +138,26 @@ def _sign(editor: Editor, site: Site) -> Edits:
     term, (start, _) = site.term, site.span
     later = site.parent is not None and site.parent.op == "add" and site.position > 0
     if term.op == "neg" and (inner := term.args[0].span):
-        if minus := editor.find("-−", start, inner[0]):
+        inverts = _parent_op(site) == "pow" and term == -ONE
+        if not inverts and (minus := editor.find("-−", start, inner[0])):
             yield term.args[0], [(minus, "+" if later else "")]
     elif later and site.parent and (before := site.parent.args[site.position - 1].span):
         if plus := editor.find("+", before[1], start):
             yield -term, [(plus, "-")]
-    elif (_is_summand(site) and _parent_op(site) != "neg" and term.op != "add") or (_parent_op(site) == "div" and term.op == "mul"):
+
+
+def _missing_sign(editor: Editor, site: Site) -> Edits:
+    term = site.term
+    leads = _is_summand(site) and _parent_op(site) != "neg" and (_parent_op(site) != "add" or not site.position)
+    if term.op not in ("add", "neg") and (leads or (_parent_op(site) == "div" and term.op == "mul")):
         yield -term, editor.replace(site, "-" + editor.typed(term))
 
 
 def _number(editor: Editor, site: Site) -> Edits:
     if isinstance(term := site.term, Num) and term.value.denominator == 1 and editor.typed(term).strip("{}").isdigit():
         n = term.value
+        if site.parent and site.parent.op == "div" and not site.position and isinstance(below := site.parent.args[1], Num) and n == 1 and below.value % 2 == 0:
+            return  # 1/4 is better mended below the line
         for value in dict.fromkeys([n - 1, n + 1, 2 * n, n / 2, Fraction(1), Fraction(2)]):
             if value != n and value >= (_parent_op(site) not in ("range", "interval", "index", "=")) and value.denominator == 1 and (value != 1 or _parent_op(site) not in ("mul", "pow")):
                 yield Num(value), editor.replace(site, str(value))
@@ -162,15 +171,33 @@ def _power(editor: Editor, site: Site) -> Edits:
         elif plain := re.sub(r"\^(?:\{[^{}]*\}|\w)", "", editor.typed(term), count=1):
             yield base, editor.replace(site, plain)
     raised = site.position == 0 and _parent_op(site) in ("pow", "transpose", "index")
-    if not raised and site.term not in site.bound and term.op in ("", "index", "add", "det", "norm", "expect") and not isinstance(term, Num):
+    if not raised and site.term not in site.bound and term.op not in ("neg", "pow", "transpose") and not isinstance(term, Num) and (term.op not in ("mul", "div", "matrix") or editor.bracketed(term) == editor.typed(term)):
         if _parent_op(site) not in ("index", "outcome", "range") and (site.parent or term.op != "add"):
-            base_text = editor.typed(term) if term.op == "expect" else editor.bracketed(term)
+            base_text = editor.typed(term) if term.op in ("expect", "variance", "apply") else editor.bracketed(term)
             if not shape(term):
                 yield term**2, editor.replace(site, base_text + "^2")
-            if len(shape(term)) == 2 or _parent_op(site) == "mul":
+            if len(shape(term)) == 2 or _parent_op(site) in ("mul", "normal"):
                 yield term**-ONE, editor.replace(site, base_text + "^{-1}")
-            if not shape(term) and _parent_op(site) in ("mul", "div"):
+            if not shape(term) and _parent_op(site) in ("mul", "div") and not term.args:
                 yield call("sqrt", term), editor.replace(site, rf"\sqrt{{{editor.typed(term)}}}")
+
+
+def _inverse(editor: Editor, site: Site) -> Edits:
+    """A function in the place of its inverse."""
+    term, typed = site.term, editor.typed(site.term)
+    bracket = re.search(r"(?:\\left|\\[bB]igg?l?)?[(\[]", typed)
+    if term.op == "apply" and isinstance(function := term.args[0], Sym):
+        inverted = "^{-1}" in function.name
+        name = function.name.replace("^{-1}", "") if inverted else function.name[:-1] + "^{-1}}"
+        changed = Call("apply", (Sym(name, function.shape), *term.args[1:]))
+    elif term.op in ("erf", "erfinv"):
+        inverted, changed = term.op == "erfinv", Call("erf" if term.op == "erfinv" else "erfinv", term.args)
+    else:
+        return
+    if inverted and "^{-1}" in typed:
+        yield changed, editor.replace(site, typed.replace("^{-1}", "", 1))
+    elif bracket and not inverted:
+        yield changed, [((site.span[0] + bracket.start(),) * 2, "^{-1}")]
 
 
 def _transpose(editor: Editor, site: Site) -> Edits:
@@ -216,8 +243,8 @@ def _variant(editor: Editor, site: Site) -> Edits:
 
 def _symbol(editor: Editor, site: Site) -> Edits:
     if isinstance(old := site.term, Sym) and not (_parent_op(site) == "index" and site.position):
-        others = [s for s in (*editor.missing, *site.bound, *editor.known, *editor.nearby[:6]) if _stem(s.name) != _stem(old.name)]
-        yield from _swaps(editor, site, others[:8] if _parent_op(site) != "outcome" or old not in site.bound else [])
+        others = [s for s in (*editor.sizes * (old in editor.sizes), *editor.missing, *site.bound, *editor.known, *editor.nearby[:6]) if _stem(s.name) != _stem(old.name)]
+        yield from _swaps(editor, site, list(dict.fromkeys(others))[:8] if _parent_op(site) != "outcome" or old not in site.bound else [])
 
 
 def _every_symbol(editor: Editor, site: Site) -> Edits:
@@ -276,8 +303,7 @@ def _symbolic_factor(editor: Editor, site: Site) -> Edits:
     yield from _without(editor, site, "mul", numeric=False)
     term = site.term
     if _is_summand(site) and term.op not in ("neg", "add") and not isinstance(term, Num):
-        sizes = [size for s in editor.known for size in s.shape if isinstance(size, Sym) and size.name in editor.spellings]
-        for factor in dict.fromkeys(s for s in (*editor.missing, *sizes) if not s.shape and s.name[0] != "{"):
+        for factor in dict.fromkeys(s for s in (*editor.missing, *editor.sizes) if not s.shape and s.name[0] != "{"):
             yield factor * term, editor.replace(site, f"{editor.spelling(factor)} {editor.typed(term)}"), factor.name
 
 
@@ -326,8 +352,10 @@ def _operator(editor: Editor, site: Site) -> Edits:
 # In the order in which they are tried.
 KINDS: dict[str, Callable[[Editor, Site], Edits]] = {
     "a sign": _sign,
-    "a number": _number,
+    "a missing sign": _missing_sign,
     "a power": _power,
+    "a number": _number,
+    "an inverse": _inverse,
     "an index": _index,
     "a subscript, prime or accent": _variant,
     "a transpose": _transpose,

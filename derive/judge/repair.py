@@ -8,11 +8,10 @@ from itertools import islice
 
 from derive.judge.mendings import KINDS, Editor, Mending
 from derive.judge.trials import Bench, Trial
-from derive.numeric import Disagreement
 from derive.reading.definitions import Option, Rule, solved_for_head
 from derive.reading.model import Claim, Side
 from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding
-from derive.terms import ShapeError, Sym, Term, call, free_symbols, shape
+from derive.terms import ShapeError, Term, call, free_symbols, shape
 
 MAX_CANDIDATES = 500
 MAX_FULL_CHECKS = 6
@@ -41,7 +40,7 @@ class Repairer:
             return (other, term) if on_right else (term, other)
 
         def quick(term: Term) -> bool:
-            return term != other and self._holds(failure.unfolding, *sides(term))
+            return term != other and other not in term.args and self._holds(failure.unfolding, *sides(term))
 
         def check(term: Term) -> Trial | None:
             return self.bench.best(failure.meaning, *sides(term), failure.reading)
@@ -78,17 +77,17 @@ class Repairer:
 
     def _holds(self, unfolding: Unfolding, left: Term, right: Term) -> bool:
         """At the point where the step failed. A step that is ill shaped has none."""
-        meaning, evidence = self.failure.meaning, self.failure.evidence
+        meaning = self.failure.meaning
         try:
             shape(proposition := unfolding(meaning.build(left, right), meaning.varying))
         except (ShapeError, TooDeep):
             return False
-        return evidence.holds(proposition) if isinstance(evidence, Disagreement) else True
+        point = self.failure.point
+        return point.holds(proposition) if point else True
 
     def _search(self, claim: Claim, side: Side, own: Term, other: Term, kinds: list[str], quick: Callable[[Term], bool], check: Callable[[Term], Trial | None]) -> list[Repair]:
         """The repairs of the first kind that has any."""
         nearby = list(free_symbols(self.failure.proposition).values())
-        nearby += [size for symbol in nearby for size in symbol.shape if isinstance(size, Sym) and "dim" not in size.name]
         editor = Editor(self.text, own, other, nearby)
         budget = MAX_CANDIDATES
         for shared in (False, True):
@@ -114,5 +113,5 @@ class Repairer:
 
 
 # Moving a sign or a factor about in a product gives the same repair.
-_ONE_OF_A_KIND = ("a sign", "a numeric factor", "a factor", "a constant term", "a number")
+_ONE_OF_A_KIND = ("a sign", "a missing sign", "a numeric factor", "a factor", "a constant term", "a number")
 ALL_KINDS = list(KINDS)

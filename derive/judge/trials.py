@@ -76,7 +76,13 @@ class Trial:
 
     @property
     def failed(self) -> bool:
-        return isinstance(self.evidence, Disagreement)
+        return self.point is not None
+
+    @property
+    def point(self) -> Disagreement | None:
+        """Where it fails, or seems to."""
+        found = self.evidence.suspicion if isinstance(self.evidence, Undecided) else self.evidence
+        return found if isinstance(found, Disagreement) else None
 
 
 def _one_sided(proposition: Term) -> Undecided | None:
@@ -135,11 +141,12 @@ class Bench:
             yield self._sparing(meaning, left, right)
         yield Unfolding(self.scope, self.oldest)
         used = [rule for trial in tried for rule in trial.rules]
-        if not (tried and tried[-1].failed) or not all(is_name(rule.head) for rule in used):
+        settled = bool(tried) and isinstance(tried[-1].evidence, Disagreement)
+        if not settled or not all(is_name(rule.head) for rule in used):
             closed = Unfolding(self.scope, self.newest, lambda rule: False)
             closed.opens_laws = False
             yield closed
-        if not (tried and tried[-1].failed) or any(rule.standing != "sound" for rule in self.scope.definitions.alternatives(used)):
+        if not (tried and isinstance(tried[-1].evidence, Disagreement)) or any(rule.standing != "sound" for rule in self.scope.definitions.alternatives(used)):
             yield Unfolding(self.scope, self.newest)
 
     def _sparing(self, meaning: Meaning, left: Term, right: Term) -> Unfolding:
@@ -257,7 +264,7 @@ def _conventions(proposition: Term, facts: Facts, scope: Scope) -> tuple[tuple[T
     indices, sizes = free_indices(proposition), _sizes(free_symbols(proposition))
     for name, symbol in free_symbols(proposition).items():
         domain = facts.domains[name]
-        if name[0] == "{" or symbol in indices or name in facts.laws or name in sizes:
+        if name[0] == "{" or symbol in indices or "random" in domain.traits and not symbol.shape[1:] or name in sizes:
             continue
         stated = "real" in domain.traits
         if len(symbol.shape) >= 2 and symbol.shape[-1] == symbol.shape[-2]:

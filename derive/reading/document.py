@@ -22,7 +22,7 @@ from derive.reading.statements import Said, declares, member
 from derive.reading.unreadable import Unreadable
 from derive.reading.vocabulary import Vocabulary, operands
 from derive.syntax import Atom, Chain, chains, split, walk
-from derive.terms import ZERO, ShapeError, Term, call, name_of, shape
+from derive.terms import ZERO, ShapeError, Term, call, name_of, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 
 _CLAIMED = ("=", ":=", "=:", r"\equiv", r"\approx", r"\propto", r"\sim", "<", ">", r"\le", r"\ge")
@@ -221,7 +221,8 @@ class _Document:
             head = claim.term(claim.opening.left)
             sides = [claim.right] if claim.previous else [claim.left, claim.right]
             passage.expressions += [(head, term) for side in sides if (term := claim.term(side))]
-        passage.items[:0] = randomness(passage, [shapes.typed(f) for f in formulas])
+        events = [shapes.typed(part.args[0]) for f in formulas for part in subterms(f) if part.op == "event"]
+        passage.items[:0] = randomness(passage, [shapes.typed(f) for f in formulas], events)
         return passage
 
 

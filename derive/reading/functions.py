@@ -195,6 +195,7 @@ def norm(reader: Reader, group: Atom) -> Term:
 
 def binomial(top: Term, bottom: list[Term]) -> Term:
     """With several lower entries, the multinomial coefficient."""
+    bottom = [entry.args[0] if entry.op == "list" else entry for entry in bottom]
     if len(bottom) == 1 and bottom[0].op != "array":
         return call("binomial", top, bottom[0])
     factorials = [

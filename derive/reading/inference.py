@@ -24,6 +24,7 @@ from derive.reading.ranks import (
 from derive.reading.symbols import plain_name
 from derive.terms import (
     ONE,
+    ZERO,
     Call,
     Label,
     Shape,
@@ -31,6 +32,8 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    free_symbols,
+    fresh,
     map_args,
     shape,
     subterms,
@@ -239,7 +242,7 @@ class Shapes:
         return _settled(typed) if term.op in _WAITING else typed
 
 
-_WAITING = frozenset({"bars", "T", "transpose", "dot", "list", "diag", "array", "tied"})
+_WAITING = frozenset({"bars", "T", "transpose", "dot", "list", "diag", "array", "tied", "event", "binomial", "add"})
 
 
 def _settled(term: Term) -> Term:
@@ -250,7 +253,7 @@ def _settled(term: Term) -> Term:
         ranks = [2] * len(term.args)
     match term.op, ranks:
         case "bars", [rank]:
-            settled = call("norm", first, 2) if rank == 1 else call("det" if rank else "abs", first)
+            settled: Term = call("norm", first, 2) if rank == 1 else call("det" if rank else "abs", first)
         case "T", [0, _] if not any(isinstance(p, Sym) and p.shape for p in parts(first)):
             settled = call("pow", first, rest[0])
         case "T" | "transpose", [rank, *_]:
@@ -262,6 +265,15 @@ def _settled(term: Term) -> Term:
         case "array", _ if rest[1].op == "index" and rest[1].args[1:] == (first,) and rest[0].args[0] == ONE:
             family = rest[1].args[0]
             return family.at(term.span) if same_size(shape(family)[0], rest[0].args[1]) else term
+        case "event", _:
+            settled = call("=", first, 1)
+        case "binomial", [0, 1]:
+            index = fresh(Sym("j"), free_symbols(term))
+            counts = call("factorial", call("index", rest[0], index))
+            settled = call("factorial", first) / call("product", index, call("range", 1, shape(rest[0])[0]), counts)
+        case "add", _ if set(ranks) == {0, 1}:  # a number is added to each entry
+            ones = call("ones", *shape(term.args[ranks.index(1)]))
+            settled = call("add", *(arg if rank or arg == ZERO else (arg * ones).at(arg.span) for arg, rank in zip(term.args, ranks, strict=True)))
         case "tied", [2]:
             settled = call("add", 2 * first, -call("diag", call("diagonal", first)))
         case "list" | "tied", _:

@@ -334,7 +334,7 @@ def _is_event(atoms: Atoms, events: set[str]) -> bool:
 
 def membership(reader: Reader, atoms: Atoms) -> Term | None:
     """A set that is built from events, as its indicator."""
-    if any(atom.sign in SET_SIGNS for atom in atoms) or (len(atoms) == 1 and atoms[0].text in reader.vocabulary.events):
+    if any(atom.sign in SET_SIGNS for atom in atoms):
         return call("indicator", event(reader, atoms), span=(atoms[0].start, atoms[-1].end))
     return None
 
@@ -412,7 +412,7 @@ def _connective(atom: Atom) -> Atom:
 
 
 def _named_event(reader: Reader, atoms: Atoms) -> Term:
-    """An event with a name holds where a random variable of that name is positive."""
+    """An event with a name is a random variable that is one where it holds, and else zero."""
     if len(atoms) == 2 and atoms[0].sign == r"\neg":
         return call("not", event(reader, atoms[1:]))
     if atoms[1:] and atoms[0].sign in (r"\bigcup", r"\bigcap") and atoms[0].sub and atoms[0].sup:
@@ -428,7 +428,7 @@ def _named_event(reader: Reader, atoms: Atoms) -> Term:
         return event(reader, atom.parts[0])
     if atom.text in (r"\emptyset", r"\Omega"):
         return call("<", int(atom.text != r"\Omega"), 1)
-    return call("<", 0, reader.expression(atoms))
+    return call("event", reader.expression(atoms))
 
 
 def _some_or_all(reader: Reader, sign: Atom, member: Term) -> Term:

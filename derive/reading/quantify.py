@@ -48,6 +48,8 @@ def general(fact: Term) -> Iterator[Term]:
     if fact.op == "and":
         for part in fact.args:
             yield from general(part)
+    elif fact.op == "!=" and fact.args[0] == fact.args[1]:
+        return
     elif fact.op in TRAITS or fact.op == "independent":
         members = [term.args[0] if term.op == "index" else term for term in fact.args]
         matrix_trait = fact.op not in ("real", "integer", "random", "identical", "independent")
@@ -76,7 +78,7 @@ def _spread_matrices(law: Term) -> Iterator[Term]:
                 yield call("definite", arrays[0])
 
 
-def randomness(passage: Passage, formulas: list[Term]) -> list[Fact]:
+def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> list[Fact]:
     """A symbol is random if it stands alone in a moment, or is the only candidate in one."""
     stated = [item.proposition for item in passage.items if isinstance(item, Fact)]
     random = {name_of(fact.args[0]) for fact in stated if fact.op in ("random", "identical")}
@@ -98,7 +100,11 @@ def randomness(passage: Passage, formulas: list[Term]) -> list[Fact]:
         random |= {n for n, s in values.items() if _USUALLY_RANDOM.match(n) and (len(s.shape) < 2 or n not in passage.declared)}
         if not random & values.keys() and not passage.introduced >= values.keys():
             random |= {name for name in values if name not in passage.introduced}
+    binary = dict.fromkeys(name_of(event) for event in events)
+    random |= binary.keys()
+    random -= {name_of(size) for symbol in passage.symbols.values() for size in symbol.shape}
     found = [call("random", symbol) for name, symbol in passage.symbols.items() if name in random]
+    found += [call("in", passage.symbols[name], call("set", 0, 1)) for name in binary if name in passage.symbols]
     found += _generic_draws(passage, stated, random)
     return [Fact(fact, 0, 0, False) for fact in found]
 

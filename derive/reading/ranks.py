@@ -97,11 +97,14 @@ class Search:
     def __init__(self, known: dict[View, Shape], bold: Container[View], scalars: Container[View]):
         self.known, self.bold, self.scalars = known, bold, scalars
         self.stated = set(known)
+        self.listed: set[View] = set()  # members of a list x_1, ..., x_n
         self.budget = 0
 
     def settle(self, formulas: list[Term]) -> list[Term]:
         """Rank what these formulas show, and return those that fit no ranks."""
         misfits: list[Term] = []
+        lists = (part.args[2] for formula in formulas for part in subterms(formula) if part.op == "array")
+        self.listed = {view for member in lists if (view := view_of(member))}
         pending = sorted(formulas, key=lambda f: all(part.op != "T" for part in subterms(f)))
         for _ in range(4):
             waiting = []
@@ -148,7 +151,8 @@ class Search:
         name = view[0]
         if view in self.scalars and view not in self.bold:
             return (SCALAR,)
-        if name[0] == "{" or name.startswith((r"\mathrm", r"\mathcal")):
+        plain_member = view in self.listed and view not in self.bold and not name.startswith(r"\Sigma")
+        if name[0] == "{" or name.startswith((r"\mathrm", r"\mathcal")) or plain_member:
             return (VECTOR, SCALAR, MATRIX) if after_array else (SCALAR, VECTOR, MATRIX)
         if _CAPITAL.match(name):
             return (SCALAR, VECTOR, MATRIX) if view[1] == 2 else (MATRIX, VECTOR, SCALAR)

@@ -142,6 +142,9 @@ class Vocabulary:
             for place, atom in enumerate(level):
                 after = level[place + 1] if place + 1 < len(level) else None
                 self._note_transposes(atom, after)
+                if atom.sign in SET_SIGNS:
+                    beside = level[max(0, place - 1) : place + 2]
+                    self.events |= {a.text for a in beside if a.kind == "letter" and a.text.isupper()}
                 if atom.sign in (r"\sum", r"\prod") and atom.sub and atom.sub[-1].text == "0":
                     self.from_zero |= {a.text for a in walk(level[place:]) if a.sub}
                 if is_symbol(atom):
