@@ -49,6 +49,7 @@ class Agreement:
 class Undecided:
     reason: str
     contradictory: bool = False  # no point satisfies the facts
+    suspicion: Disagreement | None = None  # it fails if its integrals are taken as finite sums
 
 
 Outcome = Agreement | Disagreement | Undecided
@@ -217,7 +218,8 @@ class _Series:
 
     def _difference(self, trial: Trial) -> Disagreement | Undecided:
         if trial.point.plan.by_stand_in or trial.point.doubt:
-            return Undecided(self.obstacle or trial.point.doubt)
+            suspicion = None if trial.point.doubt else Disagreement(self.question, trial)
+            return Undecided(self.obstacle or trial.point.doubt, suspicion=suspicion)
         plan = trial.point.plan
         for seed in () if trial.point.rigorous else range(plan.seed, plan.seed + 3):
             with suppress(Failure):

@@ -111,7 +111,7 @@ def _body(args: Args, shapes: list[Shape], same: Same) -> Shape:
 
 
 def _common(args: Args, shapes: list[Shape], same: Same) -> Shape:
-    shapes = [of for arg, of in zip(args, shapes, strict=True) if arg != ZERO] or [()]
+    shapes = [of for arg, of in zip(args, shapes, strict=True) if arg not in (ZERO, -ZERO)] or [()]
     if not all(same_shape(shapes[0], other, same) for other in shapes[1:]):
         raise _Misfit
     return shapes[0]
