@@ -51,7 +51,8 @@ class Rules:
                 continue
             head = max(relation, key=_order)
             scale = relation.pop(head)
-            if not head or not (generic or signs.is_nonzero(scale)):
+            is_endless = any(_find(head, word) is not None for word in relation) if head else True
+            if is_endless or not (generic or signs.is_nonzero(scale)):
                 continue
             for old in [word for word in self.rules if _find(head, word) is not None]:
                 heappush(pending, (0, next(tickets), {old: -UNIT, **self.rules.pop(old)}))
@@ -72,7 +73,7 @@ class Rules:
     def reduce(self, matrix: Words) -> Words:
         pending, done = dict(matrix), {}
         while pending:
-            workspace().spend()
+            workspace().spend(1 + sum(map(len, pending)) // 8)
             word = max(pending, key=_order)
             weight = pending.pop(word)
             for head, tail in self.rules.items():

@@ -440,6 +440,7 @@ def test_a_divisor_that_may_vanish_is_a_condition():
         (a + b + c + s + t + z) ** 200,
         over(k, sin(k**2) / k**2, 1, 10**12),
         A**1000,
+        (B + (u * v.T + Id) * X.T * X) ** -1,
         Num(1) / 0,
     ],
     ids=str,
