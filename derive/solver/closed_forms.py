@@ -111,8 +111,9 @@ def _random(model: Model, term: Term) -> set[str]:
 
 def _plainest(model: Model, term: Term) -> Term:
     tidy = model.tidy
-    expanded = tidy.opening(free_symbols(term))(term)
-    forms = [polished(tidy, form) for form in (term, expanded, model.simplified(term))]
+    opened = tidy.opening(free_symbols(term))
+    term = rewrite(term, lambda part: opened(part) if part.op == "trace" else part)
+    forms = [polished(tidy, form) for form in (term, opened(term), model.simplified(term))]
     return neatest(*forms, *(factored(tidy, form) for form in forms))
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from derive.reading.asks import Ask, Density
 from derive.reading.quantify import general
-from derive.solver.products import mentions, replace
+from derive.solver.products import free_letter, mentions, replace
 from derive.solver.tidy import Tidy
-from derive.solver.vectors import free_letter, whole
+from derive.solver.vectors import whole
 from derive.terms import Sym, Term, call, free_symbols, shape, substitute, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 

@@ -12,6 +12,7 @@ from math import inf
 from derive.solver.products import HALF, chain, mentions, replace, write
 from derive.solver.scalars import slope
 from derive.solver.tidy import Tidy
+from derive.solver.working import Unsolved
 from derive.terms import (
     ONE,
     ZERO,
@@ -30,8 +31,9 @@ from derive.terms import (
 from derive.terms.operators import FUNCTIONS
 
 
-class NoGradient(Exception):
-    """The variable stands under an operator that has no rule here."""
+class NoGradient(Unsolved):
+    def __init__(self) -> None:
+        super().__init__("An unknown stands under an operator that has no rule of differentiation.")
 
 
 def gradient(tidy: Tidy, objective: Term, variable: Term) -> Term:

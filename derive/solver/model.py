@@ -9,10 +9,9 @@ from functools import cached_property
 from derive.algebra import simplify
 from derive.reading.asks import Ask
 from derive.solver.factors import Factor, factors
-from derive.solver.products import key, mentions
+from derive.solver.products import free_letter, key, mentions
 from derive.solver.scalars import collected
 from derive.solver.tidy import Tidy
-from derive.solver.vectors import free_letter
 from derive.solver.working import Unsolved
 from derive.terms import ZERO, Facts, Sym, Term, call, free_symbols, lower, name_of, shape, subterms
 

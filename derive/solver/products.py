@@ -21,6 +21,7 @@ from derive.terms import (
     Term,
     call,
     free_symbols,
+    fresh,
     name_of,
     rename,
     rewrite,
@@ -58,6 +59,12 @@ def mentions(term: Term, names: Collection[str]) -> bool:
 
 def replace(term: Term, part: Term, other: Term) -> Term:
     return rewrite(term, lambda inner: other if inner == part else inner)
+
+
+def free_letter(*terms: Term) -> Sym:
+    """An index that occurs nowhere in the terms."""
+    taken = {part.name for part in subterms(call("tuple", *terms)) if isinstance(part, Sym)}
+    return fresh(Sym(next((letter for letter in "ijklrstu" if letter not in taken), "i")), taken)
 
 
 def has_inverse(term: Term) -> bool:
@@ -107,8 +114,6 @@ def _write_product(product: Product) -> Term:
     """Small factors share a fraction in front, and the large ones follow it."""
     if not product.powers and not product.word:
         return Num(product.number)
-    if product.number < 0 and (turned := _with_bracket_turned(product)):
-        return _write_product(turned)
     if product.number < 0:
         return -_write_product(product.scaled(-1))
     product = _under_one_root(product)
@@ -124,18 +129,6 @@ def _write_product(product: Product) -> Term:
     after = [factor for factor in above if plain and _bulk(factor) > _BRACKET]
     fraction = chain(f for f in above if f not in after) / chain(below)
     return chain([fraction, *after, *product.word])
-
-
-def _with_bracket_turned(product: Product) -> Product | None:
-    """The same product without its minus, if a bracket of mostly negative terms can take it."""
-    for place, (base, exponent) in enumerate(product.powers):
-        parts = base.args if base.op == "add" and exponent in (ONE, MINUS_ONE) else ()
-        added = [opposite for part in parts if (opposite := _opposite(part))]
-        if 2 * len(added) > len(parts) or (parts and _opposite(parts[0])):
-            bracket = call("add", *added, *(-part for part in parts if not _opposite(part)))
-            powers = *product.powers[:place], (bracket, exponent), *product.powers[place + 1 :]
-            return Product(-product.number, powers, product.word)
-    return None
 
 
 def _under_one_root(product: Product) -> Product:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
+from math import comb, prod
 from typing import Any
 
 import sympy
 
-from derive.solver.products import EULER, Product, chain, is_inner, mentions, write
+from derive.solver.products import EULER, MINUS_ONE, Product, chain, is_inner, mentions, write
 from derive.solver.tidy import Tidy
-from derive.terms import PI, Call, Num, Sym, Term, call, map_args, subterms
+from derive.terms import ONE, PI, Call, Num, Sym, Term, call, map_args, subterms
 from derive.terms.latex import latex
 from derive.terms.operators import FUNCTIONS
 
+_MOST_TERMS = 600
 _OPERATORS = {row.sympy: op for op, row in FUNCTIONS.items()} | {
     "Add": "add",
     "Mul": "mul",
@@ -70,6 +72,18 @@ class _Bridge:
         return Call(op, tuple(arg for arg in args if arg is not None))
 
 
+def _expanded_terms(value: Any) -> int:
+    """Roughly how many terms it has when multiplied out, as SymPy does in order to factor."""
+    counts = [_expanded_terms(arg) for arg in value.args]
+    if value.is_Pow and value.exp.is_Rational:
+        return comb(counts[0] + abs(int(value.exp)) - 1, counts[0] - 1) or 1
+    return sum(counts) if value.is_Add else prod(counts)
+
+
+def _in_factors(value: Any) -> Any:
+    return sympy.factor(value) if _expanded_terms(value) <= _MOST_TERMS else value
+
+
 def size(term: Term) -> int:
     return sum(1 for _ in subterms(term))
 
@@ -83,7 +97,18 @@ def factored(tidy: Tidy, term: Term) -> Term:
     """The term over one denominator and in factors, inside its inner products too."""
     bridge = _Bridge(tidy)
     inside = _in_inner_products(tidy.shut(term), lambda vector: factored(tidy, vector))
-    return tidy.shut(bridge.back(sympy.factor(bridge.there(inside))) or term)
+    result = bridge.back(_in_factors(bridge.there(inside))) or term
+    return tidy.shut(write([_without_minus(tidy.shut, p) for p in tidy.shut.products(result)]))
+
+
+def _without_minus(tidy: Tidy, product: Product) -> Product:
+    """A difference in a bracket can take the sign of its product."""
+    for place, (base, exponent) in enumerate(product.powers):
+        is_difference = base.op == "add" and any(p.number < 0 for p in tidy.products(base))
+        if product.number < 0 and is_difference and exponent in (ONE, MINUS_ONE):
+            powers = *product.powers[:place], (tidy(-base), exponent), *product.powers[place + 1 :]
+            return Product(-product.number, powers, product.word)
+    return product
 
 
 def _in_inner_products(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -125,7 +150,9 @@ def roots(tidy: Tidy, equation: Term, unknown: Sym) -> list[Term]:
     """Where a scalar is zero, without the roots whose sign is known to be wrong."""
     bridge = _Bridge(tidy, frozenset({unknown.name}))
     x = bridge.symbol(unknown, unknown)
-    numerator = sympy.numer(sympy.factor(bridge.there(equation)))
+    if _expanded_terms(value := bridge.there(equation)) > _MOST_TERMS:
+        return []
+    numerator = sympy.numer(sympy.factor(value))
     if any(mentions(term, {unknown.name}) for s, term in bridge.terms.items() if s != x):
         return []
     factors = [

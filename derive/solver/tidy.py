@@ -26,6 +26,7 @@ from derive.solver.products import (
 )
 from derive.solver.signs import Signs
 from derive.solver.words import cancelled, inverse, square_blocks
+from derive.solver.working import Unsolved
 from derive.terms import (
     ONE,
     TWO,
@@ -43,6 +44,7 @@ from derive.terms import (
 from derive.terms.shapes import rows_and_columns, same_size
 
 Sum = list[Product]
+_LARGEST_POWER = 40
 _LARGEST_EXPANSION = 4  # the highest power of a bracket that is multiplied out
 
 
@@ -378,6 +380,8 @@ def _bracketed(products: Sum) -> Product:
 
 
 def _whole(term: Term) -> int | None:
+    if isinstance(term, Num) and abs(term.value) > _LARGEST_POWER:
+        raise Unsolved(f"An exponent is above the limit of {_LARGEST_POWER}.")
     return int(term.value) if isinstance(term, Num) and term.value.denominator == 1 else None
 
 

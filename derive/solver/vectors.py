@@ -4,18 +4,12 @@ from __future__ import annotations
 
 from derive.solver.products import Product, is_inner, mentions, write
 from derive.solver.tidy import Tidy
-from derive.terms import ONE, TWO, Sym, Term, call, fresh, name_of, rewrite, shape, subterms
+from derive.terms import ONE, TWO, Sym, Term, call, name_of, rewrite, shape, subterms
 
 
 def whole(variable: Term) -> Term:
     """The family of a member, or else the term itself."""
     return variable.args[0] if variable.op == "index" else variable
-
-
-def free_letter(*terms: Term) -> Sym:
-    """An index that occurs nowhere in the terms."""
-    taken = {part.name for part in subterms(call("tuple", *terms)) if isinstance(part, Sym)}
-    return fresh(Sym(next((letter for letter in "ijklrstu" if letter not in taken), "i")), taken)
 
 
 def is_used_by_entry(term: Term, symbol: Sym) -> bool:

@@ -96,6 +96,8 @@ def test_method(method):
             "not conjugate",
         ),
         ("Let $f(t) = (t - a)^2$.", "maximize $f$ over $t$", "no maximum"),
+        ("Let $f(t) = (t + a + b + c)^{30} - t^2$.", "minimize $f$ over $t$", "No closed form"),
+        ("Let $f(t) = t^{1000000} - t$.", "minimize $f$ over $t$", "above the limit"),
         ("Let $f(u, v) = u^2 - v^2$.", "minimize $f$ over $u$, $v$", "no minimum"),
         ("Let $k$ be an integer and $f(k) = (k - a)^2$.", "minimize $f$ over $k$", "whole numbers"),
     ],
