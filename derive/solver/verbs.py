@@ -17,6 +17,7 @@ from derive.solver.stationarity import Goal
 from derive.solver.vectors import whole
 from derive.solver.working import Answer, Row, Unsolved, Working
 from derive.terms import ShapeError, Sym, call, free_symbols, name_of, shape
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.latex import latex
 
 
@@ -75,6 +76,9 @@ def _log_joint(working: Working, model: Model, factors: list[Factor], title: str
         raise _Malformed(f"the note gives no distribution of data that depends on {unknowns}")
     head = call("apply", working.name(r"\ell", "L", "g", "h"), *model.unknowns)
     working.say(f"Define the {title}", Row(head, call("add", *(factor.log for factor in factors))))
+    for row in (DISTRIBUTIONS[op] for op in dict.fromkeys(f.law.op for f in factors if f.law)):
+        if "rate" in row.parameters and not row.discrete:  # Other authors take the scale.
+            working.say(f"Here ${row.latex}$ takes its {' and '.join(row.parameters)}.")
     kernel = model.kernel(factors)
     working.say_up_to_constant("this is", head, kernel)
     return Goal(head, kernel, 1)
