@@ -98,7 +98,7 @@ def _from_objective(claim: Claim, left: Term, unknown: Sym, scope: Scope) -> Ite
     if (rule := objective(scope, name)) and rule.claim:
         variable: Term = free_symbols(rule.body)[name]
         variable = call("index", variable, *left.args[1:]) if left.op == "index" else variable
-        body = rule.body.args[0] if rule.body.op == "exp" else rule.body
+        body = call("log", rule.body) if rule.body.op == "exp" or rule.head.op == "conditional" else rule.body
         yield Equation(call("derivative", body, variable), ZERO, rule.claim, stationary=True)
 
 

@@ -78,8 +78,9 @@ class Scope:
             if (new_case and fact.proposition.op not in ("real", "random")) or new_law:
                 self.drop(old)
         for name in names:
-            if all(old.proposition != fact.proposition for old in self._facts[name]):
-                self._facts[name] = [*self._facts[name][1 - FACTS_PER_SYMBOL :], fact]
+            others = [old for old in self._facts[name] if old.proposition != fact.proposition]
+            if len(others) == len(self._facts[name]) or (fact.start and not fact.passing):
+                self._facts[name] = [*others[1 - FACTS_PER_SYMBOL :], fact]
         if is_equation(fact.proposition):
             self._equations.append(fact)
         if fact.passing:
