@@ -115,6 +115,12 @@ def test_the_title_is_declared_or_the_opening_heading_or_the_name(render):
     assert "<h1>Said</h1>" in render('---\ntitle: "Said"\n---\n# Part\n').html
     assert "<h1>Part</h1>" in render("# Part\n\nWords.").html
     assert "<h1>note</h1>" in render("Words.\n\n# Part").html
+    assert "<h1>note</h1>" in render("# One\n\n# Two").html
+
+
+def test_code_stays_in_its_paragraph_and_an_image_s_options_are_no_code(render):
+    page = render("Call `f`\n\n```{image} a.png\n:width: 9\n```\n\n```\ng()\n```").main
+    assert page == "<p>Call <code>f</code></p><pre>g()</pre>"
 
 
 def test_a_note_s_text_stays_text(render):

@@ -29,10 +29,14 @@ LARGE_OPERATORS = _commands(
     "sum prod coprod int iint iiint oint bigcup bigcap bigoplus bigotimes bigodot bigvee bigwedge"
     " bigsqcup lim limsup liminf max min sup inf det gcd Pr"
 )
+FUNCTIONS = _commands(
+    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan arg dim ker"
+    " deg hom"
+)
 DELIMITERS = frozenset("()[]|./") | _commands(
     "{ } | langle rangle lvert rvert lVert rVert vert Vert lfloor rfloor lceil rceil backslash"
 )
-SYMBOLS = (RELATIONS | OPERATORS | SPACES | LARGE_OPERATORS | DELIMITERS) | _commands(
+SYMBOLS = (RELATIONS | OPERATORS | SPACES | LARGE_OPERATORS | FUNCTIONS | DELIMITERS) | _commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda"
     " mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta"
     " Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega varGamma varDelta varTheta varLambda varXi"
@@ -42,8 +46,7 @@ SYMBOLS = (RELATIONS | OPERATORS | SPACES | LARGE_OPERATORS | DELIMITERS) | _com
     " div ast star circ bullet diamond odot otimes oplus ominus oslash cap cup sqcap sqcup wedge"
     " vee land lor setminus uplus mid nmid parallel perp uparrow downarrow nearrow searrow colon"
     " dots ldots cdots vdots ddots % $ & # _ bmod mod"
-    " log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan arg dim ker"
-    " deg hom displaystyle textstyle scriptstyle scriptscriptstyle"
+    " displaystyle textstyle scriptstyle scriptscriptstyle"
 )
 # These take a delimiter.
 SIZES = frozenset(

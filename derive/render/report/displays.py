@@ -187,8 +187,8 @@ def _cells(line: list[Atom], signs: Sequence[Atom]) -> list[tuple[list[Atom] | N
     if not tabs and not steps:
         return [([] if line[0].tex in OPERATORS or line[0].kind == "relation" else None, line)]
     cut = (tabs or steps)[0]
-    if steps and cut == steps[0] + 1:
-        cut -= 1
+    if steps and (steps[0] == 0 or cut == steps[0] + 1):
+        cut = steps[0]
     left, right = line[:cut], list(_spaced(line[cut:]))
     if not right:
         return [(None, left)]

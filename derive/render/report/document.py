@@ -41,7 +41,7 @@ def build(
     for index, block in enumerate(note.blocks):
         builder.add(block, plots.get(index, ()))
     body, name = builder.outline.finish(), os.path.basename(note.path)
-    title = _title(note, body) or [os.path.splitext(name)[0]]
+    title = _title(note, body, builder.headings) or [os.path.splitext(name)[0]]
     _rank_headings(builder.headings)
     placeless = [phrase(_PLACE.sub(r"Line \1: ", warning)) for warning in warnings]
     return Report(name, title, body, builder.checks, placeless)
@@ -79,7 +79,7 @@ class _Builder:
                 self.outline.end_paragraph()
                 del self.outline.theorems[-1:]
             case "break":
-                self.outline.end_paragraph()
+                self.outline.add_break(*place)
         for plot in plots:
             self.outline.add_block(plot, *place)
 
@@ -130,21 +130,19 @@ def _equation_numbers(note: Note) -> Iterator[tuple[str, str]]:
                 yield from ((label, tag[1] if tag else str(count)) for label in labels)
 
 
-def _title(note: Note, body: list[Node]) -> list[Node]:
-    """The title that the note declares, or else the heading that opens it, taken off the body."""
+def _title(note: Note, body: list[Node], headings: list[Element]) -> list[Node]:
+    """The title that the note declares, or else its one top heading, taken off the body."""
     if declared := _TITLE.search(note.files[note.path]):
         return [*phrase(declared[1] or declared[2])]
-    first = body[0] if body else None
-    if isinstance(first, Element) and first.tag == "h":
-        first.label = ""
-        del body[0]
-        return first.children
-    return []
+    opens = bool(headings) and headings[0] is body[0]
+    if not opens or any(other.label <= headings[0].label for other in headings[1:]):
+        return []
+    del body[0]
+    return headings.pop(0).children
 
 
 def _rank_headings(headings: Sequence[Element]) -> None:
     """The outermost heading below the title becomes `h2`."""
-    levels = sorted({heading.label for heading in headings} - {""})
+    levels = sorted({heading.label for heading in headings})
     for heading in headings:
-        if heading.label:
-            heading.tag = f"h{min(levels.index(heading.label) + 2, 4)}"
+        heading.tag = f"h{min(levels.index(heading.label) + 2, 4)}"

@@ -9,7 +9,7 @@ from itertools import pairwise
 from types import MappingProxyType
 
 from derive.render.report.atoms import ROW_END, TAB, Atom, parse, spell, width
-from derive.render.report.commands import GAPS, OPERATORS
+from derive.render.report.commands import FUNCTIONS, GAPS, OPERATORS
 from derive.render.report.mathml import Untypeset, mathml
 from derive.render.report.model import Formula, Phrase, Piece
 
@@ -57,7 +57,10 @@ def _lead(before: Sequence[Atom], first: Atom) -> str:
     """What gives a piece the space that it would have in an unbroken line."""
     if _is_sign(first):
         return "{}" if before or first.tex != "-" else ""
-    return r"{}\," if before and (before[-1].kind == "fence" or before[-1].tex == ",") else ""
+    if not before:
+        return ""
+    spaced = before[-1].kind == "fence" or before[-1].tex == "," or first.tex in FUNCTIONS
+    return r"{}\," if spaced else ""
 
 
 def loosened(atoms: Sequence[Atom]) -> Iterator[Atom]:
@@ -99,9 +102,10 @@ def _least_piece(before: Atom, atom: Atom) -> float:
     if _is_sign(atom) or before.tex in GAPS:
         return MIN_PIECE
     ends_factor = before.kind == "fence" or before.tex == "," or _CLOSING.match(before.tex)
-    if (ends_factor or atom.width > MIN_PIECE) and atom.tex not in (".", ",", ";"):
-        return PHONE / 2 if atom.width < PHONE / 2 or ends_factor else MIN_PIECE
-    return math.inf
+    is_argument = atom.kind == "fence" or before.tex in FUNCTIONS
+    starts_factor = atom.tex in FUNCTIONS or (atom.width > MIN_PIECE and not is_argument)
+    is_punctuation = atom.tex in (".", ",", ";")
+    return PHONE / 3 if (ends_factor or starts_factor) and not is_punctuation else math.inf
 
 
 def _is_sign(atom: Atom) -> bool:

@@ -40,7 +40,8 @@ _PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "html_bloc
 _HIDDEN = re.compile(r"(?s)\A\s*---[ \t]*\n(?=\s*[\w#\"'-]).*?\n---|<!--.*?(?:-->|\Z)")
 _CONTAINERS = ("ul", "ol", "li", "blockquote", "table", "tr")
 _CELL = re.compile(r"(?:[^|\\\n]|\\.)+")
-_CODE = re.compile(r"(?<![`:}])(`+)(?!`)([^\n]{1,500}?)(?<!`)\1(?!`)")
+_OPTIONS = re.compile(r"\A(?:\s*:[\w-]+:.*)+\n*")  # of a MyST directive, such as an image
+_CODE = re.compile(r"(?<!`)(?<!label:|eqref:)(?<!\{eq\})(`+)(?!`)([^\n]{1,500}?)(?<!`)\1(?!`)")
 _EMPHASIS = [
     (tag, re.compile(rf"(?<![\\*\w])({mark})[*_]*+(?!\s)(?:[^\n]|\n(?!\n)){{1,999}}?{close}"))
     for tag, mark, close in (
@@ -61,8 +62,9 @@ def _markdown(text: str) -> Iterator[Span]:
             continue
         start, end = (starts[line] for line in token.map)
         if token.type == "fence" and _TAKEN not in token.content:
-            if not token.info.startswith("{=") and token.content.strip():
-                yield Span(start, end, "pre", code=token.content.rstrip())
+            code = _OPTIONS.sub("", token.content).rstrip()
+            if code and not token.info.startswith("{="):
+                yield Span(start, end, "pre", code=code)
         elif token.type == "inline":
             yield from _emphases(text, start, end)
         elif token.tag in _CONTAINERS:

@@ -46,6 +46,11 @@ class Outline:
         self.end_paragraph()
         self._put(node, self._blocks(spans))
 
+    def add_break(self, source: Source, offset: int) -> None:
+        """End the paragraph, after any code that closes it."""
+        self._spans_at(source, offset)
+        self.end_paragraph()
+
     def end_paragraph(self) -> None:
         self._paragraph = None
         if self._unremarked:
