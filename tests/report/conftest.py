@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from derive.notes import note_from_text
-from derive.project.checking import check_note
+from derive.project.checking import Library, check_note
 from derive.render.report import html, render_reports
 
 
@@ -39,7 +39,7 @@ def render(monkeypatch):
 
     def render(text, name="note.md"):
         checked = check_note(note_from_text(text, name))
-        files = render_reports([(checked.note, checked.files)])
+        files = render_reports([(checked.note, checked.files)], Library().read)
         return Rendered(files["note.html"].decode(), files["note.tex"].decode())
 
     return render

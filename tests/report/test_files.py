@@ -6,7 +6,7 @@ import pytest
 from fontTools.ttLib import TTFont
 
 from derive.notes import note_from_text
-from derive.project.checking import check_note
+from derive.project.checking import Library, check_note
 from derive.render.report import ReportError, compile_pdf, render_reports
 
 SLIP = "Let $x \\in \\mathbb{R}$. Then\n\n$$(x+1)^2 = x^2 + 1$$\n"
@@ -14,7 +14,7 @@ SLIP = "Let $x \\in \\mathbb{R}$. Then\n\n$$(x+1)^2 = x^2 + 1$$\n"
 
 def files_of(text, *names):
     checked = [check_note(note_from_text(text, name)) for name in names]
-    return render_reports([(one.note, one.files) for one in checked])
+    return render_reports([(one.note, one.files) for one in checked], Library().read)
 
 
 @pytest.fixture(autouse=True)

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from derive.notes import Note, read_note
+from derive.notes import Note
 from derive.render.report import html, latex
 from derive.render.report.asks import Reader, report_of
 from derive.render.report.pdf import ReportError, compile_pdf
@@ -21,12 +21,8 @@ __all__ = ["ReportError", "compile_pdf", "render_reports"]
 INDEX = "index"
 
 
-def _read(path: str, edited: Mapping[str, str]) -> Note:
-    return read_note(path, unsaved=edited)
-
-
 def render_reports(
-    notes: Sequence[tuple[Note, Sequence[FileResult]]], read: Reader = _read
+    notes: Sequence[tuple[Note, Sequence[FileResult]]], read: Reader
 ) -> dict[str, bytes]:
     """The content of each file, by its path in the output folder. Several notes get an index.
 
