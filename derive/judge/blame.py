@@ -86,7 +86,7 @@ class Blame:
         shapes = [shape(arg) for arg in part.args]
         stated = all(name in self.scope.passage.declared or not s.shape and self._is_plain(name) for name, s in free_symbols(part).items())
         grave = part.op == "mul" or (part.op == "=" and sorted(map(len, shapes)) in ([0, 2], [2, 2]) and all(ONE not in of for of in shapes))
-        if not repairs and not (stated and grave and not any(p.op == "derivative" for p in subterms(part))):
+        if not repairs and not (stated and grave and not any(p.op == "derivative" for p in subterms(written))):
             return None
         sizes = ["a scalar" if not of else "$" + r" \times ".join(map(latex, (*of, ONE)[: max(2, len(of))])) + "$" for of in shapes]
         return Finding("refuted", f"the shapes do not fit: {', '.join(sizes[:-1])} and {sizes[-1]}", repairs=repairs)
@@ -188,7 +188,7 @@ class Blame:
             kinds, any_kind = ALL_KINDS, True
         found = [] if imposed else credible(repairer.of_side(claim.right, kinds))
         before = self.record.findings.get(claim.previous) if claim.previous else None
-        left_is_open = not (before and before.confirmed) and not (is_head(failure.left) and not claim.previous)
+        left_is_open = not failure.meaning.defines and not (before and before.confirmed) and not (is_head(failure.left) and not claim.previous)
         if left_is_open and not imposed and (not found or (before and self._is_copied_on(claim))):
             found = credible(repairer.of_side(claim.left, kinds)) + found
         rules = [rule for rule in failure.rules if self._is_open(rule, claim, failure)]
@@ -202,6 +202,8 @@ class Blame:
         """Whether we know what the symbols that come and go stand for."""
         symbols = self.scope.symbols
         old, new = repair.mending.swapped
+        if self.scope.is_random(new) and not self.scope.is_random(old) and old in self.scope.introduced:
+            return False
         before, after = (free_symbols(call("tuple", *sides)) for sides in ((failure.left, failure.right), (repair.trial.left, repair.trial.right)))
         if old in after and new in before and repair.claim.previous is not None or (old in after and old in free_symbols(repair.term) and new in free_symbols(repair.term) and new in before):
             return True  # the step had both already, and still has

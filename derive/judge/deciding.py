@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -15,7 +14,8 @@ from derive.judge.equations import (
 )
 from derive.judge.findings import Finding, confirmation
 from derive.judge.laws import law_meanings
-from derive.judge.meanings import EQUALS, Meaning, meanings
+from derive.judge.meanings import EQUALS, Meaning, has_order_term, meanings
+from derive.judge.models import described
 from derive.judge.rounding import rounded
 from derive.judge.trials import Trial, copied_rule
 from derive.numeric import Disagreement, Undecided
@@ -37,7 +37,7 @@ from derive.terms import (
 from derive.terms.latex import latex
 
 MAX_READINGS = 6
-_ORDER_SYMBOLS = re.compile(r"\{(?:\\mathcal\{)?[Oo]\}?(?:_[pP])?\}")
+RESTATED_WITHIN = 6  # paragraphs
 
 
 class Case:
@@ -49,10 +49,11 @@ class Case:
         self.before = blame.record.findings.get(claim.previous) if claim.previous else None
         self.head = claim.term(claim.opening.left) or left
         self.tried: list[Trial] = []
+        self.against_model: list[Trial] = []
 
     def decide(self, may_refute: bool = True) -> dict[Claim, Finding]:
         claim = self.claim
-        finding = self._special() or self._confirmed() or self._confirmed_past_a_name() or self._consequence() or self._inherited()
+        finding = self._special() or self._confirmed() or self._confirmed_past_a_name() or self._described() or self._consequence() or self._inherited()
         if finding:
             return {claim: finding}
         role = self._role()
@@ -61,7 +62,7 @@ class Case:
                 if excuse := self.bench.excuse(failure):
                     conditions = " and ".join(f"${latex(condition)}$" for condition in excuse)
                     return {claim: Finding("unchecked", f"it holds if {conditions}; state that to have it checked")}
-                if verdict := self.blame.refute(claim, failure, needs_repair=role != "claim" or bool(failure.meaning.premise)):
+                if verdict := self.blame.refute(claim, failure, needs_repair=role != "claim" or bool(failure.meaning.premise) or self._names_a_density()):
                     return {claim: Finding("unchecked", "it conflicts with line {line}", related=verdict[0]), verdict[0]: verdict[1]}
             if role == "claim" and not self.tried and (misfit := self._misfit()):
                 return {claim: misfit}
@@ -71,9 +72,6 @@ class Case:
         claim = self.claim
         if "denied" in claim.moods:
             return Finding("given", "the note does not assert this")
-        names = free_symbols(call("tuple", self.left, self.right))
-        if any(_ORDER_SYMBOLS.fullmatch(name) for name in names):
-            return Finding("unchecked", "derive does not check orders of growth")
         return rounded(self.bench, claim, self.left, self.right)
 
     def _readings(self) -> Iterator[Reading]:
@@ -92,11 +90,28 @@ class Case:
                 continue
             seen.add((left, right))
             distributed = claim.sign == r"\sim" and left.op != right.op
-            for meaning in law_meanings(left, right, self.scope) if distributed else meanings(claim, left, right, self.scope):
+            for meaning in law_meanings(left, right, self.scope) if distributed else meanings(claim, left, right, self.scope, self._settled()):
                 if trial := self.bench.best(meaning, left, right, reading):
                     if trial.confirmed and meaning.sufficient:
                         return confirmation(trial)
                     self.tried.append(trial)
+        return None
+
+    def _settled(self) -> frozenset[str]:
+        link = self.claim.previous
+        for _ in range(8):
+            finding = self.blame.record.findings.get(link) if link else None
+            if finding and finding.confirmed and finding.trial and not finding.trial.meaning.exact:
+                return finding.trial.meaning.varying
+            link = link and link.previous
+        return frozenset()
+
+    def _described(self) -> Finding | None:
+        for meaning in described(self.claim, self.left, self.right, self.scope):
+            trial = self.bench.best(meaning, self.left, self.right)
+            if trial and trial.confirmed:
+                return confirmation(trial)
+            self.against_model += [trial] if trial and trial.failed else []
         return None
 
     def _confirmed_past_a_name(self) -> Finding | None:
@@ -119,7 +134,7 @@ class Case:
     def _consequence(self) -> Finding | None:
         """An equation that follows from an earlier one."""
         claim = self.claim
-        if claim.sign not in EQUALS or (claim.previous and not (self.before and self.before.equation)):
+        if claim.sign not in EQUALS or has_order_term(self.right) or (claim.previous and not (self.before and self.before.equation)):
             return None
         left = self.head if claim.previous else self.left
         copied: Finding | None = None
@@ -233,17 +248,25 @@ class Case:
         usable = own and own[0].failed and not any(trial.confirmed for trial in own)
         if usable and role == "definition":
             rules = [option.rule for option in self.scope.definitions.matches((solved_for_head(self.left, self.right) or [self.left])[0])]
-            restated = any(rule.passage == self.scope.number and rule.claim for rule in rules)
+            earlier = [rule.claim for rule in rules if rule.passage == self.scope.number and rule.claim]
+            near = "goal" in claim.moods or any(claim.paragraph - other.paragraph <= RESTATED_WITHIN for other in earlier)
+            restated = bool(earlier) and near and claim.display and bool(free_symbols(self.right))
             fresh = claim.moods & {"afresh"} and claim.role != "conclude" and "goal" not in claim.moods
             usable = (restated and not fresh and claim.sign != ":=") or not name_of(self.left) and not rules
         if usable and role == "condition":  # what was chosen to meet it may not
             usable = any(rule.start > claim.span[1] for rule in own[0].rules)
         if usable and role != "name" and "loose" not in claim.moods:
             yield next((trial for trial in own if not trial.meaning.exact and trial.failed), own[0])
+        yield from self.against_model[-1:]
         derived = [trial for trial in self.tried if trial.meaning.premise and trial.failed]
         follows = claim.arrow or claim.row or claim.previous or claim.role == "conclude" or claim.moods & {"solving", "stationary"}
         if follows and claim.role != "assume":
             yield from derived[:2]
+
+    def _names_a_density(self) -> bool:
+        """Authors drop the constants of a density without a word."""
+        head = self.left.args[0] if self.left.op == "log" else self.left
+        return head.op == "conditional"
 
     def _misfit(self) -> Finding | None:
         return self.blame.misfit(self.claim, self.left, self.right)
@@ -256,6 +279,8 @@ class Case:
         return Finding("unchecked", self._obstacle(role), equation=not claim.previous or bool(self.before and self.before.equation))
 
     def _obstacle(self, role: str) -> str:
+        if has_order_term(call("tuple", self.left, self.right)) and not self.tried:
+            return "derive checks a remainder only where it is a power of a small number"
         if role == "law":
             agreed = any(trial.confirmed for trial in self.tried)
             return "its mean and variance agree, but " * agreed + "derive cannot tell the distribution of this quantity"

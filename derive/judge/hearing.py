@@ -9,7 +9,7 @@ from derive.judge.blame import Blame, Record
 from derive.judge.deciding import Case
 from derive.judge.equations import Equation, Workings, derivative_variable
 from derive.judge.findings import Finding
-from derive.judge.meanings import EQUALS
+from derive.judge.meanings import EQUALS, has_order_term
 from derive.judge.trials import Bench
 from derive.reading.definitions import Rule, Standing, is_name, solved_for_head, up_to_a_factor
 from derive.reading.model import Claim, Fact, Passage
@@ -185,15 +185,21 @@ class _Hearing:
         if solved is None or (derivative_variable(head) and value == ZERO):
             return
         head, value = solved
-        if is_name(head) and finding.confirmed and not finding.equation and not self.scope.definitions.matches(head):
+        if has_order_term(value):
+            return
+        defines = finding.equation or (finding.trial and finding.trial.meaning.defines)
+        if is_name(head) and finding.confirmed and not defines and not self.scope.definitions.matches(head):
             return  # it follows from facts, which say more
         if finding.verdict == "given":
             self.scope.introduced |= free_symbols(value).keys()
         loose = any(link.sign == r"\propto" for link in _chain(claim))
-        if loose or (finding.trial and not finding.trial.meaning.exact and not solved_for_head(head, value)):
+        if loose:
             value = up_to_a_factor(head, value, claim.sign_span[0])
         shape(call("=", head, value))
-        rule = Rule(head, value, source if standing == "refuted" else claim, standing, self.scope.number)
+        solution = finding.equation and finding.confirmed
+        estimate = plain_name(name_of(head)) != name_of(head) and "stationary" in claim.moods
+        observed = head.op in ("", "index") and any(map(self.scope.is_random, free_symbols(value)))
+        rule = Rule(head, value, source if standing == "refuted" else claim, standing, self.scope.number, solution or estimate or observed)
         case = claim.opening.role == "case" or "premise" in claim.moods and not claim.arrow
         new = not claim.previous and not (is_name(value) and not self.scope.definitions.matches(value)) and standing != "refuted" and (not finding.confirmed or finding.equation) and finding.verdict != "refuted"
         self.scope.definitions.add(rule, afresh=new and not case and is_name(head))
@@ -207,7 +213,7 @@ class _Hearing:
             return
         reverse = solved_for_head(right, left)
         standing: Standing = "sound" if finding.verdict == "given" else "unchecked"
-        if reverse and is_name(reverse[0]) and left.op not in MOMENTS and not self.scope.definitions.matches(reverse[0]):
+        if reverse and not finding.condition and is_name(reverse[0]) and left.op not in MOMENTS and not self.scope.definitions.matches(reverse[0]):
             if name_of(reverse[0]) not in self.scope.passage.declared and name_of(reverse[0]) not in {name_of(s) for x in self.scope.symbols.values() for s in x.shape}:
                 self.scope.definitions.add(Rule(*reverse, claim, standing, self.scope.number))
                 return

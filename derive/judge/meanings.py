@@ -13,8 +13,11 @@ from derive.reading.probability import COMPARISONS
 from derive.reading.quantify import free_indices
 from derive.reading.scope import Scope
 from derive.terms import (
+    ONE,
+    TRUE,
     ZERO,
     Call,
+    Num,
     ShapeError,
     Sym,
     Term,
@@ -22,12 +25,16 @@ from derive.terms import (
     free_symbols,
     name_of,
     rewrite,
+    shape,
     subterms,
 )
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.latex import latex
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
 _USUAL_CONSTANTS = re.compile(r"[CcKk]'*(?:_\d)?")
+_ORDER = re.compile(r"\{(?:\\mathcal\{)?[Oo]\}?(?:_[pP])?\}")
+_USUALLY_SMALL = re.compile(r"[hxtuz]|\\(?:(?:var)?epsilon|delta|eta)")
 _DATA = re.compile(r"(?:\\\w+\{)?[A-Za-z]")
 
 
@@ -40,6 +47,7 @@ class Meaning:
     varying: frozenset[str] = frozenset()  # symbols that are not to be unfolded
     premise: Claim | None = None  # the equation that it follows from
     exact: bool = True
+    defines: bool = False  # the left side is a name for what the right side is compared with
     sufficient: bool = True  # or only necessary, and so good for refuting alone
 
 
@@ -54,8 +62,40 @@ def _with_values(left: Term, right: Term) -> tuple[Term, Term]:
     return at_value(left, right), at_value(right, left)
 
 
-def meanings(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Meaning]:
-    """The likeliest first."""
+def _is_order_term(term: Term) -> bool:
+    return term.op == "apply" and len(term.args) == 2 and bool(_ORDER.fullmatch(name_of(term)))
+
+
+def has_order_term(term: Term) -> bool:
+    return any(map(_is_order_term, subterms(term)))
+
+
+def _expansion(both: Term) -> Meaning | None:
+    """With a remainder O(h^k) in a small h, the first k Taylor coefficients must agree."""
+    orders = {part.args[1] for part in subterms(both) if _is_order_term(part)}
+    order = orders.pop()
+    small, power = order.args if order.op == "pow" else (order, ONE)
+    if orders or not isinstance(small, Sym) or small.shape or not _USUALLY_SMALL.fullmatch(small.name):
+        return None
+    if not isinstance(power, Num) or power.value not in range(1, 5):
+        return None
+
+    def build(left: Term, right: Term) -> Term:
+        sides = [rewrite(side, lambda t: ZERO if _is_order_term(t) else t) for side in (left, right)]
+        coefficients = []
+        for _ in range(int(power.value)):
+            coefficients.append(call("=", *(call("at", small, 0, side) for side in sides)))
+            sides = [call("derivative", side, small) for side in sides]
+        return call("and", *coefficients, TRUE)
+
+    return Meaning(build, f"up to order ${latex(order)}$", frozenset([small.name]))
+
+
+def meanings(claim: Claim, left: Term, right: Term, scope: Scope, settled: frozenset[str]) -> Iterator[Meaning]:
+    """The likeliest first. `settled` has the variables of the chain's earlier proportionality."""
+    if has_order_term(both := call("tuple", left, right)):
+        yield from filter(None, [_expansion(both)] if claim.sign == "=" else [])
+        return
     if claim.sign in COMPARISONS and claim.sign != "=":
         yield Meaning(COMPARISONS[claim.sign])
         return
@@ -74,9 +114,9 @@ def meanings(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Me
         relations += ["offset"] + ["proportional"] * (not proportional)
     if not relations and normalised:
         relations = ["proportional"]
-    for variables in _variables(claim, left, right, constants) if relations else ():
+    for variables in _variables(claim, left, right, constants, settled) if relations else ():
         for relation in relations:
-            yield _up_to(relation, variables, constants)
+            yield up_to(relation, variables, constants)
 
 
 def _same_parameters(left: Term, right: Term) -> Term:
@@ -124,7 +164,7 @@ def _constants(left: Term, right: Term, scope: Scope) -> set[Term]:
     return found
 
 
-def _up_to(relation: str, variables: tuple[Sym, ...], constants: set[Term]) -> Meaning:
+def up_to(relation: str, variables: tuple[Sym, ...], constants: set[Term]) -> Meaning:
     def build(left: Term, right: Term) -> Term:
         sides = (rewrite(s, lambda t: _without(t, constants)) for s in _with_values(left, right))
         return call(relation, *sides, *variables)
@@ -140,7 +180,7 @@ def _without(term: Term, constants: set[Term]) -> Term:
     return Call("add", tuple(part for part in term.args if part not in constants) or (ZERO,))
 
 
-def _variables(claim: Claim, left: Term, right: Term, constants: set[Term]) -> list[tuple[Sym, ...]]:
+def _variables(claim: Claim, left: Term, right: Term, constants: set[Term], settled: frozenset[str]) -> list[tuple[Sym, ...]]:
     """What the constant must be constant in: as the prose says, else as the chain's head does."""
     both = call("tuple", left, right)
     free = {n: s for n, s in free_symbols(both).items() if n[0] != "{" and s not in constants and s not in free_indices(both)}
@@ -154,12 +194,13 @@ def _variables(claim: Claim, left: Term, right: Term, constants: set[Term]) -> l
 
     own = symbols(variables_of(head))
     candidates: list[tuple[Sym, ...]] = []
-    if named := tuple(free[name] for name in claim.variables if name in free):
+    if named := tuple(free[name] for name in claim.variables or sorted(settled if own else ()) if name in free):
         candidates = [named]
     elif head.op == "conditional" and own:
         given = symbols([outcome.args[1] for outcome in head.args[2].args])
         likelihood = all(_DATA.match(s.name) and not s.name.startswith("w") for s in own) and any(s.name[0] == "\\" for s in given)
-        candidates = [own, *([given, *((s,) for s in given)] if likelihood else [])]
+        parameters = [given, *((s,) for s in given)] if likelihood else []
+        candidates = [*parameters, own] if any(len(o.args) == 2 and o.args[1].args == () and len(shape(o.args[1])) for o in head.args[1].args) and "likelihood" in claim.moods else [own, *parameters]
     elif head.op == "apply" and own:
         candidates = [own[:count] for count in range(len(own), 0, -1)] + [(s,) for s in own[1:]]
     else:

@@ -223,7 +223,7 @@ def _swaps(editor: Editor, site: Site, candidates: list[Sym]) -> Edits:
 
 
 def _stem(name: str) -> str:
-    return re.split(r"[_^']", plain_name(name.replace(r"\bar", r"\hat")))[0].strip("{}").lower()
+    return re.split(r"[_^']", plain_name(re.sub(r"\\(?:bar|mathbb|mathcal|boldsymbol)", r"\\hat", name)))[0].strip("{}").lower()
 
 
 def _index(editor: Editor, site: Site) -> Edits:

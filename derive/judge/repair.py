@@ -62,7 +62,7 @@ class Repairer:
                 found = failure.unfolding.pick(options)
                 if not found or found.rule is not rule or not solved:
                     return found
-                return found._replace(value=found.instance(solved[1]))
+                return found._replace(value=found.instance(solved[1]), body=solved[1])
 
             return pick
 

@@ -16,8 +16,9 @@ from derive.numeric import Agreement, Disagreement
 from derive.reading import read
 from derive.reading.densities import SPELLED_OUT
 from derive.reading.model import Claim, Passage
+from derive.reading.scope import symbols_in
 from derive.results import Edit, Fix, Step
-from derive.terms import Span, Term, subterms
+from derive.terms import Span, Term, free_symbols, subterms
 from derive.terms.latex import latex
 
 _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
@@ -93,7 +94,8 @@ class _Writer:
                 yield f"${rule.claim.opening.left.text()}$ as on line {self.line(rule.start)}{doubt}"
             else:
                 yield f"${latex(rule.head)} = {latex(rule.body)}$, by convention"
-        for fact in trial.facts:
+        symbols = symbols_in(trial.proposition).keys()
+        for fact in (f for f in trial.facts if not symbols.isdisjoint(free_symbols(f.proposition))):
             if any(part.op in SPELLED_OUT for part in subterms(fact.proposition)):
                 yield f"the equation on line {self.line(fact.start)}"
             elif fact.proposition.op not in ("real", "random"):

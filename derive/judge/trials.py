@@ -135,14 +135,15 @@ class Bench:
         return bold if holds else ()
 
     def _unfoldings(self, meaning: Meaning, left: Term, right: Term, tried: list[Trial]) -> Iterator[Unfolding]:
-        """What fails with every definition put in fails with fewer too, unless a moment or
-        derivative was replaced in one place and not in another."""
+        """What fails with every definition put in fails with fewer too, unless a density, moment
+        or derivative was replaced in one place and not in another."""
         with suppress(ShapeError, TooDeep):
             yield self._sparing(meaning, left, right)
         yield Unfolding(self.scope, self.oldest)
         used = [rule for trial in tried for rule in trial.rules]
         settled = bool(tried) and isinstance(tried[-1].evidence, Disagreement)
-        if not settled or not all(is_name(rule.head) for rule in used):
+        densities = any(part.op == "conditional" for side in (left, right) for part in subterms(side))
+        if not settled or densities or not all(is_name(rule.head) for rule in used):
             closed = Unfolding(self.scope, self.newest, lambda rule: False)
             closed.opens_laws = False
             yield closed

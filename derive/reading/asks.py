@@ -15,7 +15,8 @@ from derive.reading.quantify import for_all
 from derive.reading.scope import Scope
 from derive.reading.sentences import PLACEHOLDER
 from derive.reading.unfolding import Unfolding
-from derive.terms import Facts, ShapeError, Sym, Term, call, free_symbols, shape
+from derive.terms import Facts, ShapeError, Sym, Term, call, free_symbols, name_of, shape
+from derive.terms.distributions import DISTRIBUTIONS
 
 Named = tuple[str, Term]  # as typed, and as read
 
@@ -68,7 +69,9 @@ def _accept(scope: Scope, claim: Claim) -> set[str]:
         return set()
     try:
         solved = solved_for_head(left, right)
-        if claim.sign in ("=", ":=", r"\equiv") and not claim.previous:
+        if claim.sign == r"\sim" and name_of(left) and right.op in DISTRIBUTIONS:
+            scope.add(Fact(for_all(call("~", left, right)), claim.sign_span[0], claim.paragraph, False))
+        elif claim.sign in ("=", ":=", r"\equiv") and not claim.previous:
             if solved and is_name(solved[0]) and (claim.role != "assume" or solved[0].args):
                 scope.definitions.add(Rule(*solved, claim, passage=scope.number), afresh=True)
             elif claim.role != "conclude":

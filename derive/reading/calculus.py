@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.reading import probability
+from derive.reading.binders import bind
 from derive.reading.dots import DOTS, fill_dots
 from derive.reading.symbols import is_symbol, letter, plain_name, spell
 from derive.reading.unreadable import Unreadable
@@ -90,7 +91,8 @@ def _sum_or_product(reader: Reader, atoms: Atoms, place: int) -> Read:
         while later < len(atoms):
             start, later = later, _summand_end(atoms, later)
             reach = later if _uses(atoms[start:later], names) else reach
-        end = end if reach == end or reader.choose("a sum covers one term only") else reach
+        if reach != end and not reader.choose("a sum covers one term only"):
+            end = later if reach != later and reader.choose("a sum covers all that follows") else reach
     else:
         end = _product_end(reader, atoms, place + 1, end, names)
     body = reader.expression(atoms[place + 1 : end])
@@ -182,10 +184,8 @@ def _usual_range(reader: Reader, name: str, body: Atoms) -> Term:
     indexes = any(a.text == name for outer in walk(body) for a in walk((outer.sub or []) + (outer.sup or [])))
     if not indexes or name not in reader.vocabulary.index_letters:
         return SUPPORT
-    low, high = reader.vocabulary.ranges.get(name, ([], []))
-    if spell(low) == "1" and len(high) == 1 and high[0].kind == "letter":
-        return call("range", 1, reader.expression(high).at(None))
-    return call("range", 1, Sym(f"?{name}"))
+    end = reader.vocabulary.end_of(name, body[0].start)
+    return call("range", 1, reader.expression([end]).at(None) if end else Sym(f"?{name}"))
 
 
 def _is_d(atom: Atom) -> bool:
@@ -231,7 +231,7 @@ def _integral(reader: Reader, atoms: Atoms, place: int) -> Read:
         sign = signs[max(0, len(signs) - 1 - number)]
         if variable.op in ("add", "mul", "div", "exp", "log", "neg"):
             variable, body = _changed_variable(reader, variable, body, sign)
-        body = _bind("integral", variable, _limits(reader, sign), body)
+        body = bind("integral", variable, _limits(reader, sign), body)
     return body, end
 
 
@@ -254,30 +254,6 @@ def _is_differential(atoms: Atoms, at: int) -> bool:
         return is_symbol(variable) or variable.kind == "group" or variable.text == r"\frac"
     closes = not rest or rest[0].kind == "sign" or letter(rest[0]) == "d"
     return is_symbol(variable) and (closes or (at > 0 and atoms[at - 1].sign == r"\int"))
-
-
-def _bind(op: str, variable: Term, domain: Term, body: Term) -> Term:
-    """Bind a symbol, a whole family, or something like sigma^2 that is used as one variable."""
-    if variable.op == "array" and variable.args[2].op == "index":
-        variable = variable.args[2].args[0]
-    if isinstance(variable, Sym):
-        return call(op, variable, domain, body)
-    if variable.op == "index" and not any(t == variable.args[0] for t in subterms(_without(body, variable))):
-        stand_in = fresh(Sym("u"), free_symbols(body))
-        return call(op, stand_in, domain, rewrite(body, lambda t: stand_in if t == variable else t))
-    if variable.op == "index":
-        stand_in = fresh(Sym("u"), free_symbols(body))
-        binders = [t for t in subterms(body) if t.op in ("sum", "product", "array")]
-        if not binders:
-            return call(op, stand_in, domain, rewrite(body, lambda t: stand_in if t == variable else t))
-    if variable.op == "pow" and isinstance(root := variable.args[0], Sym):
-        stand_in = fresh(Sym("v"), free_symbols(body))
-        return call(op, stand_in, domain, call("at", root, stand_in ** (ONE / variable.args[1]), body))
-    raise Unreadable("only a symbol is read as the variable of an integral or optimum")
-
-
-def _without(term: Term, part: Term) -> Term:
-    return rewrite(term, lambda t: ONE if t == part else t)
 
 
 def _infinite(term: Term) -> Term | None:
@@ -344,10 +320,10 @@ def _limit_or_optimum(reader: Reader, atoms: Atoms, place: int) -> Read | None:
         raise Unreadable(f"{name} is read over one variable only")
     if name == "lim":
         point = [replace(a, sup=None) if spell(a.sup or []) in ("+", "-") else a for a in sides[-1]]
-        return _bind("limit", variables[0], reader.expression(point), body), end
+        return bind("limit", variables[0], reader.expression(point), body), end
     within = any(a.sign == r"\in" for a in atom.sub)
     domain = probability.domain(reader, sides[1]) if within else SUPPORT
-    return _bind(_OPTIMA[name], variables[0], domain, body), end
+    return bind(_OPTIMA[name], variables[0], domain, body), end
 
 
 def _fraction_derivative(reader: Reader, atoms: Atoms, place: int) -> Read | None:

@@ -53,12 +53,20 @@ MOODS = {
         r"|critical|root|MLEs?|estimat\w+|mode|solv\w+|solution"
     ),
     "solving": _words(r"solv\w+|solution|rearrang\w+|sett?(?:ing)?|equating|equation|vanish\w*|roots?|zero"),
+    "likelihood": _words(r"(?<!marginal )(?<!maximum )(?<!maximum-)(?:log-)?likelihood(?! ratio| estim)"),
+    "log-likelihood": _words(r"log[- ]?likelihood|log of the likelihood"),
+    "negative": _words(r"negative log[- ]?likelihood|NLL"),
+    "density": _words(r"density|p\.?[dm]\.?f|mass function"),
     "update": _words(r"updat\w+|iterat\w+|repeat\w*|replac\w+|assign\w*|rescal\w+|redefin\w+|overload\w*"),
     "afresh": _words(r"instead|now|another|alternative(?:ly)?|example|case|otherwise|similarly|if|when|new|different|second|suppose|consider"),
     "loose": _words(r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"),
     "constant": _words(r"(?:drop\w*|ignor\w+|omit\w*|discard\w*|remov\w+|neglect\w*|up to|modulo|without)(?: \w+){0,3} (?:constant|term|factor)s?"
         r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"),
 }
+RETRACTED = _words(  # in the sentence after
+    r"(?:this|that|which|it) (?:\w+ )?(?:is|was|would be) (?:\w+ )?(?:wrong|incorrect|false|not (?:true|right|correct|valid))"
+    r"|(?:cannot|can't) be (?:true|right|correct)|(?:not|n't) make (?:any )?sense|(?:not|n't) work"
+)
 OPTIMISED = re.compile(r"‹(\d+)› (?:is|has (?:a|its)|attains (?:a|its)) (maxim|minim)|(maxim|minim)\w+ (?:of )?‹(\d+)›")
 VARIABLES = re.compile(
     r"(?:function of|depends? on|dependent on|independent of|with respect to|w\.r\.t\.?|involv\w+|constant in)"
@@ -151,8 +159,8 @@ NOUNS = {_words(r"matri(?:x|ces)"): 2, _words(r"vectors?"): 1, _words(r"scalars?
 CONSTANT = _words(r"constants?|terms (?:that|which|not|independent)")
 DRAWN = _words(r"random|i\.?i\.?d|distribut\w+|drawn|draws|follow\w*|independent\w*|ha(?:s|ve)|each|gaussian|normal")
 PARAMETER = re.compile(
-    r"\b(mean|expectation|expected value|variance|covariance|standard deviation|rate|shape|scale|probability|parameter)"
-    r"s?(?: vector| matrix)?[ (]*$",
+    r"\b(mean|expectation|expected value|variance|covariance|standard deviation|precision|rate|shape|scale|probability|parameter)"
+    r"s?(?: vector| matrix| parameter)?[ (]*$",
     re.IGNORECASE,
 )
 # A symbol described like this is bound by more than its formulas say.

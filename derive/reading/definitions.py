@@ -53,6 +53,7 @@ class Rule:
     claim: Claim | None = None
     standing: Standing = "sound"
     passage: int = 0
+    fixed: bool = False  # a solution or an observation: it does not vary under a derivative
 
     @property
     def start(self) -> int:
@@ -64,7 +65,8 @@ class Option(NamedTuple):
 
     rule: Rule
     value: Term
-    instance: Callable[[Term], Term]  # turns a body of the rule into a value
+    instance: Callable[[Term], Term]  # turns the body into the value
+    body: Term  # the rule's, or one that is tried in its place
 
 
 def is_name(term: Term) -> bool:
@@ -245,7 +247,7 @@ class Definitions:
             try:
                 instance = self._instance(rule, term, rules)
                 if instance and len(shape(value := instance(rule.body))) == len(shape(term)):
-                    found.append(Option(rule, value, instance))
+                    found.append(Option(rule, value, instance, rule.body))
             except ShapeError:
                 continue
         return found
@@ -273,7 +275,11 @@ class Definitions:
             variables = {index.name for index in free_indices(head)}
             variables |= {name_of(head.args[1])} if head.op == "distribution_function" else set()
             bindings = bindings if _bind(head, term, {} if bindings is None else bindings, variables) else None
-        return None if bindings is None else partial(_bound, bindings)
+        changed = [p.name for p, actual in (bindings or {}).items() if isinstance(p, Sym) and p != actual]
+        subscripts = [name.partition("_")[2] for name in free_symbols(rule.body)]
+        if bindings is None or any(name.isupper() and name in subscript for name in changed for subscript in subscripts):
+            return None  # as in f(X) = s_X, where the parameter hides in a name
+        return partial(_bound, bindings)
 
 
 def _stacked(head: Term, term: Term, body: Term) -> Term:

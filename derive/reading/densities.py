@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from derive.reading.factors import from_factors
+from derive.reading.factors import from_factors, member_by_member
 from derive.terms import (
     INFINITY,
     SUPPORT,
@@ -35,7 +35,7 @@ _MODEL_LETTERS = {Label(name) for name in ("p", "P", "Pr", "Prob", "f", r"\pi")}
 def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
     label, of, given = term.args
     if label in _MODEL_LETTERS:
-        if (known := from_factors(unfolding.scope, term)) is not None:
+        if (known := from_factors(unfolding.scope, term) or member_by_member(unfolding.scope, term)) is not None:
             if unfolding.opens_laws and term not in unfolding.factoring:
                 unfolding.factoring.add(term)
                 known = unfolding.unfold(known, held)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import zip_longest
 
 from derive.notes import Note
 from derive.reading import cues, probability
@@ -84,14 +86,15 @@ class _Document:
         for description in descriptions:
             roles[description.sentence.paragraph] = description.roles | roles[description.sentence.paragraph]
         denied = -1
-        for description in descriptions:
+        for description, following in zip_longest(descriptions, section.sentences[1:]):
             sentence = description.sentence
             told = _Told(sentence)
             if sentence.comment:
                 told.request = self._request(sentence)
             else:
                 moods = {"goal"} if sentence.in_theorem else set()
-                moods |= {"denied"} if denied == sentence.paragraph else set()
+                retracted = following and cues.RETRACTED.search(following.text) and not following.formulas
+                moods |= {"denied"} if retracted or denied == sentence.paragraph else set()
                 if "for contradiction" in sentence.text or "to the contrary" in sentence.text:
                     denied = sentence.paragraph
                 self._formulas(description, frozenset(moods), told)
@@ -122,9 +125,11 @@ class _Document:
             joined = number and cues.ONLY_JOINS.fullmatch(gap)
             if not joined or (formula.display and not sentence.formulas[number - 1].display and "and" not in gap):
                 role = _role(gap)
+                where = role == "state" and not formula.display and number and "where" in "".join(description.gaps[max(0, number - 2) : number])
+                role = "define" if where and re.search(r"\band $", gap) else role
                 aside = {"aside"} if role in ("define", "case") and cues.ASIDE.search(gap) else set()
             supposed &= not cues.ASSERTS.search(gap) or not formula.display
-            if role == "state" and sentence.in_theorem and supposed:
+            if role == "state" and supposed and (sentence.in_theorem or not formula.display):
                 role = "assume"
             supposed &= role != "conclude"
             first = len(told.claims)
@@ -143,6 +148,7 @@ class _Document:
             premise = place + 1 < len(found) and found[place + 1].arrow is not None
             before = len(told.said.facts)
             shown = own == "conclude" or (own == "state" and "goal" in moods)
+            shown &= all(atom.sign != "|" for atom in chain.sides[0])
             only_declares = "denied" not in moods and declares(reader, chain, told.said, shown)
             own_moods = moods | {"premise"} if premise else moods
             own_moods |= {"aside"} if chain.beside and own in ("define", "case") else set()

@@ -6,6 +6,7 @@ two readings the reader asks `choose`, and a caller gets the other one by flippi
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -94,6 +95,8 @@ class Reader:
         joiner = "mul"
         while place < len(atoms) and atoms[place].sign not in ADDITIVE:
             sign = atoms[place].sign
+            if sign == r"\dots" and factors and atoms[place - 1].kind != "sign" and atoms[place + 1 :][:1] and atoms[place + 1].sign in ADDITIVE:
+                break  # `a - b ... - z` lacks a sign
             if sign == "/" and factors:
                 top = self._joined(joiner, factors, (start, atoms[place - 1].end))
                 bottom, place = self._divisor(atoms, place + 1)
@@ -198,6 +201,9 @@ class Reader:
             return call(_ENCLOSURES[atom.text], self.expression(inner))
         if atom.text == r"\|\|":
             return functions.norm(self, atom)
+        if atom.text == r"\{\}" and atom.sub and atom.sup and len(limits := split(atom.sub, ["="])) == 2:
+            index, first, last = map(self.expression, (*limits, atom.sup))
+            return call("array", index, call("range", first, last), self.items(inner)[0])
         if atom.text == r"\langle\rangle" and len(pair := self.items(inner)) == 2:
             return call("T", pair[0]) * pair[1]
         if not has_separators(atom) and not any(a.sign == r"\dots" for a in inner[1:2]):
@@ -233,13 +239,16 @@ class Reader:
     def scripted(self, term: Term, atom: Atom, start: int | None = None) -> Term:
         """Apply the scripts of a bracket or other compound atom."""
         span = (atom.start if start is None else start, atom.end)
+        if term.op == "array" and atom.text == r"\{\}":
+            return term
         if atom.sub and atom.text != r"\|\|":
             if atom.kind == "group" and any(a.sign == "=" for a in atom.sub) or (atom.sup and atom.text == "[]"):
                 return calculus.evaluated(self, term, atom).at(span)
             indices = functions.entry_indices(atom)
             term = call("index", term, *map(self.expression, indices), span=span)
         if atom.primes:
-            if not self.vocabulary.prime_transposes:
+            before_a_factor = re.match(r"\s*(?:[A-Za-z(]|\\(?!right|end|[,;\\]|q?quad|[lg]e))", self.text[atom.end : atom.end + 20])
+            if not self.vocabulary.prime_transposes and not before_a_factor:
                 raise Unreadable("a prime on a bracket is not read")
             term = call("T", term, span=span)
         return self.raised(term, atom.sup, span) if atom.sup else term
@@ -282,9 +291,11 @@ class Reader:
         name, inner = stem(head), group.parts[0]
         if has_separators(group):
             return not any(a.sign == r"\dots" for a in inner) or group.sup is None
-        if head.sup and spell(head.sup) not in ("-1", *_MARKS) and not upper_index(head):
-            if not all(atom.kind == "word" and atom.text != "T" for atom in head.sup):
-                return False
+        if head.sup and spell(head.sup) != "-1" and not _is_mark(head.sup) and not upper_index(head):
+            squared = spell(head.sup) == "2" and len(inner) == 1 and name in self.vocabulary.functions
+            return squared and name not in self.operands
+        if group.sup and group.sup[-1].text in TRANSPOSES and name not in self.vocabulary.functions:
+            return False
         if head.primes and self.vocabulary.prime_transposes and name not in ("f", "g", "h"):
             return False
         known, value = name in self.vocabulary.functions, name in self.operands and not head.sub and head.kind != "word"
@@ -309,7 +320,7 @@ class Reader:
             mark, sup = spell(sup), None
         transposed = atom.primes == 1 and self.vocabulary.prime_transposes and not as_function
         primes = "" if transposed or as_function else "'" * atom.primes
-        if atom.bold and base in self.vocabulary.two_weights:
+        if atom.bold and (base, bool(atom.sub or upper)) in self.vocabulary.two_weights and not self.choose("bold is dropped by accident"):
             base = rf"\boldsymbol{{{base}}}"
         name = base + primes + script("_", label) + script("^", mark)
         span = (atom.start, atom.end)

@@ -29,7 +29,7 @@ class _Factor(NamedTuple):
     parents: dict[str, Sym]
 
 
-def from_factors(scope: Scope, term: Term) -> Term | None:
+def from_factors(scope: Scope, term: Term, parents_given: bool = False) -> Term | None:
     """The product of the factors, with parents that the term does not name summed out, and
     Bayes' rule where it is conditioned on a descendant."""
     label, of, given = term.args
@@ -51,7 +51,7 @@ def from_factors(scope: Scope, term: Term) -> Term | None:
     product = _product([factor.density for factor in known.values()])
     for name, parent in {n: s for factor in known.values() for n, s in factor.parents.items()}.items():
         outcome = call("outcome", Label(parent.name), parent)
-        if name not in present and (prior := _factor(scope, label, outcome, present)):
+        if name not in present and not parents_given and (prior := _factor(scope, label, outcome, present)):
             if evidence or any(_factor(scope, label, call("outcome", Label(s.name), s), {}) for n, s in prior.parents.items() if n not in present):
                 return None
             product = call("integral", parent, SUPPORT, product * prior.density)
@@ -96,6 +96,18 @@ def _are_one_model(scope: Scope, known: dict[Term, _Factor]) -> bool:
 
 def _factor(scope: Scope, label: Term, outcome: Term, present: dict[str, Term]) -> _Factor | None:
     return _from_law(scope, outcome, present) or _from_formula(scope, label, outcome, present)
+
+
+def member_by_member(scope: Scope, term: Term) -> Term | None:
+    """The density of a whole family whose members are independent."""
+    label, of, given = term.args
+    family = of.args[0].args[1] if len(of.args) == 1 and len(of.args[0].args) == 2 else None
+    apart = call("independent", family) if isinstance(family, Sym) and family.shape else None
+    if not family or not any(fact.proposition == apart for fact in scope.about([name_of(family)])):
+        return None
+    index, members = _members(family, given)
+    one = call("outcome", of.args[0].args[0], call("index", family, index), index)
+    return call("product", index, members, call("conditional", label, call("tuple", one), given))
 
 
 def _members(value: Term, taken: Term) -> tuple[Sym, Term]:

@@ -151,6 +151,9 @@ def _known_call(reader: Reader, head: Atom, group: Atom) -> Term | None:
     name = letter(head)
     if head.primes or head.sup or head.bold or not name:
         return None
+    if name.lower() == "softmax" and len(arguments := reader.items(group.parts[0])) == 1:
+        weights = call("softmax", *arguments)
+        return call("index", weights, reader.expression(head.sub)) if head.sub else weights
     if head.kind == "word" and name in ("max", "min") and not head.sub and has_separators(group):
         return call(name, *reader.items(group.parts[0]))
     if head.kind == "letter" and stem(head) in reader.operands and not has_separators(group):
@@ -173,7 +176,8 @@ def application(reader: Reader, head: Atom, group: Atom) -> Term:
     arguments = [*indices, *reader.items(group.parts[0])]
     span = (head.start, group.core_end)
     if not head.primes:
-        return call("apply", function, *arguments, span=span)
+        value = call("apply", function, *arguments, span=span)
+        return value**2 if spell(head.sup or []) == "2" else value
     *fixed, point = arguments
     variable = point if isinstance(point, Sym) else fresh(Sym("t"), free_symbols(call("tuple", *fixed)))
     term: Term = call("apply", function, *fixed, variable)

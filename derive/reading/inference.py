@@ -100,6 +100,8 @@ class Shapes:
             self._unify_sizes(formula)
         for formula in formulas:
             self._unify_ranges(formula, {})
+        for formula in formulas:
+            self._unify_free_axes(formula)
         self._size_identities(formulas)
         for table in (self.found.elements, self.found.axes):
             table.update({view: tuple(map(self._final, sizes)) for view, sizes in table.items()})
@@ -203,6 +205,15 @@ class Shapes:
         for arg in term.args:
             self._unify_ranges(arg, ends)
 
+    def _unify_free_axes(self, formula: Term) -> None:
+        """In one formula, the axes that one letter indexes have one length."""
+        axes: dict[Term, Term] = {}
+        for part in parts(formula):
+            view = view_of(part)
+            for axis, index in zip(self.found.axes.get(view, ()) if view else (), part.args[1:], strict=False):
+                if isinstance(index, Sym):
+                    self._unify(axes.setdefault(index, axis), axis)
+
     def _size_identities(self, formulas: list[Term]) -> None:
         """An I whose place gives it no size is the I of the other places."""
         sizes = [self._resolved(p.args[0]) for f in formulas for p in subterms(f) if p.op == "identity"]
@@ -242,15 +253,15 @@ class Shapes:
         return _settled(typed) if term.op in _WAITING else typed
 
 
-_WAITING = frozenset({"bars", "T", "transpose", "dot", "list", "diag", "array", "tied", "event", "binomial", "add"})
+_WAITING = frozenset({"bars", "T", "transpose", "dot", "list", "diag", "array", "tied", "event", "binomial", "add", "softmax"})
 
 
 def _settled(term: Term) -> Term:
     first, *rest = term.args
     try:
         ranks = [len(shape(arg)) for arg in term.args]
-    except ShapeError:
-        ranks = [2] * len(term.args)
+    except ShapeError:  # it stays ill shaped, whatever it means
+        return Call(term.op if term.op in ("add", "array") else "transpose" if term.op == "T" else "tuple", term.args[:1] if term.op == "T" else term.args, term.span)
     match term.op, ranks:
         case "bars", [rank]:
             settled: Term = call("norm", first, 2) if rank == 1 else call("det" if rank else "abs", first)
@@ -265,6 +276,12 @@ def _settled(term: Term) -> Term:
         case "array", _ if rest[1].op == "index" and rest[1].args[1:] == (first,) and rest[0].args[0] == ONE:
             family = rest[1].args[0]
             return family.at(term.span) if same_size(shape(family)[0], rest[0].args[1]) else term
+        case "softmax", [1]:
+            index = fresh(Sym("j"), free_symbols(term))
+            members, weight = call("range", 1, shape(first)[0]), call("exp", call("index", first, index))
+            settled = call("array", index, members, weight / call("sum", index, members, weight))
+        case "softmax", _:
+            settled = call("apply", Sym(r"{\mathrm{softmax}}", shape(first) if ranks[0] < 2 else ()), first)
         case "event", _:
             settled = call("=", first, 1)
         case "binomial", [0, 1]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from derive.reading.binders import bind
 from derive.reading.symbols import is_symbol, letter, plain_name, spell, stem, unwrap
 from derive.reading.unreadable import Unreadable
 from derive.reading.vocabulary import SET_SIGNS, has_separators, is_bracket
@@ -193,11 +194,15 @@ def _averaged(reader: Reader, body: Term, sub: Atoms | None) -> Term:
     outcomes = [o.args[1] for t in subterms(weight) if t.op == "conditional" for o in t.args[1].args]
     outcomes = outcomes or (list(weight.args[1:2]) if weight.op in ("apply", "density") else [])
     variables = variables or list(dict.fromkeys(outcomes))
-    if not variables or not all(isinstance(variable, Sym) for variable in variables):
+    if not variables:
         raise Unreadable("the variable of an expectation is not clear")
     term = weight.at(None) * body
     for variable in variables:
-        term = call("integral", variable.at(None), SUPPORT, term)
+        if variable.op == "index" and variable.args[1:] and free_symbols(variable).keys() - free_symbols(weight).keys():
+            if weight.op != "product" or weight.args[1].args[:1] != (Num(1),):
+                raise Unreadable("the variables of an expectation are not clear")
+            variable = variable.args[0]
+        term = bind("integral", variable, SUPPORT, term)
     return term
 
 
@@ -297,6 +302,7 @@ def _names_variables(sub: Atoms) -> bool:
 
 def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
     name, inner = letter(head), group.parts[0]
+    name = name[-2] if re.fullmatch(r"\\(?:hat|bar|tilde)\{[pPq]\}", name) else name
     variables = head.sub if head.sub and _names_variables(head.sub) else None
     stated = any(atom.sign in RELATIONS or atom.sign in SET_SIGNS for atom in inner)
     if name == "F" and variables and len(variables) == 1 and not head.sup and not head.primes and not has_separators(group):
@@ -306,8 +312,9 @@ def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
         return None
     if not stated and (spell(head.sup or []) == "-1" or not reader.is_call(head, replace(group, text="()"))):
         return None
-    if head.sub and reader.vocabulary.subscript(stem(head), head.sub)[1]:
-        return None  # one of a family of densities: an unknown function
+    members = reader.vocabulary.subscript(stem(head), head.sub)[1] if head.sub else []
+    if members and not any(atom.sign == "|" for atom in inner) and name not in ("p", "q"):
+        return None
     of, *rest = split(inner, ["|", ";"])
     given = [atom for part in rest for atom in (*part, Atom("sign", ",", 0, 0))][:-1]
     if any(_is_event(part, reader.vocabulary.events) for part in (of, given)):
@@ -319,7 +326,12 @@ def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
     labels = [(outcome.args[0], outcome.args[2:]) for part in outcomes for outcome in part]
     if len(set(labels)) < len(labels):
         return None  # a kernel such as q(x' | x)
-    if head.sub and not variables and head.sub[0].text[0] == "\\" and is_symbol(head.sub[0]):
+    if members:  # one of a family of densities
+        own = [index for outcome in outcomes[0] for index in outcome.args[2:]]
+        indices = [index for part in members if (index := reader.expression(part)) not in own]
+        outcomes[1] += [call("outcome", Label(f"?member{n}"), index) for n, index in enumerate(indices)]
+        head = replace(head, sub=[Atom("sign", r"\cdot", 0, 0)])
+    elif head.sub and not variables and head.sub[0].text[0] == "\\" and is_symbol(head.sub[0]):
         outcomes[1] += [_outcome(reader, v, v) for v in reader.items(head.sub)]
         head = replace(head, sub=None)
     return call("conditional", _label(reader, head), *(Call("tuple", tuple(part)) for part in outcomes))
@@ -369,6 +381,7 @@ def _outcomes(reader: Reader, atoms: Atoms, variables: list[Term]) -> list[Term]
 def _outcome(reader: Reader, variable: Term, value: Term, place: int = 0) -> Term:
     """A value names its variable: x is a value of X, and x_i of its member i."""
     named_by_value, variable = variable is value, whole(variable)
+    variable = variable.args[0] if variable.op == "pow" and named_by_value else variable
     name = plain_name(name_of(variable)).replace("'", "") if variable.op != "apply" else ""
     if name_of(variable).startswith(r"\tilde"):
         name = name_of(variable)

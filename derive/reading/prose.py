@@ -21,6 +21,11 @@ from derive.terms.distributions import DISTRIBUTIONS
 _DIMENSIONAL = re.compile(r"[- ]*(?:dimensional|vector|by[- ])")
 _SPELLED_DIMENSION = re.compile(r"\b([a-zA-Z])[- ]dimensional\b")
 _ROLE_OF = {"expectation": "mean", "expected value": "mean", "covariance": "variance"}
+_CONVERSIONS: dict[tuple[str, str], dict[str, Callable[[Term], Term]]] = {
+    ("gamma_law", "rate"): {"scale": lambda scale: 1 / scale},
+    ("exponential", "rate"): dict.fromkeys(["scale", "mean"], lambda scale: 1 / scale),
+    ("normal", "variance"): {"standard deviation": lambda sd: sd**2, "precision": lambda p: p**-1},
+}
 _LAW_NAMES = {name: key for key, row in reversed(DISTRIBUTIONS.items()) for name in row.names if len(name) > 5}
 _LAW_NAME = re.compile(rf"\b(standard )?({'|'.join(sorted(map(re.escape, _LAW_NAMES), key=len, reverse=True))})(?:ly)?\b", re.I)
 
@@ -54,12 +59,14 @@ class Description:
         self.spaces = {n: space for n in range(len(sentence.formulas)) if (space := self._space(n)) is not None}
         self.mentions = self._mentions()
         self.roles: dict[str, list[Term]] = {}
+        self.called: dict[str, list[Term]] = {}
         owner: Mention | None = None
         for mention in self.mentions:
             role = cues.PARAMETER.search(self.gaps[mention.first])
             if role:
                 name = _ROLE_OF.get(role[1].lower(), role[1].lower())
                 self.roles.setdefault(name, mention.subjects)
+                self.called.setdefault(role[1].lower(), []).extend(mention.subjects)
                 if owner:
                     owner.parameters.setdefault(name, mention.subjects)
             elif cues.DRAWN.search(mention.description) and all(map(view_of, map(member, mention.subjects))):
@@ -137,10 +144,23 @@ class Description:
             self._relate(said, mention, subjects)
             for place, subject in enumerate(subjects):
                 self._distribute(said, mention, subject, place, nearby_roles)
+        said.facts = [self._as_described(fact) for fact in said.facts]
         for one, other in cues.INDEPENDENT_OF.findall(self.sentence.text):
             pair = self.subjects(int(one)) + self.subjects(int(other))
             if len(pair) > 1 and all(name_of(member(term)) for term in pair):
                 said.independence.append(pair)
+
+    def _as_described(self, fact: Term) -> Term:
+        """A law whose parameter the sentence calls a scale, deviation or precision."""
+        if fact.op != "~":
+            return fact
+        value, law = fact.args
+        parameters = list(law.args)
+        for place, role in enumerate(DISTRIBUTIONS[law.op].parameters):
+            for word, convert in _CONVERSIONS.get((law.op, role), {}).items():
+                if parameters[place] in self.called.get(word, ()) and not any(parameters[place] in self.called.get(r, ()) for r in (role, "covariance")):
+                    parameters[place] = convert(parameters[place])
+        return call("~", value, call(law.op, *parameters))
 
     def _describe(self, said: Said, subject: Term, phrases: list[str], description: str) -> None:
         if subject.op == "pow":
@@ -200,6 +220,8 @@ class Description:
             if named[1] and key == "normal":
                 given = {"mean": call("add", 0), "variance": call("add", 1)}
             roles = DISTRIBUTIONS[key].parameters
+            scale = own.get("scale") or (own.get("mean") if key == "exponential" else None)
+            given |= {"rate": 1 / scale} if scale and "rate" in roles and "rate" not in own else {}
             given |= {roles[0]: own["parameter"]} if len(roles) == 1 and "parameter" in own else {}
             if len(set(roles)) == len(roles) and all(role in given for role in roles):
                 said.facts.append(call("~", value, call(key, *(given[role] for role in roles))))

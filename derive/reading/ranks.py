@@ -24,9 +24,9 @@ MATRIX: Shape = (SOME, SOME)
 BUDGET = 3000
 
 _ARRAY_OPS = frozenset({"T", "trace", "det", "identity", "ones", "norm", "matrix", "diag", "list"})
-_ARRAY_OPS |= {"kron", "hadamard", "vec", "rank"}
+_ARRAY_OPS |= {"kron", "hadamard", "vec", "rank", "softmax"}
 _CAPITAL = re.compile(r"(?:\\(?:hat|bar|tilde|boldsymbol)\{)*\\?[A-Z]")
-_NEEDS_ARRAY = ("trace", "det", "norm", "rank", "diag", "vec")
+_NEEDS_ARRAY = ("trace", "det", "norm", "rank", "diag", "vec", "softmax")
 _SCALAR_PLACES = {"div": 1, "pow": 1, "range": 0, "identity": 0, "ones": 0, "index": 1}
 
 
@@ -61,7 +61,7 @@ def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
             return shapes[0]
         case "dot", [(_,), (_,)]:
             return shape_from(Call("=", term.args), shapes, same)
-        case "list" | "tied", [of]:
+        case "list" | "tied" | "softmax", [of]:
             return of
         case "at", [variable, value, _] if term.args[1] != Num(0):
             if not same_shape(variable, value, same):
@@ -89,6 +89,12 @@ def surely_scalar(formulas: Iterable[Term]) -> set[View]:
     return found
 
 
+def _lateness(formula: Term) -> tuple[bool, bool]:
+    """Transposes tell most. A law tells nothing by itself, and would fix ranks at a guess."""
+    ops = {part.op for part in subterms(formula)}
+    return not ops.isdisjoint(("~", "density", "conditional")) and "T" not in ops, "T" not in ops
+
+
 class _OutOfBudget(Exception):
     pass
 
@@ -105,7 +111,7 @@ class Search:
         misfits: list[Term] = []
         lists = (part.args[2] for formula in formulas for part in subterms(formula) if part.op == "array")
         self.listed = {view for member in lists if (view := view_of(member))}
-        pending = sorted(formulas, key=lambda f: all(part.op != "T" for part in subterms(f)))
+        pending = sorted(formulas, key=_lateness)
         for _ in range(4):
             waiting = []
             for formula in pending:

@@ -30,7 +30,7 @@ Options = list[Option]
 Pick = Callable[[Options], Option | None]
 
 MAX_RULES = 400  # applications in one unfolding
-_RANDOM = "random symbols"
+_RANDOM, _DERIVATIVE = "under an expectation", "under a derivative"  # marks among the held names
 
 
 class TooDeep(Exception):
@@ -105,7 +105,9 @@ class Unfolding:
     def _defined(self, term: Term, held: frozenset[str]) -> Term | None:
         if (term.op != "apply" and name_of(term) in held) or not (option := self.option(term)):
             return None
-        rule, value, _ = option
+        rule, value, instance, body = option
+        if rule.fixed and _DERIVATIVE in held:
+            return None  # it goes in afterwards
         self._budget -= 1
         if self._budget < 0:
             raise TooDeep
@@ -115,6 +117,10 @@ class Unfolding:
         self.used[rule] = None
         self._stack.append(rule)
         try:
+            if value != rule.body and rule.head.op in ("apply", "conditional"):
+                # What the body names may depend on the parameters too.
+                parameters = {name for name in free_symbols(rule.head) if name[0] != "{"}
+                value = instance(self.unfold(body, held | parameters))
             return self.unfold(value, held)
         finally:
             self._stack.pop()
@@ -129,16 +135,18 @@ class Unfolding:
         root = next((part for part in subterms(variable) if isinstance(part, Sym)), None)
         if root is None or variable.op == "apply":
             return self._unknown(term)
-        body = self.unfold(written, held | {root.name})
+        others = [arg.name for arg in written.args[1:] if written.op == "apply" and isinstance(arg, Sym)]
+        body = self.unfold(written, held | {root.name, _DERIVATIVE, *(others if root.name in others else ())})
         names = (part for part in subterms(written) if is_name(part) and part.op in ("", "apply"))
         if root.name not in free_symbols(body) and (is_name(written) or any(map(self._may_vary, names))):
             return self._unknown(term)
         if not name_of(variable):
-            found = _in_compound(body, root, variable)
+            found: Term = _in_compound(body, root, variable)
         else:
             found = call("derivative", body, Call("index", (root, *(self.unfold(i, held) for i in variable.args[1:]))) if variable.args else root)
-        point = self.unfold(root, held) if not variable.args or variable.op == "pow" else root
-        return found if point == root else call("at", root, point, found)
+        kept = [s for s in free_symbols(found).values() if s != root or not variable.args or variable.op == "pow"]
+        points = {s.name: point for s in kept if (point := self.unfold(s, held)) != s}
+        return substitute(found, points)
 
     def _may_vary(self, name: Term) -> bool:
         return name.op == "apply" or name_of(name) not in self.scope.introduced
@@ -154,6 +162,10 @@ class Unfolding:
 
 def _in_compound(body: Term, root: Sym, variable: Term) -> Term:
     """A derivative in sigma^2 or Sigma^{-1}."""
+    stand_in = fresh(Sym("u", shape(variable)), free_symbols(body))
+    direct = rewrite(body, lambda part: stand_in if part == variable else part)
+    if root.name not in free_symbols(direct):
+        return call("at", stand_in, variable, call("derivative", direct, stand_in))
     inner = next(part for part in subterms(variable) if name_of(part))
     if not shape(variable):
         return call("derivative", body, inner) / call("derivative", variable, inner)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -80,7 +81,7 @@ class Vocabulary:
 
     def __init__(self, formulas: list[Atoms], prose: str) -> None:
         self.index_letters = {"i", "j"}
-        self.ranges: dict[str, tuple[Atoms, Atoms]] = {}  # the first limits given for an index
+        self._ends: defaultdict[str, list[Atom]] = defaultdict(list)  # upper limits of each index
         self.patterns: defaultdict[str, list[Pattern]] = defaultdict(list)
         self.upper_families: set[str] = set()
         self.from_zero: set[str] = set()  # families that have a member 0
@@ -94,7 +95,7 @@ class Vocabulary:
         self.variables: set[str] = set()  # letters that are declared, bounded or drawn
         self.drawn: set[str] = set()  # letters that stand before a tilde
         self.integrated: set[str] = set()  # letters that stand after a d
-        self.two_weights: set[str] = set()  # bold and plain are different symbols
+        self.two_weights: set[tuple[str, bool]] = set()  # bold and plain differ, with an index or not
         self.prime_transposes = bool(_PRIME_TRANSPOSES.search(prose))
         self.speaks_of_expectation = bool(re.search(r"expect|mean|varian|期待", prose, re.I))
         self.speaks_of_entropy = "entropy" in prose.lower()
@@ -121,10 +122,11 @@ class Vocabulary:
             if atom.sign in (r"\sum", r"\prod") and atom.sub:
                 head = split(atom.sub, RELATIONS)
                 for variable in head[0] if len(head[0]) != 2 else head[0][:1]:
-                    if variable.kind == "letter" and not _NEVER_INDICES.fullmatch(variable.text):
+                    indexes = any(spell(a.sub or []) == variable.text for a in walk(level[place + 1 :])) and atom.sup and atom.sub[-1].text == "1"
+                    if variable.kind == "letter" and (indexes or not _NEVER_INDICES.fullmatch(variable.text)):
                         self.index_letters.add(variable.text)
-                        if atom.sup and len(head) == 2:
-                            self.ranges.setdefault(variable.text, (head[1], atom.sup))
+                        if len(head) == 2 and spell(head[1]) == "1" and len(atom.sup or []) == 1:
+                            self._ends[variable.text] += [a for a in atom.sup or [] if a.kind == "letter"]
             elif atom.sign in ("=", r"\in") and place and level[place - 1].kind == "letter":
                 rest = level[place + 1 : place + 8]
                 rest = rest[0].parts[0] if rest and rest[0].text == r"\{\}" else rest
@@ -155,7 +157,7 @@ class Vocabulary:
                     if alone and after and after.sign in ("=", ":=") and symbol.bare:
                         if not place or level[place - 1].sign in ("\\\\", ",", r"\quad"):
                             self.defined.add(letter(symbol))
-        self.two_weights |= {name for (name, _), seen in weights.items() if len(seen) > 1}
+        self.two_weights |= {key for key, seen in weights.items() if len(seen) > 1}
 
     def _note_transposes(self, atom: Atom, after: Atom | None) -> None:
         if atom.sup and atom.sup[-1].text in ("T", r"\top"):
@@ -219,6 +221,12 @@ class Vocabulary:
                     self.patterns[name].append(pattern)
                 if spell(first) == "0":
                     self.from_zero.add(name)
+
+    def end_of(self, index: str, place: int) -> Atom | None:
+        """The upper limit that the nearest sum over this index gives."""
+        ends = self._ends.get(index, [])
+        near = bisect(ends, place, key=lambda atom: atom.start)
+        return min(ends[max(0, near - 1) : near + 1], key=lambda atom: abs(atom.start - place), default=None)
 
     def subscript(self, name: str, sub: Atoms) -> tuple[str, list[Atoms]]:
         """The label and the indices in a subscript of `name`."""

@@ -185,7 +185,7 @@ INVISIBLE = dict.fromkeys(
         ", ; : ! > displaystyle textstyle scriptstyle limits nolimits nonumber notag small "
         "footnotesize scriptsize tiny large Large normalsize thinspace enspace medspace hline "
         "thickspace negthinspace pause hfill allowbreak strut mathstrut relax qedhere qed it "
-        "square blacksquare Box displaybreak space nobreak / -"
+        "mathopen mathclose square blacksquare Box displaybreak space nobreak / -"
     )
     | {"\\ ", "\\\n", "\\\t", "\\\r", "\\", "~"},
     0,
