@@ -203,6 +203,8 @@ class Case:
         if claim.sign == "=:" or (claim.previous and self._is_new_name(right)):
             return "name"
         to_solve = claim.moods & {"solving", "stationary"} or derivative_variable(self.head) or claim.role != "state"
+        if claim.previous and name_of(left) and left.op != "apply" and name_of(self.head) and not free_symbols(right):
+            return "case"  # a = b = 1
         if claim.previous and is_name(left) and solved_for_head(left, right) and not self.scope.definitions.matches(left) and left.op == "apply":
             return "definition"
         if claim.previous:

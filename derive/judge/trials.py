@@ -28,11 +28,13 @@ from derive.terms import (
     Term,
     call,
     free_symbols,
+    name_of,
     shape,
     subterms,
 )
 
 MAX_FACTS = 60
+_GENERAL_NAME = re.compile(r"\{?[A-Za-z]\}?")
 _USUALLY_POSITIVE = re.compile(r"(?:[nNmMkKdsrhpqT]|\\(?:sigma|tau|lambda|nu|alpha|beta|gamma|kappa|omega|(?:var)?epsilon|delta|eta))(?![a-z])")
 _USUALLY_DEFINITE = re.compile(r"(?:\\boldsymbol\{)?\\(?:Sigma|Lambda|Psi|Omega)")
 
@@ -83,6 +85,12 @@ class Trial:
         """Where it fails, or seems to."""
         found = self.evidence.suspicion if isinstance(self.evidence, Undecided) else self.evidence
         return found if isinstance(found, Disagreement) else None
+
+
+def is_coherent(proposition: Term) -> bool:
+    """A definition from another section may use a name with another shape."""
+    symbols = {part for part in subterms(proposition) if isinstance(part, Sym) and part.name in free_symbols(proposition)}
+    return len(symbols) == len({symbol.name for symbol in symbols})
 
 
 def _one_sided(proposition: Term) -> Undecided | None:
@@ -139,7 +147,13 @@ class Bench:
         or derivative was replaced in one place and not in another."""
         with suppress(ShapeError, TooDeep):
             yield self._sparing(meaning, left, right)
-        yield Unfolding(self.scope, self.oldest)
+        opened = {rule for trial in tried for rule in trial.rules}
+
+        def opens(rule: Rule) -> bool:
+            """An earlier section's f may be another f, unless the step cannot do without it."""
+            return rule.passage == self.scope.number or rule in opened or not _GENERAL_NAME.fullmatch(name_of(rule.head))
+
+        yield Unfolding(self.scope, self.oldest, opens)
         used = [rule for trial in tried for rule in trial.rules]
         settled = bool(tried) and isinstance(tried[-1].evidence, Disagreement)
         densities = any(part.op == "conditional" for side in (left, right) for part in subterms(side))
@@ -148,7 +162,7 @@ class Bench:
             closed.opens_laws = False
             yield closed
         if not (tried and isinstance(tried[-1].evidence, Disagreement)) or any(rule.standing != "sound" for rule in self.scope.definitions.alternatives(used)):
-            yield Unfolding(self.scope, self.newest)
+            yield Unfolding(self.scope, self.newest, opens)
 
     def _sparing(self, meaning: Meaning, left: Term, right: Term) -> Unfolding:
         """Unfold, newest first, only what stands on one side and not on the other."""
@@ -182,7 +196,7 @@ class Bench:
             return
         except TooDeep:
             return
-        if proposition in seen:
+        if proposition in seen or not is_coherent(proposition):
             return
         rules, whole = list(unfolding.used), not unfolding.closed and not unfolding.closed_laws
         plain = self._facts(proposition, unfolding, meaning.varying, equations=False)

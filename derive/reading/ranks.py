@@ -63,9 +63,6 @@ def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
             return shape_from(Call("=", term.args), shapes, same)
         case "list" | "tied" | "softmax", [of]:
             return of
-        case "at", [variable, value, _] if term.args[1] != Num(0):
-            if not same_shape(variable, value, same):
-                raise ShapeError(term)
     return shape_from(Call({"T": "transpose", "dot": "mul"}.get(term.op, term.op), term.args), shapes, same)
 
 
