@@ -117,6 +117,11 @@ def _common(args: Args, shapes: list[Shape], same: Same) -> Shape:
     return shapes[0]
 
 
+def _at(args: Args, shapes: list[Shape], same: Same) -> Shape:
+    _common(args[:2], shapes[:2], same)
+    return shapes[2]
+
+
 def _equation(args: Args, shapes: list[Shape], same: Same) -> Shape:
     _common(args[:2], shapes[:2], same)
     return ()
@@ -227,7 +232,7 @@ def _covariance(args: Args, shapes: list[Shape], same: Same) -> Shape:
 
 _RULES: dict[str, Callable[[Args, list[Shape], Same], Shape]] = {
     **dict.fromkeys([*FUNCTIONS, "neg", "apply", "expect", "argmax", "argmin"], _first),
-    **dict.fromkeys(["sum", "product", "integral", "maximum", "minimum", "limit", "at"], _body),
+    **dict.fromkeys(["sum", "product", "integral", "maximum", "minimum", "limit"], _body),
     **dict.fromkeys(["add", "hadamard"], _common),
     **dict.fromkeys(["=", "proportional", "offset"], _equation),
     **dict.fromkeys(["trace", "det"], _of_square),
@@ -243,6 +248,7 @@ _RULES: dict[str, Callable[[Args, list[Shape], Same], Shape]] = {
     "tuple": _row,
     "covariance": _covariance,
     "variance": lambda args, shapes, same: _covariance(args, [shapes[0], shapes[0]], same),
+    "at": _at,
     "cases": lambda args, shapes, same: _common(args[::2], shapes[::2], same),
     "transpose": _transpose,
     "vec": lambda args, shapes, same: matrix_shape(
