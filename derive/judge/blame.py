@@ -39,6 +39,7 @@ class Record:
     findings: dict[Claim, Finding] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)  # the symbols of earlier claims
     doubted: set[str] = field(default_factory=set)  # those of equations that we could not use
+    parameters: set[str] = field(default_factory=set)  # those that definitions are made of
     trusted: set[Rule] = field(default_factory=set)  # rules that a confirmed step relied on
     uses: Counter[str] = field(default_factory=Counter)  # how many sides of the passage have a symbol
     any_refuted: bool = False
@@ -54,7 +55,8 @@ class Record:
         self.seen |= names
         self.any_refuted |= finding.verdict == "refuted"
         if finding.verdict == "unchecked" and not finding.healed and not finding.inherited:
-            self.doubted |= names
+            left, right = (free_symbols(side).keys() for side in (sides[0], sides[-1])) if sides else ((), ())
+            self.doubted |= (set(left) ^ set(right)) or (names if len(names) <= 3 else set())
 
 
 class Blame:
@@ -119,7 +121,8 @@ class Blame:
         ornate = plain_name(name) != name or name.startswith((r"\bar", r"\mathrm{"))
         twofold = name.endswith("{}") or (name + "{}" in self.scope.passage.symbols and name + "{}" in self.record.seen)
         tied = twofold or name in self.scope.passage.tied or name in self.record.doubted or (ornate and not stated)
-        return ((stated or name in self.scope.introduced) and not tied) or name.startswith(r"\mathrm{dim}") or name == r"\pm"
+        tied |= bool(self.scope.definitions.of(name)) and name not in self.scope.passage.declared and not stated
+        return ((stated or name in self.scope.introduced or name in self.record.parameters) and not tied) or name.startswith(r"\mathrm{dim}") or name == r"\pm"
 
     def is_assertion(self, claim: Claim, trial: Trial) -> bool:
         """Whether it reads as an identity, and not as an equation that happens to have no cue."""
@@ -177,11 +180,12 @@ class Blame:
     def _repairs(self, claim: Claim, failure: Trial, any_kind: bool) -> list[Repair]:
         if len(self.strangers(failure)) > 3 and not failure.meaning.premise and failure.meaning.exact:
             return []
-        kinds = ALL_KINDS if any_kind else [kind for kind in ALL_KINDS if kind in (*TELLING, *SWAPS)]
+        internal = ["a factor"] if claim.previous and _same_symbols(failure) else []
+        kinds = ALL_KINDS if any_kind else [kind for kind in ALL_KINDS if kind in (*TELLING, *SWAPS, *internal)]
         repairer = Repairer(self.bench, self.record.text, claim, failure)
 
         def credible(repairs: list[Repair]) -> list[Repair]:
-            return [r for r in repairs if any_kind or r.mending.kind in TELLING or self._is_accounted_for(r, failure)]
+            return [r for r in repairs if any_kind or r.mending.kind not in SWAPS or self._is_accounted_for(r, failure)]
 
         imposed = claim.role == "assume" and not claim.previous
         if imposed:

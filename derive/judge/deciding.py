@@ -19,7 +19,7 @@ from derive.judge.models import described
 from derive.judge.rounding import rounded
 from derive.judge.trials import Trial, copied_rule
 from derive.numeric import Disagreement, Undecided
-from derive.reading.definitions import is_name, solved_for_head
+from derive.reading.definitions import Rule, is_name, solved_for_head
 from derive.reading.model import USUAL, Claim, Reading
 from derive.reading.quantify import MOMENTS
 from derive.reading.symbols import plain_name
@@ -64,7 +64,7 @@ class Case:
                     return {claim: Finding("unchecked", f"it holds if {conditions}; state that to have it checked")}
                 if verdict := self.blame.refute(claim, failure, needs_repair=role != "claim" or bool(failure.meaning.premise) or self._names_a_density()):
                     return {claim: Finding("unchecked", "it conflicts with line {line}", related=verdict[0]), verdict[0]: verdict[1]}
-            if role == "claim" and not self.tried and (misfit := self._misfit()):
+            if (role == "claim" or self._is_restated()) and not self.tried and (misfit := self._misfit()):
                 return {claim: misfit}
         return {claim: self._undecided(role)}
 
@@ -249,12 +249,7 @@ class Case:
         own = [trial for trial in self.tried if not trial.meaning.premise]
         usable = own and own[0].failed and not any(trial.confirmed for trial in own)
         if usable and role == "definition":
-            rules = [option.rule for option in self.scope.definitions.matches((solved_for_head(self.left, self.right) or [self.left])[0])]
-            earlier = [rule.claim for rule in rules if rule.passage == self.scope.number and rule.claim]
-            near = "goal" in claim.moods or any(claim.paragraph - other.paragraph <= RESTATED_WITHIN for other in earlier)
-            restated = bool(earlier) and near and claim.display and bool(free_symbols(self.right))
-            fresh = claim.moods & {"afresh"} and claim.role != "conclude" and "goal" not in claim.moods
-            usable = (restated and not fresh and claim.sign != ":=") or not name_of(self.left) and not rules
+            usable = self._is_restated() or not (name_of(self.left) or self._rules_for_head())
         if usable and role == "condition":  # what was chosen to meet it may not
             usable = any(rule.start > claim.span[1] for rule in own[0].rules)
         if usable and role != "name" and "loose" not in claim.moods:
@@ -264,6 +259,19 @@ class Case:
         follows = claim.arrow or claim.row or claim.previous or claim.role == "conclude" or claim.moods & {"solving", "stationary"}
         if follows and claim.role != "assume":
             yield from derived[:2]
+
+    def _rules_for_head(self) -> list[Rule]:
+        head, _ = solved_for_head(self.left, self.right) or (self.left, None)
+        return [option.rule for option in self.scope.definitions.matches(head)]
+
+    def _is_restated(self) -> bool:
+        """A symbol defined twice is a claim, unless the note starts afresh."""
+        claim = self.claim
+        earlier = [r.claim for r in self._rules_for_head() if r.passage == self.scope.number and r.claim]
+        goal = "goal" in claim.moods
+        near = any(goal or claim.paragraph - other.paragraph <= RESTATED_WITHIN for other in earlier)
+        afresh = claim.sign == ":=" or ("afresh" in claim.moods and claim.role != "conclude" and not goal)
+        return near and not afresh and claim.display and bool(free_symbols(self.right))
 
     def _names_a_density(self) -> bool:
         """Authors drop the constants of a density without a word."""
@@ -276,6 +284,7 @@ class Case:
     def _undecided(self, role: str) -> Finding:
         claim = self.claim
         asserted = claim.role == "conclude" or ("goal" in claim.moods and claim.role == "state") or bool(claim.arrow)
+        asserted |= role == "definition" and claim.role == "state" and self._is_restated()
         if role in _GIVEN and not (asserted and role in ("definition", "condition")) and not (role == "name" and claim.previous and claim.role != "define"):
             return Finding("given", _GIVEN[role], equation=role in ("case", "condition", "definition"), condition=role == "condition")
         return Finding("unchecked", self._obstacle(role), equation=not claim.previous or bool(self.before and self.before.equation))

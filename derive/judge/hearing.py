@@ -191,7 +191,7 @@ class _Hearing:
         if is_name(head) and finding.confirmed and not defines and not self.scope.definitions.matches(head):
             return  # it follows from facts, which say more
         if finding.verdict == "given":
-            self.scope.introduced |= free_symbols(value).keys()
+            self.record.parameters |= free_symbols(value).keys()
         loose = any(link.sign == r"\propto" for link in _chain(claim))
         if loose:
             value = up_to_a_factor(head, value, claim.sign_span[0])

@@ -159,7 +159,7 @@ def _number(editor: Editor, site: Site) -> Edits:
         if site.parent and site.parent.op == "div" and not site.position and isinstance(below := site.parent.args[1], Num) and n == 1 and below.value % 2 == 0:
             return  # 1/4 is better mended below the line
         for value in dict.fromkeys([n - 1, n + 1, 2 * n, n / 2, Fraction(1), Fraction(2)]):
-            if value != n and value >= (_parent_op(site) not in ("range", "interval", "index", "=")) and value.denominator == 1 and (value != 1 or _parent_op(site) not in ("mul", "pow")):
+            if value != n and value >= (_parent_op(site) not in ("range", "interval", "index", "=")) and value.denominator == 1 and (value != 1 or _parent_op(site) not in ("mul", "pow") and (_parent_op(site) != "div" or not site.position)):
                 yield Num(value), editor.replace(site, str(value))
 
 
@@ -303,7 +303,7 @@ def _symbolic_factor(editor: Editor, site: Site) -> Edits:
     yield from _without(editor, site, "mul", numeric=False)
     term = site.term
     if _is_summand(site) and term.op not in ("neg", "add") and not isinstance(term, Num):
-        for factor in dict.fromkeys(s for s in (*editor.missing, *editor.sizes) if not s.shape and s.name[0] != "{"):
+        for factor in dict.fromkeys(s for s in (*editor.missing, *editor.sizes, *([] if site.shared or editor.missing else editor.known[:6])) if not s.shape and s.name[0] != "{"):
             yield factor * term, editor.replace(site, f"{editor.spelling(factor)} {editor.typed(term)}"), factor.name
 
 

@@ -87,7 +87,8 @@ class Repairer:
 
     def _search(self, claim: Claim, side: Side, own: Term, other: Term, kinds: list[str], quick: Callable[[Term], bool], check: Callable[[Term], Trial | None]) -> list[Repair]:
         """The repairs of the first kind that has any."""
-        nearby = list(free_symbols(self.failure.proposition).values())
+        sources = [*(rule.body for rule in self.failure.rules if rule.head == self.failure.left), self.failure.proposition]
+        nearby = list(free_symbols(call("tuple", *sources)).values())
         editor = Editor(self.text, own, other, nearby)
         budget = MAX_CANDIDATES
         for shared in (False, True):

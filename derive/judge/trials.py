@@ -285,7 +285,7 @@ def _conventions(proposition: Term, facts: Facts, scope: Scope) -> tuple[tuple[T
         if len(symbol.shape) >= 2 and symbol.shape[-1] == symbol.shape[-2]:
             if "symmetric" not in domain.traits and _USUALLY_DEFINITE.match(plain_name(name)):
                 (bold if stated else usual).append(call("definite", symbol))
-            elif not stated and not domain.traits - {"random"}:
+            elif not stated and not domain.traits - {"random"} and name not in scope.passage.transposed:
                 bold.append(call("definite", symbol))
         elif name in signed and "real" not in domain.traits and not domain.lower and not domain.values and not domain.upper:
             (usual if _USUALLY_POSITIVE.match(plain_name(name)) else bold).append(call("<", 0, symbol))

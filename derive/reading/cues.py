@@ -28,7 +28,7 @@ ROLES: dict[Role, re.Pattern[str]] = {
     ),
     "assume": _words(
         rf"(?:assum\w+|suppos\w+|satisf\w+|subject to|s\.t\.|requir\w+|impos\w+|constraints?|conditions?"
-        rf"|hypothesis|solv(?:e|es|ing)|model){_near(7)}|(?:given|(?<!, )such that){_near(0)}"
+        rf"|hypothesis|solv(?:e|es|ing)){_near(7)}|(?:given|(?<!, )such that){_near(0)}"
     ),
     "case": _words(rf"(?:if|when|whenever|unless|case|iff|provided){_near(3)}|(?:for(?: all| each| any| every| some)?|whether){_near(0)}"),
     "conclude": _words(

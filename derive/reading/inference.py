@@ -253,7 +253,10 @@ class Shapes:
         return _settled(typed) if term.op in _WAITING else typed
 
 
-_WAITING = frozenset({"bars", "T", "transpose", "dot", "list", "diag", "array", "tied", "event", "binomial", "add", "softmax"})
+# Each with the operator that stands in for it while its arguments are ill shaped.
+_WAITING = {"T": "transpose", "dot": "mul", "bars": "det"}
+_WAITING |= {op: op for op in ("transpose", "diag", "array", "binomial", "add")}
+_WAITING |= dict.fromkeys(["list", "tied", "event", "softmax"], "mul")
 
 
 def _settled(term: Term) -> Term:
@@ -261,7 +264,7 @@ def _settled(term: Term) -> Term:
     try:
         ranks = [len(shape(arg)) for arg in term.args]
     except ShapeError:  # it stays ill shaped, whatever it means
-        return Call(term.op if term.op in ("add", "array") else "transpose" if term.op == "T" else "tuple", term.args[:1] if term.op == "T" else term.args, term.span)
+        return Call(_WAITING[term.op], term.args[:1] if term.op == "T" else term.args, term.span)
     match term.op, ranks:
         case "bars", [rank]:
             settled: Term = call("norm", first, 2) if rank == 1 else call("det" if rank else "abs", first)

@@ -124,6 +124,7 @@ class Passage:
     redeclared: set[str] = field(default_factory=set)  # these start afresh
     introduced: set[str] = field(default_factory=set)
     declared: set[str] = field(default_factory=set)  # their shapes are stated
+    transposed: set[str] = field(default_factory=set)  # so the author thinks them unsymmetric
     tied: set[str] = field(default_factory=set)
     constants: set[str] = field(default_factory=set)
     symbols: dict[str, Sym] = field(default_factory=dict)
