@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from derive.judge.findings import Finding
 from derive.judge.meanings import Meaning
-from derive.judge.repair import ALL_KINDS, Repair, Repairer
+from derive.judge.repair import ALL_KINDS, SWAPS, TELLING, Repair, Repairer
 from derive.judge.trials import Bench, Trial
 from derive.numeric import Disagreement, Undecided
 from derive.reading.definitions import Rule, is_head, is_name
@@ -23,10 +23,6 @@ from derive.reading.unfolding import Unfolding
 from derive.terms import ONE, ShapeError, Term, call, free_symbols, shape, subterms
 from derive.terms.latex import latex
 
-# Repairs that no unread fact is likely to mimic. The others put one symbol for another, or drop
-# one, and so does a substitution that we know nothing of.
-TELLING = ["a sign", "a power", "a number", "an inverse", "an index", "a transpose", "a missing sign", "a numeric factor", "the order"]
-SWAPS = ["a subscript, prime or accent", "a symbol", "a symbol, each time"]
 STRAY_USES = 2
 _COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
 

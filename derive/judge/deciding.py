@@ -57,7 +57,7 @@ class Case:
         if finding:
             return {claim: finding}
         role = self._role()
-        if may_refute and role not in ("case", "update"):
+        if may_refute and (claim.row or role not in ("case", "update")):
             for failure in self._suspects(role):
                 if excuse := self.bench.excuse(failure):
                     conditions = " and ".join(f"${latex(condition)}$" for condition in excuse)
@@ -252,12 +252,12 @@ class Case:
             usable = self._is_restated() or not (name_of(self.left) or self._rules_for_head())
         if usable and role == "condition":  # what was chosen to meet it may not
             usable = any(rule.start > claim.span[1] for rule in own[0].rules)
-        if usable and role != "name" and "loose" not in claim.moods:
+        if usable and role not in ("name", "case", "update") and "loose" not in claim.moods:
             yield next((trial for trial in own if not trial.meaning.exact and trial.failed), own[0])
         yield from self.against_model[-1:]
         derived = [trial for trial in self.tried if trial.meaning.premise and trial.failed]
         follows = claim.arrow or claim.row or claim.previous or claim.role == "conclude" or claim.moods & {"solving", "stationary"}
-        if follows and claim.role != "assume":
+        if follows and (claim.row or claim.role != "assume"):
             yield from derived[:2]
 
     def _rules_for_head(self) -> list[Rule]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,6 +21,7 @@ from derive.terms import (
     Term,
     call,
     free_symbols,
+    rewrite,
     shape,
     substitute,
     subterms,
@@ -65,15 +67,22 @@ class Editor:
         self.nearby = nearby
         self.sizes = [size for s in (*self.known, *nearby) for size in s.shape if isinstance(size, Sym) and "dim" not in size.name]
         self.sites = list(_sites(side, set(subterms(other)), None, 0, lambda term: term, side, (), False))
+        self.copies = Counter((site.span, site.term) for site in self.sites)
 
     def mendings(self, kind: str, shared: bool) -> Iterator[Mending]:
-        for site in self.sites:
+        for site in self.sites[:: -1 if kind == "a power" else 1]:  # a power mostly sits on a symbol
             if site.shared == shared:
                 try:
                     for term, edits, *swapped in KINDS[kind](self, site):
-                        yield Mending(kind, site.rebuild(term), tuple(edits), site.context, tuple(swapped))
+                        yield Mending(kind, self._rebuilt(site, term), tuple(edits), site.context, tuple(swapped))
                 except ShapeError:
                     continue
+
+    def _rebuilt(self, site: Site, new: Term) -> Term:
+        """Some notation, such as [F(x)]_a^b, is read as two copies of one text."""
+        if self.copies[site.span, site.term] == 1:
+            return site.rebuild(new)
+        return rewrite(self.side, lambda part: new if (part.span, part) == (site.span, site.term) else part)
 
     def typed(self, term: Term) -> str:
         return self.text[slice(*term.span)].strip() if term.span else repr(term)
@@ -100,7 +109,7 @@ class Editor:
         closed = re.match(r"\\left|\\[bB]ig|[(\[]", typed) and re.search(r"[)\]}]$", typed) and all(
             arg.span and term.span and term.span[0] < arg.span[0] and arg.span[1] < term.span[1] for arg in term.args
         )
-        simple = not term.args or term.op in ("index", "det", "abs", "norm")
+        simple = not term.args or term.op in ("index", "det", "abs", "norm", "matrix")
         return typed if closed or simple else f"({typed})"
 
 
@@ -171,7 +180,7 @@ def _power(editor: Editor, site: Site) -> Edits:
         elif plain := re.sub(r"\^(?:\{[^{}]*\}|\w)", "", editor.typed(term), count=1):
             yield base, editor.replace(site, plain)
     raised = site.position == 0 and _parent_op(site) in ("pow", "transpose", "index")
-    if not raised and site.term not in site.bound and term.op not in ("neg", "pow", "transpose") and not isinstance(term, Num) and (term.op not in ("mul", "div", "matrix") or editor.bracketed(term) == editor.typed(term)):
+    if not raised and term.op not in ("neg", "pow", "transpose") and not isinstance(term, Num) and (term.op not in ("mul", "div", "matrix") or editor.bracketed(term) == editor.typed(term)):
         if _parent_op(site) not in ("index", "outcome", "range") and (site.parent or term.op != "add"):
             base_text = editor.typed(term) if term.op in ("expect", "variance", "apply") else editor.bracketed(term)
             if not shape(term):

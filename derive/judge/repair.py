@@ -91,14 +91,13 @@ class Repairer:
         nearby = list(free_symbols(call("tuple", *sources)).values())
         editor = Editor(self.text, own, other, nearby)
         budget = MAX_CANDIDATES
-        for shared in (False, True):
-            for kind in kinds:
-                candidates = list(islice(editor.mendings(kind, shared), budget))
-                budget -= len(candidates)
-                passing = (mending for mending in candidates if quick(mending.term))
-                repairs = self._checked(claim, side, passing, check)
-                if found := list(islice(repairs, 1 if kind in _ONE_OF_A_KIND else 3)):
-                    return found
+        for _, shared, _, kind in sorted((kind not in TELLING, shared, place, kind) for place, kind in enumerate(kinds) for shared in (False, True)):
+            candidates = list(islice(editor.mendings(kind, shared), budget))
+            budget -= len(candidates)
+            passing = (mending for mending in candidates if quick(mending.term))
+            repairs = self._checked(claim, side, passing, check)
+            if found := list(islice(repairs, 1 if kind in _ONE_OF_A_KIND else 3)):
+                return found
         return []
 
     def _checked(self, claim: Claim, side: Side, mendings: Iterator[Mending], check: Callable[[Term], Trial | None]) -> Iterator[Repair]:
@@ -114,5 +113,9 @@ class Repairer:
 
 
 # Moving a sign or a factor about in a product gives the same repair.
-_ONE_OF_A_KIND = ("a sign", "a missing sign", "a numeric factor", "a factor", "a constant term", "a number")
+_ONE_OF_A_KIND = ("a sign", "a missing sign", "a numeric factor", "a factor", "a constant term", "a number", "a power")
 ALL_KINDS = list(KINDS)
+# Repairs that no unread fact is likely to mimic. The others put one symbol for another, or drop
+# one, and so does a substitution that we know nothing of.
+TELLING = ["a sign", "a power", "a number", "an inverse", "an index", "a transpose", "a missing sign", "a numeric factor", "the order"]
+SWAPS = ["a subscript, prime or accent", "a symbol", "a symbol, each time"]
