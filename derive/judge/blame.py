@@ -192,10 +192,13 @@ class Blame:
         if left_is_open and not imposed and (not found or (before and self._is_copied_on(claim))):
             found = credible(repairer.of_side(claim.left, kinds)) + found
         rules = [rule for rule in failure.rules if self._is_open(rule, claim, failure)]
-        for rule in sorted(rules, key=lambda rule: rule.start)[-6:] if not found else ():
+        if found:  # but a row that the next agrees with outweighs a step that we could not check
+            rules = [r for r in rules if r.standing == "unchecked" and r.claim and r.claim.previous]
+            rules = rules if rules and self._is_copied_on(claim) else []
+        for rule in sorted(rules, key=lambda rule: rule.start)[-6:]:
             about_it = imposed or rule.head == failure.left
-            if found := credible(repairer.of_rule(rule, kinds if about_it else TELLING[:6])):
-                break
+            if earlier := credible(repairer.of_rule(rule, kinds if about_it else TELLING[:6])):
+                return earlier
         return found
 
     def _is_accounted_for(self, repair: Repair, failure: Trial) -> bool:

@@ -62,7 +62,7 @@ class Case:
                 if excuse := self.bench.excuse(failure):
                     conditions = " and ".join(f"${latex(condition)}$" for condition in excuse)
                     return {claim: Finding("unchecked", f"it holds if {conditions}; state that to have it checked")}
-                if verdict := self.blame.refute(claim, failure, needs_repair=role != "claim" or bool(failure.meaning.premise) or self._names_a_density()):
+                if verdict := self.blame.refute(claim, failure, needs_repair=role not in ("claim", "bound") or claim.role == "define" and not claim.previous or bool(failure.meaning.premise) or self._names_a_density()):
                     return {claim: Finding("unchecked", "it conflicts with line {line}", related=verdict[0]), verdict[0]: verdict[1]}
             if (role == "claim" or self._is_restated()) and not self.tried and (misfit := self._misfit()):
                 return {claim: misfit}
@@ -217,7 +217,8 @@ class Case:
         both_known = all(self.scope.definitions.matches(side) for side in (left, right))
         if solved and self._defines(solved[0]) and not (claim.role == "assume" and both_known):
             return "definition"
-        if claim.role in ("assume", "define") or claim.sign == ":=":
+        rewritten = claim.role == "define" and claim.display and "aside" not in claim.moods and not is_name(right)
+        if (claim.role in ("assume", "define") and not rewritten) or claim.sign == ":=":
             return "condition"
         if ZERO in (left, right):
             last = claim is self.blame.record.last_claim and not claim.moods & {"solving", "stationary"}
@@ -238,7 +239,8 @@ class Case:
             simple = all(name_of(p) and not self.scope.definitions.matches(p) for p in factors) and len(factors) <= 2
             lawless = not all(self.scope.law(s) for name, s in free_symbols(head).items() if self.scope.is_random(name))
             return simple and lawless and not any(p.op in MOMENTS for p in subterms(self.right))
-        return derivative_variable(head) is None
+        abstract = any(part.op == "conditional" for part in subterms(trial.proposition.args[0]))
+        return derivative_variable(head) is None and (abstract or head.op != "divergence")
 
     def _is_computed(self) -> bool:
         return any(t.rules or any(p.op in (*MOMENTS, "derivative", "integral") for p in subterms(self.left)) for t in self.tried[:1]) and name_of(self.right) in self.scope.introduced

@@ -301,7 +301,8 @@ def _factor(editor: Editor, site: Site) -> Edits:
     if (_is_summand(site) or _parent_op(site) in ("div", "sqrt")) and term.op != "neg" and not isinstance(term, Num):
         typed = editor.bracketed(term) if term.op == "add" else editor.typed(term)
         joint = r" \cdot " if typed[0].isdigit() else " "
-        yield 2 * term, editor.replace(site, "2" + joint + typed)
+        if term.op != "div" or not free_symbols(term.args[0]):
+            yield 2 * term, editor.replace(site, "2" + joint + typed)
         if _parent_op(site) != "div":
             yield term / 2, editor.replace(site, r"\frac{1}{2}" + joint + typed)
     if term.op == "div" and not free_symbols(term.args[1]) and term.args[0].span and term.args[0] != ONE and term.args[1].span:
@@ -339,6 +340,10 @@ def _order(editor: Editor, site: Site) -> Edits:
         if a.span and b.span and (term.op == "div" or (shape(a) and shape(b))):
             swapped = Call(term.op, (*term.args[:place], b, a, *term.args[place + 2 :]))
             yield swapped, [(a.span, editor.typed(b)), (b.span, editor.typed(a))]
+    if term.op == "conditional" and len(term.args[1].args) == len(term.args[2].args) == 1:
+        a, b = term.args[1].args[0], term.args[2].args[0]
+        if a.span and b.span and "=" not in editor.typed(term):
+            yield Call(term.op, (term.args[0], term.args[2], term.args[1])), [(a.span, editor.typed(b)), (b.span, editor.typed(a))]
     if term.op == "add" and len(term.args) == 2 and term.args[1].op == "neg":
         a, b = term.args[0], term.args[1].args[0]
         if a.span and b.span and a.op != "neg":

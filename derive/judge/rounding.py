@@ -12,6 +12,7 @@ from derive.reading.unfolding import TooDeep, Unfolding
 from derive.terms import Facts, ShapeError, Term, free_symbols, shape
 
 ROUGHLY = 0.02  # the relative gap that "approximately" or a rounded input can explain
+FAR = 0.2  # and one that no rounding can
 _DECIMALS = re.compile(r"\d*\.(\d+)")
 
 
@@ -29,6 +30,8 @@ def rounded(bench: Bench, claim: Claim, left: Term, right: Term) -> Finding | No
         rough = approximate or not literal or all(map(_DECIMALS.search, texts))
         if abs(a - b) <= ROUGHLY * abs(a) and rough:
             return Finding("tested", f"{a:.6g} and {b:.6g} agree to within {ROUGHLY:.0%}")
+        if approximate and literal and abs(a - b) > FAR * abs(a):
+            return None
     return Finding("unchecked", "an approximation with no stated error") if approximate else None
 
 

@@ -24,7 +24,7 @@ def _near(words: int) -> str:
 ROLES: dict[Role, re.Pattern[str]] = {
     "define": _words(
         rf"(?:let(?!'s| us)|letting|denot\w+|writ(?:e|ing)|put|where|introduc\w+|abbreviat\w+){_near(4)}"
-        rf"|(?:defin(?:e|es|ed|ing)){_near(12)}|(?:set|take|taking|choose|call){_near(1)}|(?:with|using|substituting){_near(0)}"
+        rf"|(?:defin(?:e|es|ed|ing)){_near(12)}|(?:set|take|taking|choose|call){_near(1)}|(?:with|using|substituting|since|because){_near(0)}"
     ),
     "assume": _words(
         rf"(?:assum\w+|suppos\w+|satisf\w+|subject to|s\.t\.|requir\w+|impos\w+|constraints?|conditions?"
@@ -36,7 +36,7 @@ ROLES: dict[Role, re.Pattern[str]] = {
         r"|becomes?|i\.e|we have|finds?|leads to|arrive at|conclude|simplifies|reduces|results? in"
     ),
 }
-ASIDE = _words(r"where|with|for|if|when|whenever|here")  # what it says comes before its sentence
+ASIDE = _words(r"where|since|because|with|for|if|when|whenever|here")  # what it says comes before its sentence
 HYPOTHESIS = re.compile(r"\W*(?:\w+:\s*)?(?:\w+, )?(?:let|assume|suppose|consider|given|under)\b", re.I)
 ASSERTS = re.compile(r"\b(?:is|are|(?:is|are) given by|equals?|equal to|holds(?: that)?)[\s:]*$")
 ONLY_JOINS = re.compile(r"[\s,;]*(?:and|or|as well as|and also|and that)?[\s,]*", re.IGNORECASE)
@@ -152,7 +152,10 @@ RELATIONSHIPS: dict[re.Pattern[str], Callable[[Term, Term], Term]] = {
     _words(r"distinct|different|unequal"): lambda a, b: call("!=", a, b),
     _words(r"uncorrelated"): lambda a, b: call("=", call("covariance", a, b), 0),
 }
-INDEPENDENT = _words(r"(?<!linearly )(?<!conditionally )independent(?:ly)?(?! of| variable)|i\.?i\.?d|random sample")
+INDEPENDENT = _words(r"(?<!linearly )(?<!conditionally )independent(?:ly)?(?! of| variable| given| conditional)|i\.?i\.?d|random sample")
+CONDITIONALLY_INDEPENDENT = re.compile(
+    r"‹(\d+)› (?:and ‹(\d+)› )?(?:\w+ ){1,2}(?:conditionally )?independent(?: of ‹(\d+)›)?,? (?:given|conditional on|conditioned on) ‹(\d+)›"
+)
 INDEPENDENT_OF = re.compile(r"‹(\d+)› (?:be|is|are) independent of ‹(\d+)›")
 SIMPLEX = _words(r"probability vectors?|sum(?:s|ming)? (?:up )?to (?:one|1)|add(?:s|ing)? up to (?:one|1)")
 NOUNS = {_words(r"matri(?:x|ces)"): 2, _words(r"vectors?"): 1, _words(r"scalars?|numbers?|integers?"): 0}

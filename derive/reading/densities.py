@@ -12,6 +12,7 @@ from derive.terms import (
     Call,
     Facts,
     Label,
+    ShapeError,
     Sym,
     Term,
     call,
@@ -53,7 +54,8 @@ def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
 def _outcomes(variables: Term, taken: set[str]) -> list[Term]:
     found = []
     for variable in variables.args:
-        assert isinstance(variable, Sym)
+        if not isinstance(variable, Sym):
+            raise ShapeError(variables)
         value = fresh(Sym(variable.name[0].lower() + variable.name[1:], variable.shape), taken)
         found.append(call("outcome", Label(variable.name), value))
     return found

@@ -123,7 +123,7 @@ class _Document:
         for number, formula in enumerate(sentence.formulas):
             gap = description.gaps[number]
             joined = number and cues.ONLY_JOINS.fullmatch(gap)
-            if not joined or (formula.display and not sentence.formulas[number - 1].display and "and" not in gap):
+            if not joined or (role == "case" and gap.strip() == ",") or (formula.display and not sentence.formulas[number - 1].display and "and" not in gap):
                 role = _role(gap)
                 where = role == "state" and not formula.display and number and "where" in "".join(description.gaps[max(0, number - 2) : number])
                 role = "define" if where and re.search(r"\band $", gap) else role

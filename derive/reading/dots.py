@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import pairwise
 
 from derive.reading.unreadable import Unreadable
 from derive.terms import (
@@ -31,6 +32,8 @@ def fill_dots(binder: str, terms: list[Term]) -> list[Term]:
 def _fill(binder: str, before: list[Term], after: list[Term]) -> list[Term]:
     if len(before) < (1 if after else 2):
         raise Unreadable("the dots have too few neighbours")
+    if after and (progression := _progression(binder, before, after[0])):
+        return [progression, *after[1:]]
     first, last = (before[-1], after[0]) if after else before[-2:]
     index = fresh(Sym("m"), free_symbols(Call("tuple", (*before, *after))))
     ends: list[tuple[Term, Term]] = []
@@ -59,6 +62,19 @@ def _fill(binder: str, before: list[Term], after: list[Term]) -> list[Term]:
     limits = call("range", high, low) if falling else call("range", low, high)
     span = (start[0], stop[1]) if start and stop else None
     return [*before, call(binder, index, limits, general, span=span), *after]
+
+
+def _progression(binder: str, numbers: list[Term], last: Term) -> Term | None:
+    """`1 + 3 + 5 + ... + (2n - 1)`."""
+    values = [number.value for number in numbers if isinstance(number, Num)]
+    steps = {b - a for a, b in pairwise(values)}
+    if len(values) != len(numbers) or len(steps) != 1 or (step := steps.pop()) < 2:
+        return None
+    index, shift = fresh(Sym("m"), free_symbols(last)), values[0] - step
+    multiple, own_shift = _offset(last)
+    if own_shift != shift or multiple.op != "mul" or multiple.args[0] != Num(step):
+        return None
+    return call(binder, index, call("range", 1, Call("mul", multiple.args[1:]) if multiple.args[2:] else multiple.args[1]), step * index + shift)
 
 
 def _generalise(first: Term, last: Term, index: Sym, ends: list[tuple[Term, Term]]) -> Term:

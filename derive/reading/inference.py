@@ -24,6 +24,7 @@ from derive.reading.ranks import (
 from derive.reading.symbols import plain_name
 from derive.terms import (
     ONE,
+    PI,
     ZERO,
     Call,
     Label,
@@ -35,6 +36,7 @@ from derive.terms import (
     free_symbols,
     fresh,
     map_args,
+    name_of,
     shape,
     subterms,
 )
@@ -103,6 +105,7 @@ class Shapes:
         for formula in formulas:
             self._unify_free_axes(formula)
         self._size_identities(formulas)
+        self._size_by_normaliser(formulas)
         for table in (self.found.elements, self.found.axes):
             table.update({view: tuple(map(self._final, sizes)) for view, sizes in table.items()})
 
@@ -223,6 +226,16 @@ class Shapes:
         if len(known := set(sizes) - set(loose)) == 1:
             for size in loose:
                 self._unify(size, *known)
+
+    def _size_by_normaliser(self, formulas: list[Term]) -> None:
+        """The power of 2 pi in a Gaussian density names the dimension."""
+        powers = [part.args[1] for f in formulas for part in subterms(f) if part.op == "pow" and PI in part.args[0].args]
+        sizes = {self._resolved(size) for table in (self.found.elements, self.found.axes) for of in table.values() for size in of}
+        named = {symbol for power in powers for symbol in free_symbols(power).values()} - sizes
+        squares = {self._resolved(of[0]) for of in self.found.elements.values() if len(of) == 2 and self._resolved(of[0]) == self._resolved(of[1])}
+        unnamed = [size for size in squares if name_of(size).startswith("?")]
+        if len(named) == len(unnamed) == 1:
+            self._unify(unnamed[0], *named)
 
     def _final(self, size: Term) -> Term:
         size = self._resolved(size)

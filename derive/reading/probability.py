@@ -393,6 +393,19 @@ def _outcome(reader: Reader, variable: Term, value: Term, place: int = 0) -> Ter
     return call("outcome", Label(name), value, *indices, span=value.span)
 
 
+def factorisation(reader: Reader, one: list[Term], other: list[Term], given: list[Term]) -> Term:
+    """What conditional independence says, at the values that the note writes for its variables."""
+
+    def outcomes(variables: list[Term]) -> Term:
+        values = [Sym(name.lower()) if (name := name_of(v)).lower() in reader.vocabulary.stems and not v.args else v for v in variables]
+        return call("tuple", *(_outcome(reader, value, value) for value in values))
+
+    def density(variables: list[Term]) -> Term:
+        return call("conditional", Label("p"), outcomes(variables), outcomes(given))
+
+    return call("=", density(one + other), density(one) * density(other))
+
+
 def event(reader: Reader, atoms: Atoms) -> Term:
     """A condition: comparisons and memberships, joined by commas, words or set operations."""
     atoms = [_connective(atom) for atom in atoms]

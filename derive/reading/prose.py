@@ -145,7 +145,15 @@ class Description:
             for place, subject in enumerate(subjects):
                 self._distribute(said, mention, subject, place, nearby_roles)
         said.facts = [self._as_described(fact) for fact in said.facts]
-        for one, other in cues.INDEPENDENT_OF.findall(self.sentence.text):
+        conditionally = cues.CONDITIONALLY_INDEPENDENT.findall(self.sentence.text)
+        for one, second, third, given in conditionally:
+            groups = [self.subjects(int(number)) for number in (one, second or third or one, given)]
+            reader = self.reader(self.sentence.formulas[0])
+            if groups[0] == groups[1]:  # the members of one family
+                said.independence += [groups[0]] if groups[0] else []
+            elif all(groups):
+                said.facts.append(probability.factorisation(reader, *groups))
+        for one, other in [] if conditionally else cues.INDEPENDENT_OF.findall(self.sentence.text):
             pair = self.subjects(int(one)) + self.subjects(int(other))
             if len(pair) > 1 and all(name_of(member(term)) for term in pair):
                 said.independence.append(pair)

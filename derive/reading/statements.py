@@ -110,7 +110,9 @@ def _link(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> 
             return _membership(reader, left, right, said)
         case r"\sim":
             return _law(reader, left, sign, right, said)
-        case r"\perp" if not any(atom.sign == "|" for atom in right):
+        case r"\perp" if len(parts := split(right, ["|"])) == 2:
+            said.facts.append(probability.factorisation(reader, *map(reader.items, (left, *parts))))
+        case r"\perp":
             said.independence.append(reader.items(left) + reader.items(right))
         case r"\succ" | r"\succeq" if spell(right) == "0":
             for matrix in reader.items(left):

@@ -127,6 +127,8 @@ class Vocabulary:
                         self.index_letters.add(variable.text)
                         if len(head) == 2 and spell(head[1]) == "1" and len(atom.sup or []) == 1:
                             self._ends[variable.text] += [a for a in atom.sup or [] if a.kind == "letter"]
+            elif atom.kind != "sign" and len(atom.sub or []) == 3 and re.fullmatch("[i-nt][-+]1", spell(atom.sub or [])):
+                self.index_letters.add(spell(atom.sub or [])[0])
             elif atom.sign in ("=", r"\in") and place and level[place - 1].kind == "letter":
                 rest = level[place + 1 : place + 8]
                 rest = rest[0].parts[0] if rest and rest[0].text == r"\{\}" else rest
