@@ -6,6 +6,7 @@ understood, or one small repair makes the step hold.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -24,6 +25,7 @@ from derive.terms import ONE, ShapeError, Term, call, free_symbols, shape, subte
 from derive.terms.latex import latex
 
 STRAY_USES = 2
+_ORNATE = re.compile(r"^\\bar|^\\mathrm|[_^]\{[A-Za-z]{3,}\}")
 _COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
 
 
@@ -114,7 +116,7 @@ class Blame:
     def _is_plain(self, name: str) -> bool:
         """Whether the note brings the symbol in as a free quantity."""
         stated = self.scope.has(name, "real", "<", "<=", "in", "~")
-        ornate = plain_name(name) != name or name.startswith((r"\bar", r"\mathrm{"))
+        ornate = plain_name(name) != name or bool(_ORNATE.search(name))
         twofold = name.endswith("{}") or (name + "{}" in self.scope.passage.symbols and name + "{}" in self.record.seen)
         tied = twofold or name in self.scope.passage.tied or name in self.record.doubted or (ornate and not stated)
         tied |= bool(self.scope.definitions.of(name)) and name not in self.scope.passage.declared and not stated
@@ -178,6 +180,8 @@ class Blame:
             return []
         internal = ["a factor"] if claim.previous and _same_symbols(failure) else []
         kinds = ALL_KINDS if any_kind else [kind for kind in ALL_KINDS if kind in (*TELLING, *SWAPS, *internal)]
+        if failure.meaning.premise or (is_name(failure.left) and not claim.previous and "goal" not in claim.moods):
+            kinds = [kind for kind in kinds if kind != "a symbol"]  # it may be another case
         repairer = Repairer(self.bench, self.record.text, claim, failure)
 
         def credible(repairs: list[Repair]) -> list[Repair]:

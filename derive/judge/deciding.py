@@ -19,11 +19,12 @@ from derive.judge.models import described
 from derive.judge.rounding import rounded
 from derive.judge.trials import Trial, copied_rule
 from derive.numeric import Disagreement, Undecided
-from derive.reading.definitions import Rule, is_name, solved_for_head
+from derive.reading.definitions import Rule, is_head, is_name, solved_for_head
 from derive.reading.model import USUAL, Claim, Reading
 from derive.reading.quantify import MOMENTS
 from derive.reading.symbols import plain_name
 from derive.terms import (
+    ONE,
     ZERO,
     Num,
     Sym,
@@ -34,6 +35,7 @@ from derive.terms import (
     substitute,
     subterms,
 )
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.latex import latex
 
 MAX_READINGS = 6
@@ -62,7 +64,7 @@ class Case:
                 if excuse := self.bench.excuse(failure):
                     conditions = " and ".join(f"${latex(condition)}$" for condition in excuse)
                     return {claim: Finding("unchecked", f"it holds if {conditions}; state that to have it checked")}
-                if verdict := self.blame.refute(claim, failure, needs_repair=role not in ("claim", "bound") or claim.role == "define" and not claim.previous or bool(failure.meaning.premise) or self._names_a_density()):
+                if verdict := self.blame.refute(claim, failure, needs_repair=role not in ("claim", "bound") or claim.role == "define" and not claim.previous or bool(failure.meaning.premise) or self._names_a_density() or self._is_an_equation()):
                     return {claim: Finding("unchecked", "it conflicts with line {line}", related=verdict[0]), verdict[0]: verdict[1]}
             if (role == "claim" or self._is_restated()) and not self.tried and (misfit := self._misfit()):
                 return {claim: misfit}
@@ -89,7 +91,7 @@ class Case:
             if left is None or right is None or (left, right) in seen:
                 continue
             seen.add((left, right))
-            distributed = claim.sign == r"\sim" and left.op != right.op
+            distributed = claim.sign == r"\sim" and not (left.op == right.op and left.op in DISTRIBUTIONS)
             for meaning in law_meanings(left, right, self.scope) if distributed else meanings(claim, left, right, self.scope, self._settled()):
                 if trial := self.bench.best(meaning, left, right, reading):
                     if trial.confirmed and meaning.sufficient:
@@ -196,7 +198,7 @@ class Case:
         """What a relation that does not hold in general is doing here."""
         claim, left, right = self.claim, self.left, self.right
         if claim.sign == r"\sim":
-            return "law" if left.op != right.op else "claim"
+            return "claim" if left.op == right.op and left.op in DISTRIBUTIONS else "law"
         if claim.sign not in (*EQUALS, r"\propto"):
             stated = claim.role in ("assume", "case", "define") or "premise" in claim.moods
             return "case" if stated and not claim.previous else "bound"
@@ -207,6 +209,8 @@ class Case:
             return "case"  # a = b = 1
         if claim.previous and is_name(left) and solved_for_head(left, right) and not self.scope.definitions.matches(left) and left.op == "apply":
             return "definition"
+        if claim.previous and right in (ZERO, ONE) and "afresh" in claim.moods:
+            return "case"
         if claim.previous:
             return "case" if right == ZERO and not claim.following and to_solve else "claim"
         if claim.role == "case" or ("premise" in claim.moods and not claim.arrow):
@@ -220,7 +224,7 @@ class Case:
         rewritten = claim.role == "define" and claim.display and "aside" not in claim.moods and not is_name(right)
         if (claim.role in ("assume", "define") and not rewritten) or claim.sign == ":=":
             return "condition"
-        if ZERO in (left, right):
+        if {ZERO, ONE} & {left, right}:
             last = claim is self.blame.record.last_claim and not claim.moods & {"solving", "stationary"}
             return "claim" if last and claim.role == "state" else "condition"
         if is_name(right) and not self.scope.definitions.matches(right) and not self._is_computed():
@@ -259,8 +263,13 @@ class Case:
         yield from self.against_model[-1:]
         derived = [trial for trial in self.tried if trial.meaning.premise and trial.failed]
         follows = claim.arrow or claim.row or claim.previous or claim.role == "conclude" or claim.moods & {"solving", "stationary"}
-        if follows and (claim.row or claim.role != "assume"):
+        if follows and self.right not in (ZERO, ONE) and (claim.row or claim.role != "assume"):
             yield from derived[:2]
+
+    def _is_an_equation(self) -> bool:
+        """Whether its chain opens with something that holds for some values only."""
+        opening = self.blame.record.findings.get(self.claim.opening) if self.claim.previous else None
+        return bool(opening and opening.equation and not is_head(self.head))
 
     def _rules_for_head(self) -> list[Rule]:
         head, _ = solved_for_head(self.left, self.right) or (self.left, None)

@@ -222,7 +222,8 @@ def _swaps(editor: Editor, site: Site, candidates: list[Sym]) -> Edits:
     old = site.term
     assert isinstance(old, Sym)
     for new in dict.fromkeys(candidates):
-        if new != old and new.shape == old.shape and new.name[0] != "{":
+        tautology = site.parent is not None and site.parent.op == "=" and new in site.parent.args
+        if new != old and not tautology and new.shape == old.shape and new.name[0] != "{":
             typed, spelled = editor.typed(old), editor.spelling(new)
             if typed.count("^") > old.name.count("^"):  # a power or index stands inside the name
                 spelled = re.sub(r"_(\w|\{\w+\})", lambda found: new.name.partition("_")[1] + new.name.partition("_")[2], typed, count=1)

@@ -13,6 +13,7 @@ from derive.notes import Note
 from derive.reading import cues, probability
 from derive.reading.conventions import KEY_WORDS
 from derive.reading.cues import Role
+from derive.reading.dots import DOTS
 from derive.reading.expressions import Reader
 from derive.reading.inference import Declared, Habits, Shapes
 from derive.reading.model import Claim, Fact, Passage, Request, Side
@@ -175,7 +176,8 @@ class _Document:
                 self.last_side, self.last_claim = Side(chain.sides[0], reader), None
                 told.loose += filter(None, [self.last_side.raw()])
             return []
-        sides = [Side(atoms, reader) for atoms in chain.sides]
+        tildes = [False, *(sign.sign == r"\sim" for sign in chain.signs)]
+        sides = [Side(atoms, reader, law) for atoms, law in zip(chain.sides, tildes, strict=True)]
         previous = None
         if (not chain.sides[0] or [a.sign for a in chain.sides[0]] == [r"\dots"]) and self.last_side and formula.display:
             sides[0], previous = self.last_side, self.last_claim
@@ -240,7 +242,7 @@ def _items(told: _Told, shapes: Shapes) -> Iterator[Fact | Claim | Request]:
     independence = [call("independent", *map(member, group)) for group in told.said.independence]
     for facts, passing in (([*told.said.facts, *independence], False), (told.passing, True)):
         for fact in facts:
-            if _well_shaped(typed := shapes.typed(fact)):
+            if DOTS not in subterms(fact) and _well_shaped(typed := shapes.typed(fact)):
                 yield from (Fact(f, start, sentence.paragraph, passing) for f in general(typed))
     yield from sorted(told.claims, key=lambda claim: "aside" not in claim.opening.moods)
     if request := told.request:

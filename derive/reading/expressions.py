@@ -47,9 +47,9 @@ class Reader:
         reader.flipped = flipped
         return reader
 
-    def whole(self, atoms: Atoms) -> Term:
+    def whole(self, atoms: Atoms, is_law: bool) -> Term:
         """One side of a relation."""
-        special = atoms and (probability.distribution(self, atoms, by_itself=True) or probability.membership(self, atoms))
+        special = atoms and (probability.distribution(self, atoms, by_itself=not is_law) or probability.membership(self, atoms))
         term = special or self.expression(atoms)
         if any(part == DOTS for part in subterms(term)):
             raise Unreadable("the dots have too few neighbours")

@@ -21,8 +21,8 @@ USUAL: Reading = frozenset()
 class Side:
     """One expression of a chain."""
 
-    def __init__(self, atoms: Atoms, reader: Reader) -> None:
-        self.atoms, self._reader = atoms, reader
+    def __init__(self, atoms: Atoms, reader: Reader, is_law: bool = False) -> None:
+        self.atoms, self._reader, self._is_law = atoms, reader, is_law
         self.span: Span = span_of(atoms) if atoms else (0, 0)
         self.choices: set[str] = set()
         self.problem = ""
@@ -34,7 +34,7 @@ class Side:
         if reading not in self._raw:
             reader = self._reader.anew(reading)
             try:
-                self._raw[reading] = reader.whole(self.atoms)
+                self._raw[reading] = reader.whole(self.atoms, self._is_law)
             except Unreadable as cause:
                 self._raw[reading], self.problem = None, self.problem or str(cause)
             self.choices |= reader.choices
@@ -58,7 +58,7 @@ class Side:
     def edited(self, edits: tuple[tuple[Span, str], ...]) -> Side:
         text = self.text(edits)
         atoms = without_layout(scan(text, 0, len(text), self._reader.vocabulary.words))
-        return Side(atoms, self._reader.anew(USUAL, text))
+        return Side(atoms, self._reader.anew(USUAL, text), self._is_law)
 
 
 @dataclass(eq=False)
