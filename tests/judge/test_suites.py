@@ -1,0 +1,116 @@
+"""Check the notes in suites/*.md. Each `##` heading names one note, which is checked on its own.
+
+A comment at the end of a line gives the verdicts of the steps that start on it, in order:
+
+    &= x^2 + 2x + 1   % expect: proved
+    so $a = b = c$.   <!-- expect: given, refuted -->
+    &= 3x             % expect: refuted; fix: 2x
+
+One word stands for every step of its line. Besides the five verdicts there are the words in
+`ALLOWED`, and `nothing` for a line with no step. A step with no comment must not be refuted.
+The heading and the comments are taken out before the note is read.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from derive.judge import judge
+from derive.notes import note_from_text
+from derive.results import OUR_BUG, VERDICTS
+
+SUITES = Path(__file__).parent / "suites"
+COMMENT = re.compile(r"\s*(?:%|<!--) expect: (?P<words>.*?)(?:; fix: (?P<fix>.*?))?(?: -->)?$")
+ALLOWED = {verdict: {verdict} for verdict in VERDICTS} | {
+    "confirmed": {"proved", "tested"},
+    "not confirmed": {"refuted", "given", "unchecked"},
+    "not refuted": {"proved", "tested", "given", "unchecked"},
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of a note: what its comment expects, and the steps that start on it."""
+
+    text: str
+    words: list[str]
+    fix: str | None
+    steps: list
+
+    def verdicts_match(self):
+        if self.words == ["nothing"]:
+            return not self.steps
+        if not self.steps:
+            return self.words == ["not refuted"]
+        words = self.words * len(self.steps) if len(self.words) == 1 else self.words
+        return len(words) == len(self.steps) and all(
+            step.verdict in ALLOWED[word] for word, step in zip(words, self.steps, strict=True)
+        )
+
+    def fix_matches(self):
+        offered = [step.fix.latex.replace(" ", "") for step in self.steps if step.fix]
+        return self.fix is None or self.fix.replace(" ", "") in offered
+
+    def passes(self):
+        crashed = any(OUR_BUG in step.reason for step in self.steps)
+        return self.verdicts_match() and self.fix_matches() and not crashed
+
+    def __str__(self):
+        expected = ", ".join(self.words) + (f"; fix: {self.fix}" if self.fix else "")
+        got = [
+            f"{step.verdict}: {step.reason}" + (f"; fix: {step.fix.latex}" if step.fix else "")
+            for step in self.steps
+        ]
+        return f"{self.text}\n  expected {expected}\n  got " + ("\n  and ".join(got) or "nothing")
+
+
+def notes_in(suite):
+    """The (heading, text) of each note in a file."""
+    parts = re.split(r"^## (.*)\n", suite.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    return list(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def checked_lines(text):
+    comments = [COMMENT.search(line) for line in text.split("\n")]
+    plain = [COMMENT.sub("", line) for line in text.split("\n")]
+    steps = [step for _, step in judge(note_from_text("\n".join(plain)))]
+    return [
+        Line(
+            line,
+            comment["words"].split(", ") if comment else ["not refuted"],
+            comment["fix"] if comment else None,
+            [step for step in steps if step.line == number],
+        )
+        for number, (line, comment) in enumerate(zip(plain, comments, strict=True), start=1)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(text, id=f"{suite.stem}: {heading}")
+        for suite in sorted(SUITES.glob("*.md"))
+        for heading, text in notes_in(suite)
+    ],
+)
+def test_note(text):
+    assert " expect: " in text, "a note must expect something"
+    failures = [str(line) for line in checked_lines(text) if not line.passes()]
+    assert not failures, "\n".join(failures)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$$(a + 1)^2 = a^2 + 1$$",
+        "$$(a + 1)^2 = a^2 + 1$$ <!-- expect: confirmed -->",
+        "$$(a + 1)^2 = a^2 + 1$$ <!-- expect: refuted; fix: a -->",
+        "$$a + a = 2a$$ <!-- expect: proved, proved -->",
+        "$$a + a = 2a$$ <!-- expect: nothing -->",
+        "No formula. <!-- expect: proved -->",
+    ],
+)
+def test_an_unmet_expectation_fails(text):
+    assert not checked_lines(text)[0].passes()
