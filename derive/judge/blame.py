@@ -21,7 +21,7 @@ from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import symbols_in
 from derive.reading.symbols import plain_name
 from derive.reading.unfolding import Unfolding
-from derive.terms import ONE, ShapeError, Term, call, free_symbols, shape, subterms
+from derive.terms import ONE, ZERO, ShapeError, Term, call, free_symbols, shape, subterms
 from derive.terms.latex import latex
 
 STRAY_USES = 2
@@ -180,6 +180,9 @@ class Blame:
             return []
         internal = ["a factor"] if claim.previous and _same_symbols(failure) else []
         kinds = ALL_KINDS if any_kind else [kind for kind in ALL_KINDS if kind in (*TELLING, *SWAPS, *internal)]
+        vanishes = failure.proposition.op == "=" and failure.point and failure.point.holds(call("=", failure.proposition.args[0], 0))
+        if vanishes and not any_kind and not failure.meaning.premise and ZERO not in (failure.left, failure.right):
+            kinds = kinds[:1]  # many edits make a product zero
         if failure.meaning.premise or (is_name(failure.left) and not claim.previous and "goal" not in claim.moods):
             kinds = [kind for kind in kinds if kind != "a symbol"]  # it may be another case
         repairer = Repairer(self.bench, self.record.text, claim, failure)

@@ -141,16 +141,18 @@ class Case:
         left = self.head if claim.previous else self.left
         copied: Finding | None = None
         for premise in self.workings.premises(claim, left, self.right, self.scope):
+            if premise.standing != "sound" and self.bench.sound_only:
+                continue
             confirmed: Trial | None = None
             for meaning in consequences(premise, claim, left, self.right, self.scope):
                 trial = self.bench.best(meaning, left, self.right)
                 if trial and trial.confirmed and meaning.sufficient:
                     confirmed = trial
-                elif trial and not premise.copied and (trial.confirmed or not self._solves(premise.claim)):
+                elif trial and premise.standing != "refuted" and (trial.confirmed or not self._solves(premise.claim)):
                     self.tried.append(trial)
                 if confirmed or (trial and isinstance(trial.evidence, Disagreement)):
                     break
-            if confirmed and not premise.copied:
+            if confirmed and premise.standing != "refuted":
                 return self._wrong_optimum() or confirmation(confirmed)
             if confirmed and not copied:
                 copied = _inherits(premise.claim)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.judge.meanings import Meaning
-from derive.reading.definitions import Rule
+from derive.reading.definitions import Rule, Standing
 from derive.reading.expressions import PLUS_MINUS
 from derive.reading.model import Claim
 from derive.reading.scope import Scope
@@ -21,7 +21,7 @@ class Equation(NamedTuple):
     right: Term
     claim: Claim
     stationary: bool = False  # a derivative that nobody set to zero in a formula
-    copied: bool = False  # from a refuted line
+    standing: Standing = "sound"
 
 
 def derivative_variable(term: Term) -> Sym | None:

@@ -155,6 +155,8 @@ class _Hearing:
             own = ("unchecked", claim)
         elif finding.trial and any(rule.standing == "unchecked" for rule in finding.trial.rules):
             own = ("unchecked", claim)
+        elif finding.related and self.standing.get(finding.related, own)[0] == "unchecked":
+            own = ("unchecked", claim)
         if claim.previous not in self.standing or finding.healed or not claim.previous:
             return own if not finding.healed else ("sound", claim)
         return max(self.standing[claim.previous], own, key=lambda pair: _WORSE[pair[0]])
@@ -171,13 +173,13 @@ class _Hearing:
             sides = (left, value) if condition or head is None else (head, value)
             defines = is_name(sides[0]) and solved_for_head(*sides)  # and unfolding will use it
             if not defines and (finding.equation or self.record.findings[claim.opening].equation):
-                self.workings.record(Equation(*sides, claim, copied=value_standing == "refuted"))
+                self.workings.record(Equation(*sides, claim, standing=value_standing))
         if claim.previous and left.op == "apply" and not self.scope.definitions.matches(left) and solved_for_head(left, right):
             self.scope.definitions.add(Rule(left, right, claim, standing, self.scope.number))
         elif finding.verdict in ("given", "unchecked") and not finding.inherited and not finding.healed and claim.sign in EQUALS:
             self._constrain(claim, finding, left, right)
         if head is not None and (variable := derivative_variable(head)) and not condition and ZERO not in (head, right):
-            gradients = [Equation(right, ZERO, source if standing == "refuted" else claim, True, standing == "refuted")]
+            gradients = [Equation(right, ZERO, source if standing == "refuted" else claim, True, standing)]
             self.workings.gradients[plain_name(variable.name)] = [Equation(head, ZERO, claim, True)] * (standing == "refuted") + gradients
 
     def _define(self, claim: Claim, finding: Finding, head: Term, value: Term, standing: Standing, source: Claim) -> None:

@@ -106,6 +106,7 @@ class Repairer:
             if not self.full_checks:
                 return
             self.full_checks -= 1
+            self.bench.patience = max(self.bench.patience, 2)
             mended = side.edited(mending.edits)
             term = claim.term(mended, self.failure.reading)
             if term is not None and (trial := check(term)) and trial.confirmed:

@@ -34,6 +34,8 @@ from derive.terms import (
 )
 
 MAX_FACTS = 60
+MAX_GROWTH = 500  # subterms that unfolding may add
+PATIENCE = 6  # trials of one claim that the engines may leave undecided
 _GENERAL_NAME = re.compile(r"\{?[A-Za-z]\}?")
 _USUALLY_POSITIVE = re.compile(r"(?:[nNmMkKdsrhpqT]|\\(?:sigma|tau|lambda|nu|alpha|beta|gamma|kappa|omega|(?:var)?epsilon|delta|eta))(?![a-z])")
 _USUALLY_DEFINITE = re.compile(r"(?:\\boldsymbol\{)?\\(?:Sigma|Lambda|Psi|Omega)")
@@ -87,6 +89,10 @@ class Trial:
         return found if isinstance(found, Disagreement) else None
 
 
+def _size(term: Term) -> int:
+    return sum(1 for _ in subterms(term))
+
+
 def is_coherent(proposition: Term) -> bool:
     """A definition from another section may use a name with another shape."""
     symbols = {part for part in subterms(proposition) if isinstance(part, Sym) and part.name in free_symbols(proposition)}
@@ -119,7 +125,9 @@ class Bench:
         self.scope, self.conditions = scope, conditions
         self.newest: Pick = newest_sound_rule if sound_only else newest_rule
         self.oldest: Pick = (lambda options: newest_sound_rule(options[::-1])) if sound_only else first_rule
+        self.sound_only = sound_only
         self.misfit: ShapeError | None = None
+        self.patience = PATIENCE
 
     def best(self, meaning: Meaning, left: Term, right: Term, reading: Reading = USUAL) -> Trial | None:
         """A proof, else a test. Failing both, the trial that knew most and still failed."""
@@ -153,13 +161,15 @@ class Bench:
             """An earlier section's f may be another f, unless the step cannot do without it."""
             return rule.passage == self.scope.number or rule in opened or not _GENERAL_NAME.fullmatch(name_of(rule.head))
 
+        closed = Unfolding(self.scope, self.newest, lambda rule: False)
+        closed.opens_laws = False
+        if tried and not tried[-1].failed:
+            yield closed
         yield Unfolding(self.scope, self.oldest, opens)
         used = [rule for trial in tried for rule in trial.rules]
         settled = bool(tried) and isinstance(tried[-1].evidence, Disagreement)
         densities = any(part.op == "conditional" for side in (left, right) for part in subterms(side))
         if not settled or densities or not all(is_name(rule.head) for rule in used):
-            closed = Unfolding(self.scope, self.newest, lambda rule: False)
-            closed.opens_laws = False
             yield closed
         if not (tried and isinstance(tried[-1].evidence, Disagreement)) or any(rule.standing != "sound" for rule in self.scope.definitions.alternatives(used)):
             yield Unfolding(self.scope, self.newest, opens)
@@ -196,7 +206,9 @@ class Bench:
             return
         except TooDeep:
             return
-        if proposition in seen or not is_coherent(proposition):
+        if proposition in seen or self.patience <= 0 or not is_coherent(proposition):
+            return
+        if seen and _size(proposition) > _size(written) + MAX_GROWTH:
             return
         rules, whole = list(unfolding.used), not unfolding.closed and not unfolding.closed_laws
         plain = self._facts(proposition, unfolding, meaning.varying, equations=False)
@@ -206,13 +218,15 @@ class Bench:
             known = (*facts, *conventions)
             same = proposition.op == "=" and proposition.args[0] == proposition.args[1]
             evidence = weigh(call("=", 0, 0), ()) if same else _one_sided(proposition) or weigh(proposition, known)
+            self.patience -= isinstance(evidence, Undecided) and not _one_sided(proposition)
             stated = [fact for fact in facts.values() if fact]
             complete = whole and len(facts) == len(fullest)
             return Trial(meaning, reading, left, right, unfolding, proposition, stated, rules, conventions, known, evidence, complete)
 
         yield (trial := run(plain, ()))
         usual = () if trial.proved else _conventions(proposition, Facts(fullest), self.scope)[0]
-        if not trial.proved and (usual or len(fullest) > len(plain)):
+        hopeless = isinstance(trial.evidence, Undecided) and len(fullest) == len(plain) and self.patience < PATIENCE - 1
+        if not trial.proved and not hopeless and (usual or len(fullest) > len(plain)):
             yield run(fullest, usual)
 
     def _facts(self, proposition: Term, unfolding: Unfolding, varying: frozenset[str], equations: bool) -> dict[Term, Fact | None]:

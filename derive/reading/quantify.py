@@ -81,7 +81,8 @@ def _spread_matrices(law: Term) -> Iterator[Term]:
 def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> list[Fact]:
     """A symbol is random if it stands alone in a moment, or is the only candidate in one."""
     stated = [item.proposition for item in passage.items if isinstance(item, Fact)]
-    random = {name_of(fact.args[0]) for fact in stated if fact.op in ("random", "identical")}
+    said = {name_of(fact.args[0]) for fact in stated if fact.op in ("random", "identical")}
+    random = set(said)
     bodies = [
         body
         for formula in formulas
@@ -100,6 +101,8 @@ def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> li
         random |= {n for n, s in values.items() if _USUALLY_RANDOM.match(n) and (len(s.shape) < 2 or n not in passage.declared)}
         if not random & values.keys() and not passage.introduced >= values.keys():
             random |= {name for name in values if name not in passage.introduced}
+    laws = [part.args[1] for fact in stated for part in subterms(fact) if part.op == "~"]
+    random -= {name for law in laws for name in free_symbols(law)} - said
     binary = dict.fromkeys(name_of(event) for event in events)
     random |= binary.keys()
     random -= {name_of(size) for symbol in passage.symbols.values() for size in symbol.shape}
