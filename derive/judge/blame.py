@@ -80,7 +80,7 @@ class Blame:
             return None
         failure = Trial(meaning, USUAL, left, right, Unfolding(self.scope), written, [], [], (), (), Undecided("", False), False)
         repairer = Repairer(self.bench, self.record.text, claim, failure)
-        kinds = ["a transpose", "the order", "a power", "a matrix factor", *SWAPS[:2]] if claim.sign == "=" else []
+        kinds = ["a transpose", "the order", "a matrix factor", *SWAPS[:2]] if claim.sign == "=" and claim.display and part.op != "pow" else []
         side = claim.left if part is not written and any(p is part for p in subterms(left)) else claim.right
         repairs = repairer.of_side(side, kinds) if side is claim.right or not claim.previous else []
         shapes = [shape(arg) for arg in part.args]
@@ -124,10 +124,10 @@ class Blame:
 
     def is_assertion(self, claim: Claim, trial: Trial) -> bool:
         """Whether it reads as an identity, and not as an equation that happens to have no cue."""
-        if claim.previous:
-            return True
         left, right = (symbols_in(side).keys() for side in (trial.left, trial.right))
         computed = trial.rules or any(part.op in _COMPUTED for side in (trial.left, trial.right) for part in subterms(side))
+        if claim.previous:
+            return bool(computed or right or not left)
         size = sum(1 for _ in subterms(call("tuple", trial.left, trial.right)))
         alike = bool(right) and (right <= left or left <= right) and size > 8
         return bool(computed or alike or not (left | right))
@@ -178,6 +178,9 @@ class Blame:
     def _repairs(self, claim: Claim, failure: Trial, any_kind: bool) -> list[Repair]:
         if len(self.strangers(failure)) > 3 and not failure.meaning.premise and failure.meaning.exact:
             return []
+        bare = not (claim.display or claim.previous) or not free_symbols(failure.right)
+        if bare and not any_kind:
+            return []  # a passing remark, or a plain number, is too little to go by
         internal = ["a factor"] if claim.previous and _same_symbols(failure) else []
         kinds = ALL_KINDS if any_kind else [kind for kind in ALL_KINDS if kind in (*TELLING, *SWAPS, *internal)]
         vanishes = failure.proposition.op == "=" and failure.point and failure.point.holds(call("=", failure.proposition.args[0], 0))
@@ -195,7 +198,7 @@ class Blame:
             kinds, any_kind = ALL_KINDS, True
         found = [] if imposed else credible(repairer.of_side(claim.right, kinds))
         before = self.record.findings.get(claim.previous) if claim.previous else None
-        left_is_open = not failure.meaning.defines and not (before and before.confirmed) and not (is_head(failure.left) and not claim.previous)
+        left_is_open = not failure.meaning.defines and not (before and before.confirmed) and (claim.previous or (not is_head(failure.left) and sum(1 for _ in subterms(failure.left)) > 7))
         if left_is_open and not imposed and (not found or (before and self._is_copied_on(claim))):
             found = credible(repairer.of_side(claim.left, kinds)) + found
         rules = [rule for rule in failure.rules if self._is_open(rule, claim, failure)]

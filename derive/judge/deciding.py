@@ -64,7 +64,7 @@ class Case:
                 if excuse := self.bench.excuse(failure):
                     conditions = " and ".join(f"${latex(condition)}$" for condition in excuse)
                     return {claim: Finding("unchecked", f"it holds if {conditions}; state that to have it checked")}
-                if verdict := self.blame.refute(claim, failure, needs_repair=role not in ("claim", "bound") or claim.role == "define" and not claim.previous or bool(failure.meaning.premise) or self._names_a_density() or self._is_an_equation()):
+                if verdict := self.blame.refute(claim, failure, needs_repair=role not in ("claim", "bound") or claim.role == "define" and not claim.previous or bool(failure.meaning.premise) or self._names_a_density() or self._is_an_equation() or "resumed" in claim.moods):
                     return {claim: Finding("unchecked", "it conflicts with line {line}", related=verdict[0]), verdict[0]: verdict[1]}
             if (role == "claim" or self._is_restated()) and not self.tried and (misfit := self._misfit()):
                 return {claim: misfit}
@@ -136,7 +136,7 @@ class Case:
     def _consequence(self) -> Finding | None:
         """An equation that follows from an earlier one."""
         claim = self.claim
-        if claim.sign not in EQUALS or has_order_term(self.right) or (claim.previous and not (self.before and self.before.equation)):
+        if claim.sign not in EQUALS or has_order_term(self.right) or (claim.previous and not self._solves_on()):
             return None
         left = self.head if claim.previous else self.left
         copied: Finding | None = None
@@ -157,6 +157,10 @@ class Case:
             if confirmed and not copied:
                 copied = _inherits(premise.claim)
         return copied
+
+    def _solves_on(self) -> bool:
+        """After `0 = c s`, a row `= s` is still the condition."""
+        return bool(self.before and self.before.equation and (self.before.verdict != "unchecked" or self.head == ZERO))
 
     def _solves(self, premise: Claim | None) -> bool:
         """Whether it is one solution of that equation, if not the only one."""

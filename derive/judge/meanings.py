@@ -25,7 +25,6 @@ from derive.terms import (
     free_symbols,
     name_of,
     rewrite,
-    shape,
     subterms,
 )
 from derive.terms.distributions import DISTRIBUTIONS
@@ -200,7 +199,8 @@ def _variables(claim: Claim, left: Term, right: Term, constants: set[Term], sett
         given = symbols([outcome.args[1] for outcome in head.args[2].args])
         likelihood = all(_DATA.match(s.name) and not s.name.startswith("w") for s in own) and any(s.name[0] == "\\" for s in given)
         parameters = [given, *((s,) for s in given)] if likelihood else []
-        candidates = [*parameters, own] if any(len(o.args) == 2 and o.args[1].args == () and len(shape(o.args[1])) for o in head.args[1].args) and "likelihood" in claim.moods else [own, *parameters]
+        sample = any(part.op == "index" and part.args[0] in own for part in subterms(both))
+        candidates = parameters if sample and parameters else [own, *parameters]
     elif head.op == "apply" and own:
         candidates = [own[:count] for count in range(len(own), 0, -1)] + [(s,) for s in own[1:]]
     else:

@@ -180,7 +180,7 @@ def _power(editor: Editor, site: Site) -> Edits:
         elif plain := re.sub(r"\^(?:\{[^{}]*\}|\w)", "", editor.typed(term), count=1):
             yield base, editor.replace(site, plain)
     raised = site.position == 0 and _parent_op(site) in ("pow", "transpose", "index")
-    if not raised and term.op not in ("neg", "pow", "transpose") and not isinstance(term, Num) and (term.op not in ("mul", "div", "matrix") or editor.bracketed(term) == editor.typed(term)):
+    if not raised and term.op not in ("neg", "pow", "transpose", "exp") and not isinstance(term, Num) and (term.op not in ("mul", "div", "matrix") or editor.bracketed(term) == editor.typed(term)):
         if _parent_op(site) not in ("index", "outcome", "range") and (site.parent or term.op != "add"):
             base_text = editor.typed(term) if term.op in ("expect", "variance", "apply") else editor.bracketed(term)
             if not shape(term):
@@ -233,7 +233,7 @@ def _swaps(editor: Editor, site: Site, candidates: list[Sym]) -> Edits:
 
 
 def _stem(name: str) -> str:
-    return re.split(r"[_^']", plain_name(re.sub(r"\\(?:bar|mathbb|mathcal|boldsymbol)", r"\\hat", name)))[0].strip("{}").lower()
+    return re.split(r"[_^']", plain_name(re.sub(r"\\(?:bar|mathcal|boldsymbol)", r"\\hat", name)))[0].strip("{}").lower()
 
 
 def _index(editor: Editor, site: Site) -> Edits:

@@ -71,7 +71,9 @@ class Repairer:
             return self._holds(unfolding, failure.left, failure.right)
 
         def check(term: Term) -> Trial | None:
-            return self.bench.once(failure.meaning, failure.left, failure.right, pick_with(term))
+            before = self.bench.once(failure.meaning, failure.left, failure.right, pick_with(own))
+            after = self.bench.once(failure.meaning, failure.left, failure.right, pick_with(term))
+            return after if before and before.failed else None
 
         return self._search(source, source.right, own, call("tuple", failure.left, failure.right), kinds, quick, check)
 

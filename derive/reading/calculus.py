@@ -71,7 +71,7 @@ def _summand_end(atoms: Atoms, place: int) -> int:
 def _uses(atoms: Atoms, names: set[str]) -> bool:
     """Whether one of these letters occurs before another operator binds it."""
     for atom in atoms:
-        if atom.sign in (r"\sum", r"\prod") and atom.sub and atom.sub[0].text in names:
+        if atom.sign in (r"\sum", r"\prod") and (not atom.sub or atom.sub[0].text in names):
             return False
         if atom.kind == "letter" and atom.text in names:
             return True
@@ -333,7 +333,8 @@ def _fraction_derivative(reader: Reader, atoms: Atoms, place: int) -> Read | Non
     if top[0].kind == "letter" and len(top) > 1 and top[1].sign in _ADDITIVE:
         return None
     variables = _differentials(reader, bottom, order=spell(top[0].sup or []))
-    if len(top) > 1:
+    bracket = place + 1 < len(atoms) and atoms[place + 1].text == "[]" and len(top) == 2
+    if len(top) > 1 and not (bracket and reader.choose("a derivative acts on the bracket after it")):
         body, end = reader.expression(top[1:]), place + 1
         term = _derivative(reader, body, variables)
         return reader.scripted(term, atoms[place]), end

@@ -179,8 +179,9 @@ class _Document:
         tildes = [False, *(sign.sign == r"\sim" for sign in chain.signs)]
         sides = [Side(atoms, reader, law) for atoms, law in zip(chain.sides, tildes, strict=True)]
         previous = None
-        if (not chain.sides[0] or [a.sign for a in chain.sides[0]] == [r"\dots"]) and self.last_side and formula.display:
+        if (not chain.sides[0] or [a.sign for a in chain.sides[0]] == [r"\dots"]) and self.last_side and formula.display and chain.lead.isascii() and len(chain.lead) < 8:
             sides[0], previous = self.last_side, self.last_claim
+            moods |= {"resumed"}  # after prose, which may have picked out a part
         moods |= _moods(chain.remarks)
         claims: list[Claim] = []
         for sign, left, right in zip(chain.signs, sides, sides[1:], strict=False):

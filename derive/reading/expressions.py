@@ -269,7 +269,8 @@ class Reader:
         if after and self.is_call(atom, after):
             return self.scripted(functions.application(self, atom, after), after, atom.start), place + 2
         if atom.sub is None and not atom.primes and not atom.bold:
-            if letter(atom) == "e" and "e" not in self.vocabulary.defined and not upper_index(atom):
+            named = letter(atom) == "e" and "e" in self.vocabulary.defined
+            if letter(atom) == "e" and not upper_index(atom) and (not named or self.choose("$e$ is Euler's number")):
                 if atom.kind == "word" or (atom.sup and atom.sup[-1].text not in TRANSPOSES) or self._is_euler():
                     power = self.expression(atom.sup) if atom.sup else ONE
                     return call("exp", power, span=(atom.start, atom.end)), place + 1

@@ -102,7 +102,11 @@ def _operator(reader: Reader, atoms: Atoms, place: int) -> Read:
     else:
         argument, place = reader.tight_product(atoms, place + 1, "a function takes one factor only")
     span = (atom.start, outer.core_end if outer else atoms[place - 1].end)
-    term = build(argument).at(span)
+    variable = Sym("t")
+    term = build(variable if atom.primes else argument)
+    for _ in range(atom.primes):
+        term = call("derivative", term, variable)
+    term = (call("at", variable, argument, term) if atom.primes else term).at(span)
     if atom.text == "log" and (atom.sub or reader.vocabulary.log_base):
         base = reader.expression(atom.sub) if atom.sub else reader.vocabulary.log_base
         term = call("div", term.at(None), call("log", base or 1), span=span)
@@ -135,7 +139,7 @@ def _special_symbol(reader: Reader, atom: Atom, name: str, after: Atom | None) -
     if name == r"\delta" and len(parts) == 2 and all(map(could_be_index, parts)):
         if r"\delta" not in vocabulary.defined and (None, None) in vocabulary.patterns[r"\delta"]:
             return call("indicator", call("=", *map(reader.expression, parts)))
-    if name != "I" or (atom.kind == "word" and not atom.sub) or "I" in vocabulary.defined:
+    if name != "I" or atom.primes or (atom.kind == "word" and not atom.sub) or "I" in vocabulary.defined:
         return None
     called = after is not None and after.text == "()" and not atom.bold
     if called and after and (has_separators(after) or len(after.parts[0]) == 1):

@@ -13,6 +13,7 @@ from derive.syntax.spellings import ACCENTS
 Pattern = tuple[str | None, ...]
 
 _FONT = re.compile(r"\\math(?:bb|cal|frak|rm|bf)\{(.*)\}")
+_STRAY_FONTS = {rf"\mathbb{{{name}}}" for name in "XYW"}  # no standard set or operator
 _ESTIMATE = re.compile(
     r"\\(?:hat|tilde)\{(?P<inner>(?:[^{}]|\{[^{}]*\})*)\}|\^\{?\*\}?"
     r"|[_^]\{(?:\\mathrm\{)?(?i:MLE?|MAP|OLS|WLS|GLS|LS|opt|max|min|new|ridge)\}?\}"
@@ -38,6 +39,8 @@ def unwrap(atom: Atom) -> Atom:
 
 def stem(atom: Atom) -> str:
     """The LaTeX of a letter or word, without scripts or bold."""
+    if atom.text in _STRAY_FONTS:
+        return letter(atom)
     return rf"\mathrm{{{atom.text}}}" if atom.kind == "word" and atom.text[1:] else atom.text
 
 
