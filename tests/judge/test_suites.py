@@ -104,9 +104,9 @@ def test_note(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "$$(a + 1)^2 = a^2 + 1$$",
-        "$$(a + 1)^2 = a^2 + 1$$ <!-- expect: confirmed -->",
-        "$$(a + 1)^2 = a^2 + 1$$ <!-- expect: refuted; fix: a -->",
+        "$$2 + 4 = 5$$",
+        "$$2 + 4 = 5$$ <!-- expect: confirmed -->",
+        "$$2 + 4 = 5$$ <!-- expect: refuted; fix: a -->",
         "$$a + a = 2a$$ <!-- expect: proved, proved -->",
         "$$a + a = 2a$$ <!-- expect: nothing -->",
         "No formula. <!-- expect: proved -->",
