@@ -14,6 +14,7 @@ from derive.judge.findings import Finding
 from derive.judge.meanings import Meaning
 from derive.judge.repair import ALL_KINDS, SWAPS, TELLING, Repair, Repairer
 from derive.judge.trials import Bench, Trial
+from derive.judge.unsaid import COUNTED_TWO_WAYS
 from derive.numeric import Disagreement, Undecided
 from derive.reading.definitions import Rule, is_head, is_name
 from derive.reading.model import USUAL, Claim
@@ -26,6 +27,7 @@ from derive.terms.latex import latex
 
 STRAY_USES = 2
 _ORNATE = re.compile(r"^\\bar|^\\mathrm|[_^]\{[A-Za-z]{3,}\}")
+_SIMPLE = re.compile(r"[A-Za-z]|\\[A-Za-z]+")
 _COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
 
 
@@ -40,6 +42,7 @@ class Record:
     parameters: set[str] = field(default_factory=set)  # those that definitions are made of
     trusted: set[Rule] = field(default_factory=set)  # rules that a confirmed step relied on
     uses: Counter[str] = field(default_factory=Counter)  # how many sides of the passage have a symbol
+    english: bool = True  # whether we can read the passage's prose
     any_refuted: bool = False
     last_claim: Claim | None = None  # of the passage
 
@@ -102,7 +105,9 @@ class Blame:
         if any(rule.standing != "sound" and is_name(rule.head) for rule in trial.rules):
             return False
         indices = {index.name for index in free_indices(trial.proposition)}
-        return all(self._is_plain(name) for name in free_symbols(trial.proposition) if name not in indices)
+        left = symbols_in(trial.proposition.args[0])
+        names = (name for name in free_symbols(trial.proposition) if name not in indices)
+        return all(self._is_plain(name, carried=name in left) for name in names)
 
     def _is_said_to_be_random(self, name: str) -> bool:
         return any(fact.start and fact.proposition.op in ("random", "identical") for fact in self.scope.about([name]))
@@ -113,14 +118,15 @@ class Blame:
         tied = {n for fact in trial.known if len(free_symbols(fact)) > 1 for n in symbols_in(fact)}
         return bool(free_symbols(right).keys() - symbols_in(left).keys() - tied)
 
-    def _is_plain(self, name: str) -> bool:
-        """Whether the note brings the symbol in as a free quantity."""
+    def _is_plain(self, name: str, carried: bool = False) -> bool:
+        """Whether the symbol is a free quantity: the note brings it in as one, or it is a simple
+        letter that the step is `carried` out on."""
         stated = self.scope.has(name, "real", "<", "<=", "in", "~")
         ornate = plain_name(name) != name or bool(_ORNATE.search(name))
         twofold = name.endswith("{}") or (name + "{}" in self.scope.passage.symbols and name + "{}" in self.record.seen)
         tied = twofold or name in self.scope.passage.tied or name in self.record.doubted or (ornate and not stated)
         tied |= bool(self.scope.definitions.of(name)) and name not in self.scope.passage.declared and not stated
-        return ((stated or name in self.scope.introduced or name in self.record.parameters) and not tied) or name.startswith(r"\mathrm{dim}") or name == r"\pm"
+        return ((stated or (carried and self.record.english and _SIMPLE.fullmatch(name) is not None) or name in self.scope.introduced or name in self.record.parameters) and not tied) or name.startswith(r"\mathrm{dim}") or name == r"\pm"
 
     def is_assertion(self, claim: Claim, trial: Trial) -> bool:
         """Whether it reads as an identity, and not as an equation that happens to have no cue."""
@@ -135,6 +141,8 @@ class Blame:
     def refute(self, claim: Claim, failure: Trial, needs_repair: bool) -> tuple[Claim, Finding] | None:
         """The claim at fault, which may be an earlier one, and the finding against it."""
         evidence = failure.evidence
+        if any(part.op in COUNTED_TWO_WAYS for fact in failure.known for part in subterms(fact)) and is_head(failure.left):
+            return None
         if isinstance(evidence, Undecided) and not any(part.op in ("apply", "support") for part in subterms(failure.proposition)):
             return None  # definite integrals can agree where their integrands do not
         understood = self.understood(failure)

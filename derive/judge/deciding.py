@@ -61,10 +61,10 @@ class Case:
         role = self._role()
         if may_refute and (claim.row or role not in ("case", "update")):
             for failure in self._suspects(role):
-                if excuse := self.bench.excuse(failure):
-                    conditions = " and ".join(f"${latex(condition)}$" for condition in excuse)
-                    return {claim: Finding("unchecked", f"it holds if {conditions}; state that to have it checked")}
-                if verdict := self.blame.refute(claim, failure, needs_repair=role not in ("claim", "bound") or claim.role == "define" and not claim.previous or bool(failure.meaning.premise) or self._names_a_density() or self._is_an_equation() or "resumed" in claim.moods):
+                if verdict := self.blame.refute(claim, failure, needs_repair=(role not in ("claim", "bound") and bool(free_symbols(failure.proposition))) or claim.role == "define" and not claim.previous or bool(failure.meaning.premise) or self._names_a_density() or self._is_an_equation() or "resumed" in claim.moods):
+                    if excuse := self.bench.excuse(failure):
+                        conditions = " and ".join(f"${latex(condition)}$" for condition in excuse)
+                        return {claim: Finding("unchecked", f"it holds if {conditions}; state that to have it checked")}
                     return {claim: Finding("unchecked", "it conflicts with line {line}", related=verdict[0]), verdict[0]: verdict[1]}
             if (role == "claim" or self._is_restated()) and not self.tried and (misfit := self._misfit()):
                 return {claim: misfit}
@@ -288,7 +288,8 @@ class Case:
         goal = "goal" in claim.moods
         near = any(goal or claim.paragraph - other.paragraph <= RESTATED_WITHIN for other in earlier)
         afresh = claim.sign == ":=" or ("afresh" in claim.moods and claim.role != "conclude" and not goal)
-        return near and not afresh and claim.display and bool(free_symbols(self.right))
+        worked_out = claim.role == "conclude" and any(free_symbols(r.body) for r in self._rules_for_head())
+        return near and not afresh and claim.display and (bool(free_symbols(self.right)) or worked_out)
 
     def _names_a_density(self) -> bool:
         """Authors drop the constants of a density without a word."""

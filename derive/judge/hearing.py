@@ -55,6 +55,7 @@ class _Hearing:
         self.workings = Workings()
         claims = [item for item in passage.items if isinstance(item, Claim)]
         self.record.begin(claims)
+        self.record.english = passage.english
         in_proof = False
         for item in passage.items:
             if isinstance(item, Fact):
@@ -110,7 +111,7 @@ class _Hearing:
             obligation = self.record.findings[claim].verdict == "given"
             if obligation and finding.confirmed and finding.trial:
                 for rule in set(later) & set(finding.trial.rules):
-                    if rule.claim and self.record.findings[rule.claim].verdict == "given":
+                    if rule.claim and self.record.findings[rule.claim].verdict in ("given", "unchecked"):
                         self.record.findings[rule.claim] = replace(finding, reason="it meets the condition on line {line}", related=claim)
             elif not obligation and finding.verdict in ("proved", "tested", "refuted"):
                 self.record.findings[claim] = finding
@@ -121,7 +122,7 @@ class _Hearing:
         for symbol in free_symbols(call("tuple", *sides)).values():
             rules = [option.rule for option in self.scope.definitions.matches(symbol)]
             source = rules[0].claim if rules else None
-            if source and source.span > claim.span and self.record.findings[source].verdict == "given" and (source.role == "define" or claim.role == "assume"):
+            if source and source.span > claim.span and (claim.role == "assume" or (source.role == "define" and self.record.findings[source].verdict == "given")):
                 yield from rules
 
     def _close_cases(self, paragraph: int | None) -> None:

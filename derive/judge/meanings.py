@@ -14,6 +14,7 @@ from derive.reading.quantify import free_indices
 from derive.reading.scope import Scope
 from derive.terms import (
     ONE,
+    SUPPORT,
     TRUE,
     ZERO,
     Call,
@@ -98,6 +99,9 @@ def meanings(claim: Claim, left: Term, right: Term, scope: Scope, settled: froze
     if claim.sign in COMPARISONS and claim.sign != "=":
         yield Meaning(COMPARISONS[claim.sign])
         return
+    if left.op == "integral" and left.args[1] == SUPPORT and name_of(left.args[0]) in free_symbols(right):
+        yield Meaning(_antiderivative, "as an antiderivative")
+        return
     if left.op == right.op and left.op in DISTRIBUTIONS:
         yield Meaning(_same_parameters)
         return
@@ -116,6 +120,12 @@ def meanings(claim: Claim, left: Term, right: Term, scope: Scope, settled: froze
     for variables in _variables(claim, left, right, constants, settled) if relations else ():
         for relation in relations:
             yield up_to(relation, variables, constants)
+
+
+def _antiderivative(left: Term, right: Term) -> Term:
+    if left.op != "integral":
+        raise ShapeError(left)
+    return call("=", left.args[2], call("derivative", right, left.args[0]))
 
 
 def _same_parameters(left: Term, right: Term) -> Term:
@@ -154,9 +164,11 @@ def _constants(left: Term, right: Term, scope: Scope) -> set[Term]:
     found: set[Term] = set()
     for side, other in ((left, right), (right, left)):
         for name, symbol in free_symbols(side).items():
-            called = name in scope.passage.constants and name not in free_symbols(other)
-            last = side.op == "add" and side.args[-1] == symbol and name not in scope.introduced
-            usual = _USUAL_CONSTANTS.fullmatch(name) and (called or last or name in scope.passage.constants)
+            called = name in scope.passage.constants
+            added = side.op == "add" and side.args[-1] == symbol and (called or name not in scope.introduced)
+            leads = side.op == "mul" and side.args[0] == symbol and called
+            elsewhere = name in free_symbols(other) and not (added and other.args[-1:] == (symbol,))
+            usual = _USUAL_CONSTANTS.fullmatch(name) and (added or leads) and not elsewhere
             once = sum(part == symbol for part in subterms(side)) == 1
             if symbol == CONSTANT or (usual and once and not scope.definitions.matches(symbol)):
                 found.add(symbol)

@@ -4,25 +4,24 @@ equations that are in force, and with the conventions that authors do not state.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from derive.algebra import Proof
 from derive.judge.evidence import Evidence, weigh
 from derive.judge.meanings import Meaning
+from derive.judge.unsaid import conventions, excuses
 from derive.numeric import Agreement, Disagreement, Undecided
 from derive.reading.definitions import Option, Rule, is_name
 from derive.reading.expressions import PLUS_MINUS
 from derive.reading.model import USUAL, Fact, Reading
 from derive.reading.quantify import MOMENTS, free_indices
-from derive.reading.scope import Scope, is_equation, symbols_in
-from derive.reading.symbols import plain_name
+from derive.reading.scope import Scope, is_equation, sizes_in, symbols_in
 from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding, first_rule
 from derive.terms import (
     Facts,
     Label,
-    Num,
     ShapeError,
     Sym,
     Term,
@@ -37,8 +36,6 @@ MAX_FACTS = 60
 MAX_GROWTH = 500  # subterms that unfolding may add
 PATIENCE = 6  # trials of one claim that the engines may leave undecided
 _GENERAL_NAME = re.compile(r"\{?[A-Za-z]\}?")
-_USUALLY_POSITIVE = re.compile(r"(?:[nNmMkKdsrhpqT]|\\(?:sigma|tau|lambda|nu|alpha|beta|gamma|kappa|omega|(?:var)?epsilon|delta|eta))(?![a-z])")
-_USUALLY_DEFINITE = re.compile(r"(?:\\boldsymbol\{)?\\(?:Sigma|Lambda|Psi|Omega)")
 
 
 def newest_rule(options: Options) -> Option | None:
@@ -145,10 +142,11 @@ class Bench:
         return _strongest(list(self._trials(meaning, left, right, USUAL, Unfolding(self.scope, pick), set())))
 
     def excuse(self, failure: Trial) -> tuple[Term, ...]:
-        """Unstated signs or symmetry under which a failing step would hold."""
-        _, bold = _conventions(failure.proposition, Facts(failure.known), self.scope)
-        holds = bold and isinstance(weigh(failure.proposition, failure.known + bold), Proof | Agreement)
-        return bold if holds else ()
+        """An unstated special case in which a failing step would hold."""
+        for case, known in excuses(failure.proposition, failure.known, self.scope):
+            if isinstance(weigh(failure.proposition, known), Proof | Agreement):
+                return case
+        return ()
 
     def _unfoldings(self, meaning: Meaning, left: Term, right: Term, tried: list[Trial]) -> Iterator[Unfolding]:
         """What fails with every definition put in fails with fewer too, unless a density, moment
@@ -224,7 +222,7 @@ class Bench:
             return Trial(meaning, reading, left, right, unfolding, proposition, stated, rules, conventions, known, evidence, complete)
 
         yield (trial := run(plain, ()))
-        usual = () if trial.proved else _conventions(proposition, Facts(fullest), self.scope)[0]
+        usual = () if trial.proved else conventions(proposition, Facts(fullest))
         hopeless = isinstance(trial.evidence, Undecided) and len(fullest) == len(plain) and self.patience < PATIENCE - 1
         if not trial.proved and not hopeless and (usual or len(fullest) > len(plain)):
             yield run(fullest, usual)
@@ -271,36 +269,7 @@ def _applicable(fact: Term, symbols: dict[str, Sym], unfolding: Unfolding, varyi
         return None
     if inner.op == "=" and not any(part.op in MOMENTS for part in subterms(inner)):
         # One symbol of its own would meet the equation, whatever ours are.
-        return unfolded if own and own.keys() - _sizes(own) <= symbols.keys() else None
+        return unfolded if own and own.keys() - sizes_in(unfolded) <= symbols.keys() else None
     subjects = free_symbols(inner.args[0]) if inner.op in ("~", "=") else own
     subjects = own if not subjects else subjects
-    return unfolded if (subjects.keys() - _sizes(own)) & symbols.keys() or inner.op in ("<", "<=") else None
-
-
-def _sizes(symbols: Mapping[str, Sym]) -> set[str]:
-    return {name for symbol in symbols.values() for size in symbol.shape for name in free_symbols(size)}
-
-
-def _conventions(proposition: Term, facts: Facts, scope: Scope) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
-    """Unstated positivity and symmetry: those that everyone assumes, and those that some might."""
-    signed: set[str] = set()
-    for part in subterms(proposition):
-        fractional = part.op == "pow" and not (isinstance(part.args[1], Num) or (part.args[1].op == "neg" and isinstance(part.args[1].args[0], Num)))
-        if fractional or part.op in ("sqrt", "abs", "log", "gamma", "density", "integral", "<", "<=", "implies", "max", "min"):
-            signed |= free_symbols(part).keys()
-    usual: list[Term] = []
-    bold: list[Term] = []
-    indices, sizes = free_indices(proposition), _sizes(free_symbols(proposition))
-    for name, symbol in free_symbols(proposition).items():
-        domain = facts.domains[name]
-        if name[0] == "{" or symbol in indices or "random" in domain.traits and not symbol.shape[1:] or name in sizes:
-            continue
-        stated = "real" in domain.traits
-        if len(symbol.shape) >= 2 and symbol.shape[-1] == symbol.shape[-2]:
-            if "symmetric" not in domain.traits and _USUALLY_DEFINITE.match(plain_name(name)):
-                (bold if stated else usual).append(call("definite", symbol))
-            elif not stated and not domain.traits - {"random"} and name not in scope.passage.transposed:
-                bold.append(call("definite", symbol))
-        elif name in signed and "real" not in domain.traits and not domain.lower and not domain.values and not domain.upper:
-            (usual if _USUALLY_POSITIVE.match(plain_name(name)) else bold).append(call("<", 0, symbol))
-    return tuple(usual), tuple(bold)
+    return unfolded if (subjects.keys() - sizes_in(unfolded)) & symbols.keys() or inner.op in ("<", "<=") else None

@@ -16,7 +16,7 @@ def bind(op: str, variable: Term, domain: Term, body: Term) -> Term:
         stand_in = fresh(Sym(rf"\check{{{family.name}}}"), free_symbols(body))
         return call(op, stand_in, domain, _for_member(body, variable, stand_in))
     if variable.op == "pow" and isinstance(root := variable.args[0], Sym):
-        stand_in = fresh(Sym("v"), free_symbols(body))
+        stand_in = fresh(Sym(r"\mathsf{v}"), free_symbols(body))
         value = stand_in ** (ONE / variable.args[1])
         return call(op, stand_in, domain, call("at", root, value, body))
     raise Unreadable("only a symbol is read as the variable of an integral or optimum")

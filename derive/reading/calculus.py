@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derive.reading import probability
 from derive.reading.binders import bind
-from derive.reading.dots import DOTS, fill_dots
+from derive.reading.dots import DOTS
 from derive.reading.symbols import is_symbol, letter, plain_name, spell
 from derive.reading.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, split, walk
@@ -154,7 +154,7 @@ def _ranges(reader: Reader, atom: Atom, body: Atoms) -> tuple[list[tuple[Sym, Te
                 continue
         conditions.append(probability.event(reader, piece))
         if not bound and not waiting:
-            waiting = _bound_by_condition(reader, sides, body)
+            waiting = _bound_by_condition(reader, sides, piece)
     for variable in waiting:
         usual = call("range", 1, reader.expression(atom.sup)) if atom.sup else None
         bound.append((variable, usual or _usual_range(reader, variable.name, body)))
@@ -163,11 +163,12 @@ def _ranges(reader: Reader, atom: Atom, body: Atoms) -> tuple[list[tuple[Sym, Te
     return bound, Call("and", tuple(conditions)) if conditions else TRUE
 
 
-def _bound_by_condition(reader: Reader, sides: list[Atoms], body: Atoms) -> list[Sym]:
+def _bound_by_condition(reader: Reader, sides: list[Atoms], condition: Atoms) -> list[Sym]:
     """`j \\ne i` binds j, or both; `1 \\le i < j \\le n` binds what stands inside."""
     inner = sides[1:-1] if len(sides) > 2 else sides[:1]
     if len(sides) == 2 and spell(sides[1]) in reader.vocabulary.index_letters:
-        if reader.choose("a condition under a sum binds both indices"):
+        ordered = any(atom.sign in ("<", ">") for atom in condition)
+        if ordered != reader.choose("a condition under a sum binds the other number of indices"):
             inner = sides
     return [_variable(reader, side) for side in inner]
 
@@ -215,7 +216,7 @@ def _integral(reader: Reader, atoms: Atoms, place: int) -> Read:
         variables.append(DOTS if dotted else reader.factor(atoms[end + 1 : end + 2], 0)[0])
         end += 1 if dotted else 2
     if DOTS in variables:
-        variables = fill_dots("array", variables)
+        variables = reader.fill("array", variables)
         signs = signs[:1]
     inner = [atom for atom in atoms[place:start]]
     while inner and inner[-1].sign in (r"\cdot", r"\times"):
@@ -390,7 +391,7 @@ def _prefix_derivative(reader: Reader, atoms: Atoms, place: int) -> Read | None:
     point = _first_argument(reader, body)
     if isinstance(point, Sym):
         return _derivative(reader, body, [point] * (1 + twice)), end
-    variable = fresh(Sym("u"), free_symbols(body))
+    variable = fresh(Sym(r"\mathsf{u}"), free_symbols(body))
     general = rewrite(body, lambda t: variable if t == point else t)
     return call("at", variable, point, _derivative(reader, general, [variable] * (1 + twice))), end
 
@@ -425,8 +426,8 @@ def _derivative(reader: Reader, body: Term, variables: list[Term]) -> Term:
     for variable in variables:
         row = variable.op == "T"
         body = _at_estimate(body, variable.args[0] if row else variable)
-        if len(variables) == 1 and row != reader.choose(_LAYOUT):
-            body = call("transpose", body)
+        if len(variables) == 1 and (row or reader.vocabulary.layout or reader.choose(_LAYOUT)):
+            body = call("transpose" if row else reader.vocabulary.layout or "other layout", body)
         if "diag" in reader.vocabulary.words and reader.choose(_TIED):
             body = call("tied", body)
     return body

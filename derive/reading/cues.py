@@ -37,6 +37,14 @@ ROLES: dict[Role, re.Pattern[str]] = {
     ),
 }
 ASIDE = _words(r"where|since|because|with|for|if|when|whenever|here")  # what it says comes before its sentence
+EXPLAINS = re.compile(r"\W*(?:where|with|in which|here)\b", re.IGNORECASE)
+UNIT = re.compile(r" (?!(?:and|or|if|for|is|are|so|when|where|which|with|by|as|in|because|since|holds)\b)[A-Za-z%]")
+# A description that keeps to these words, and those of the tables below, hides nothing.
+PLAIN_WORDS = re.compile(
+    r"‹\d+›|\b(?:an?|the|be|is|are|let|and|or|any|all|each|every|some|both|two|three|fixed|given|for|in|of|with|real|arbitrary"
+    r"|general|numbers?|scalars?|vectors?|matri(?:x|ces)|square|dimensional|constants?|values?|suppose|assume|then|take|that|we)\b|\W",
+    re.IGNORECASE,
+)
 HYPOTHESIS = re.compile(r"\W*(?:\w+:\s*)?(?:\w+, )?(?:let|assume|suppose|consider|given|under)\b", re.I)
 ASSERTS = re.compile(r"\b(?:is|are|(?:is|are) given by|equals?|equal to|holds(?: that)?)[\s:]*$")
 ONLY_JOINS = re.compile(r"[\s,;]*(?:and|or|as well as|and also|and that)?[\s,]*", re.IGNORECASE)
@@ -60,7 +68,7 @@ MOODS = {
     "update": _words(r"updat\w+|iterat\w+|repeat\w*|replac\w+|assign\w*|rescal\w+|redefin\w+|overload\w*"),
     "afresh": _words(r"instead|now|another|alternative(?:ly)?|example|case|otherwise|similarly|if|when|new|different|second|suppose|consider"),
     "loose": _words(r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"),
-    "constant": _words(r"(?:drop\w*|ignor\w+|omit\w*|discard\w*|remov\w+|neglect\w*|up to|modulo|without)(?: \w+){0,3} (?:constant|term|factor)s?"
+    "constant": _words(r"(?:drop\w*|ignor\w+|omit\w*|discard\w*|absorb\w*|remov\w+|neglect\w*|up to|modulo|without)(?: \w+){0,3} (?:constant|term|factor)s?"
         r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"),
 }
 RETRACTED = _words(  # in the sentence after
@@ -80,7 +88,7 @@ FRESH_START = re.compile(r"\s*(?:example|exercise|problem|question|exmp|ex)\b", 
 # How a description is tied to the symbols before it, and where its noun phrase starts and ends.
 COPULA = re.compile(
     r"\s*,?\s*(?:(?:which|that|each|all|both|must|to|will|also|then) )*(?:be|is|are|being|has|have|having"
-    r"|denot\w+|follow\w*|represent\w*|forms?|with|satisf\w+|positive|symmetric|i\.?i\.?d|independent\w*|drawn)\b",
+    r"|denot\w+|follow\w*|represent\w*|forms?|with|satisf\w+|positive|symmetric|orthogonal|orthonormal|invertible|diagonal|i\.?i\.?d|independent\w*|drawn)\b",
     re.IGNORECASE,
 )
 ELIDED_COPULA = re.compile(r" (?:an?|the) ")  # "let x be a vector and A a matrix"
@@ -115,7 +123,7 @@ ADJECTIVES: dict[re.Pattern[str], Callable[[Term], Term]] = {
         r"positive[- ]definite|s\.?p\.?d|p\.d\.|(?<!cross-)(?:covariance|precision|correlation|scale) matri\w+": _trait("definite"),
         r"positive[- ]semi-?definite|p\.?s\.?d": _trait("semidefinite"),
         r"invertible|non-?singular": _trait("invertible"),
-        r"orthogonal matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)|orthonormal matri\w+|rotation matri\w+": _trait("orthonormal"),
+        r"orthogonal matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)|orthonormal matri\w+|rotation(?: matri\w+)?": _trait("orthonormal"),
         r"idempotent": _trait("idempotent"),
         r"diagonal matri\w+|diagonal(?=[\s,.]*$)": _trait("is_diagonal"),
         r"lower[- ]triangular": _trait("lower_triangular"),
@@ -140,7 +148,7 @@ PROPERTIES: dict[re.Pattern[str], Callable[[Term], Term]] = {
         r"orthonormal columns": _trait("orthonormal"),
         r"positive (?:entries|elements|components)": _positive,
         r"positive diagonal": _trait("definite"),
-        r"unit (?:vector|length|norm)s?": lambda x: call("=", call("norm", x, 2) ** 2, 1),
+        r"unit (?:(?:eigen)?vector|length|norm)s?": lambda x: call("=", call("norm", x, 2) ** 2, 1),
         r"i\.?i\.?d|identically distributed|random sample": _trait("identical"),
         r"zero[- ]mean|mean[- ]zero": lambda x: call("=", call("expect", x), 0),
         r"unit[- ]variance": lambda x: call("=", call("variance", x), 1),
@@ -160,7 +168,8 @@ INDEPENDENT_OF = re.compile(r"‹(\d+)› (?:be|is|are) independent of ‹(\d+)�
 SIMPLEX = _words(r"probability vectors?|sum(?:s|ming)? (?:up )?to (?:one|1)|add(?:s|ing)? up to (?:one|1)")
 NOUNS = {_words(r"matri(?:x|ces)"): 2, _words(r"vectors?"): 1, _words(r"scalars?|numbers?|integers?"): 0}
 CONSTANT = _words(r"constants?|terms (?:that|which|not|independent)")
-DRAWN = _words(r"random|i\.?i\.?d|distribut\w+|drawn|draws|follow\w*|independent\w*|ha(?:s|ve)|each|gaussian|normal")
+HAS_A_LAW = _words(r"follow\w*|distribut\w+|drawn|draws|sampled?|i\.?i\.?d|random|independent|(?:be|is|are) (?:an? )?(?:standard )?(?:normal|gaussian)")
+DRAWN = _words(r"random|i\.?i\.?d|distribut\w+|drawn|draws|sampled|follow\w*|independent\w*|ha(?:s|ve)|each|gaussian|normal")
 PARAMETER = re.compile(
     r"\b(mean|expectation|expected value|variance|covariance|standard deviation|precision|rate|shape|scale|probability|parameter)"
     r"s?(?: vector| matrix| parameter)?[ (]*$",
@@ -170,10 +179,18 @@ PARAMETER = re.compile(
 CONSTRAINED = _words(
     r"eigen\w+|stochastic|cent(?:e?re|ere)d|normali[sz]ed|standardi[sz]ed|projecti\w+|optimal|one-hot"
     r"|minimi[sz]er|maximi[sz]er|solution|factori[sz]ation|decomposition|orthogonal(?= to| vectors| columns)|permutation"
-    r"|skew|anti-?symmetric|nilpotent|unitary|even|odd|prime|convex|concave|sorted|ordered|parallel"
+    r"|undirected|rademacher|unit length|skew|anti-?symmetric|nilpotent|unitary|even|odd|prime|convex|concave|sorted|ordered|parallel"
 )
 # And one described like this stands for a formula, unless a formula gives it a domain.
 DERIVED = _words(
     r"sample \w+|average|estimat\w+|residuals?|fitted|sum|total|inverse|root|proportion|fraction"
     r"|median|mode|posterior|complement|gradient|derivative|hessian|jacobian|difference|ratio|product"
 )
+
+_COMMONEST = _words(r"the|of|and|is|are|let|for|we|then|with|that|by|to|be|so|this")
+
+
+def is_english(prose: str) -> bool:
+    """A note with hardly any prose counts as English: it has nothing that we could miss."""
+    letters = sum(map(str.isalpha, prose))
+    return letters < 25 or 80 * len(_COMMONEST.findall(prose)) > letters

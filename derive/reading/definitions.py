@@ -149,7 +149,7 @@ def _bound(bindings: Bindings, body: Term) -> Term:
     values = {p.name: actual for p, actual in bindings.items() if isinstance(p, Sym) and p != actual}
     for pattern, actual in bindings.items():
         if not isinstance(pattern, Sym):
-            stand_in = fresh(Sym("u", shape(pattern)), {*free_symbols(body), *values})
+            stand_in = fresh(Sym(r"\mathsf{w}", shape(pattern)), {*free_symbols(body), *values})
             body = rewrite(body, lambda t, p=pattern, s=stand_in: s if t == p else t)  # type: ignore[misc]
             values[stand_in.name] = actual
     return substitute(body, values)

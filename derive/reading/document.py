@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -55,6 +54,7 @@ class _Document:
         formulas = [formula.atoms for sentence in sentences for formula in sentence.formulas]
         prose = " ".join(sentence.text for sentence in sentences)
         self.vocabulary = Vocabulary(formulas, prose)
+        self.english = cues.is_english(prose)
         self.key_words = " ".join(sorted(set(KEY_WORDS.findall(prose))))
         self.habits = Habits(self.vocabulary.values)
         self.inherited = Declared()
@@ -126,14 +126,16 @@ class _Document:
             joined = number and cues.ONLY_JOINS.fullmatch(gap)
             if not joined or (role == "case" and gap.strip() == ",") or (formula.display and not sentence.formulas[number - 1].display and "and" not in gap):
                 role = _role(gap)
-                where = role == "state" and not formula.display and number and "where" in "".join(description.gaps[max(0, number - 2) : number])
-                role = "define" if where and re.search(r"\band $", gap) else role
-                aside = {"aside"} if role in ("define", "case") and cues.ASIDE.search(gap) else set()
+                if role == "state" and not formula.display and _explains(sentence, number):
+                    role, gap = "define", "where"
+                aside = {"aside"} if role in ("define", "case", "assume") and cues.ASIDE.search(gap) else set()
             supposed &= not cues.ASSERTS.search(gap) or not formula.display
             if role == "state" and supposed and (sentence.in_theorem or not formula.display):
                 role = "assume"
             supposed &= role != "conclude"
             first = len(told.claims)
+            if not formula.display and cues.UNIT.match(description.gaps[number + 1]):
+                aside = aside | {"loose"}
             self._formula(formula, role, moods | aside | _moods(sentence.around(number)), told)
             for claim in told.claims[first:]:
                 claim.variables, claim.optimum = variables, optimum
@@ -200,7 +202,7 @@ class _Document:
         return claims
 
     def _passage(self, level: int, told: list[_Told], declared: Declared) -> Passage:
-        passage = Passage(level, self.key_words, redeclared={name for name, _ in declared.elements})
+        passage = Passage(level, self.english, self.key_words, redeclared={name for name, _ in declared.elements})
         facts = [fact for one in told for fact in (*one.said.facts, *one.passing)]
         claims = [claim for one in told for claim in one.claims]
         others = [use for one in told for use in (*one.said.uses, *one.loose)]
@@ -220,9 +222,13 @@ class _Document:
                 local = Shapes([link], own, Declared(), self.habits)
                 claim.shapes = local if _well_shaped(local.typed(link)) else shapes
             claim.conditions = tuple(map(claim.shapes.typed, claim.conditions))
+        constrained = {one.sentence.paragraph for one in told if cues.CONSTRAINED.search(one.sentence.text)}
         for one in told:
             passage.introduced |= one.said.introduced
             passage.tied |= one.said.tied
+            passage.described |= one.said.described
+            if one.sentence.paragraph in constrained or not self.english:
+                passage.described |= one.said.introduced
             passage.constants |= one.said.constants
             passage.items += _items(one, shapes)
             passage.expressions += [(None, shapes.typed(term)) for term in one.loose]
@@ -249,6 +255,14 @@ def _items(told: _Told, shapes: Shapes) -> Iterator[Fact | Claim | Request]:
     if request := told.request:
         terms = [[(text, raw and shapes.typed(raw)) for text, raw in group] for group in request.terms]
         yield request._replace(terms=terms)
+
+
+def _explains(sentence: Sentence, number: int) -> bool:
+    """Whether a formula stands in a clause that explains the display before it."""
+    opening = next((n for n in range(number, max(0, number - 3), -1) if sentence.formulas[n - 1].display), None)
+    clause = opening is not None and cues.EXPLAINS.match(sentence.gaps[opening])
+    listed = sentence.gaps[number].endswith("and ") and any("where" in gap for gap in sentence.gaps[max(0, number - 2) : number])
+    return bool(clause and opening == number) or listed
 
 
 def _role(words: str) -> Role:

@@ -22,20 +22,20 @@ from derive.terms import (
 DOTS = Call("dots")
 
 
-def fill_dots(binder: str, terms: list[Term]) -> list[Term]:
+def fill_dots(binder: str, terms: list[Term], index: Sym) -> list[Term]:
     while DOTS in terms and len(terms) > 1:
         place = terms.index(DOTS)
-        terms = _fill(binder, terms[:place], terms[place + 1 :])
+        terms = _fill(binder, terms[:place], terms[place + 1 :], index)
     return terms
 
 
-def _fill(binder: str, before: list[Term], after: list[Term]) -> list[Term]:
+def _fill(binder: str, before: list[Term], after: list[Term], index: Sym) -> list[Term]:
     if len(before) < (1 if after else 2):
         raise Unreadable("the dots have too few neighbours")
-    if after and (progression := _progression(binder, before, after[0])):
+    if after and (progression := _progression(binder, before, after[0], index)):
         return [progression, *after[1:]]
     first, last = (before[-1], after[0]) if after else before[-2:]
-    index = fresh(Sym("m"), free_symbols(Call("tuple", (*before, *after))))
+    index = fresh(index, free_symbols(Call("tuple", (*before, *after))))
     ends: list[tuple[Term, Term]] = []
     general = _generalise(first, last, index, ends)
     if not ends:
@@ -64,13 +64,13 @@ def _fill(binder: str, before: list[Term], after: list[Term]) -> list[Term]:
     return [*before, call(binder, index, limits, general, span=span), *after]
 
 
-def _progression(binder: str, numbers: list[Term], last: Term) -> Term | None:
+def _progression(binder: str, numbers: list[Term], last: Term, index: Sym) -> Term | None:
     """`1 + 3 + 5 + ... + (2n - 1)`."""
     values = [number.value for number in numbers if isinstance(number, Num)]
     steps = {b - a for a, b in pairwise(values)}
     if len(values) != len(numbers) or len(steps) != 1 or (step := steps.pop()) < 2:
         return None
-    index, shift = fresh(Sym("m"), free_symbols(last)), values[0] - step
+    index, shift = fresh(index, free_symbols(last)), values[0] - step
     multiple, own_shift = _offset(last)
     if own_shift != shift or multiple.op != "mul" or multiple.args[0] != Num(step):
         return None

@@ -17,7 +17,20 @@ from derive.reading.unreadable import Unreadable
 from derive.reading.vocabulary import TRANSPOSES, Vocabulary, has_separators
 from derive.syntax import Atom, Atoms, split
 from derive.syntax.spellings import ACCENTS
-from derive.terms import INFINITY, ONE, PI, TRUE, Call, Num, Span, Sym, Term, call, subterms
+from derive.terms import (
+    INFINITY,
+    ONE,
+    PI,
+    TRUE,
+    Call,
+    Num,
+    Span,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    subterms,
+)
 
 Read = tuple[Term, int]  # a term, and the place after it
 
@@ -68,13 +81,16 @@ class Reader:
         while place < len(atoms):
             term, place = self._signed(atoms, place)
             terms.append(term)
-        terms = fill_dots("sum", terms)
+        terms = self.fill("sum", terms)
         return terms[0] if len(terms) == 1 else Call("add", tuple(terms), span_of(atoms))
+
+    def fill(self, binder: str, terms: list[Term]) -> list[Term]:
+        return fill_dots(binder, terms, Sym(self.vocabulary.spare_index))
 
     def items(self, atoms: Atoms) -> list[Term]:
         """A list with commas. `x_1, ..., x_n` becomes one array."""
         pieces = [piece for piece in split(_commas_around_dots(atoms), [",", ";", "|"]) if piece]
-        return fill_dots("array", [self.expression(piece) for piece in pieces])
+        return self.fill("array", [self.expression(piece) for piece in pieces])
 
     def _signed(self, atoms: Atoms, place: int) -> Read:
         if place == len(atoms):
@@ -122,9 +138,11 @@ class Reader:
         return self._joined(joiner, factors, (start, atoms[place - 1].end)), place
 
     def _joined(self, op: str, factors: list[Term], span: Span) -> Term:
-        factors = fill_dots("product", factors)
+        factors = self.fill("product", factors)
         if len(factors) == 1:
             return factors[0]
+        if [f.op for f in factors] == ["", "div"] and not any(map(free_symbols, factors)) and all(isinstance(t, Num) for t in (factors[0], *factors[1].args)) and op == "mul":
+            op = "add" if self.choose("a whole number before a fraction is a mixed number") else op
         return Call(op if len(factors) == 2 else "mul", tuple(factors), span)
 
     def _divisor(self, atoms: Atoms, place: int) -> Read:
@@ -233,7 +251,7 @@ class Reader:
         if not grid:
             raise Unreadable("a matrix is empty")
         if any(cell == DOTS for row in grid for cell in row):
-            return functions.dotted_matrix(grid)
+            return functions.dotted_matrix(self, grid)
         return call("matrix", *(Call("tuple", tuple(row)) for row in grid))
 
     def scripted(self, term: Term, atom: Atom, start: int | None = None) -> Term:

@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.reading import probability
-from derive.reading.dots import DOTS, fill_dots
+from derive.reading.dots import DOTS
 from derive.reading.symbols import could_be_index, letter, spell, stem, subscript_parts
 from derive.reading.unreadable import Unreadable
 from derive.reading.vocabulary import has_separators, is_bracket
 from derive.syntax import Atom, Atoms
 from derive.syntax.spellings import RELATIONS
-from derive.terms import INFINITY, ONE, TWO, ZERO, Call, Sym, Term, call, free_symbols, fresh
+from derive.terms import (
+    INFINITY,
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    Call,
+    Num,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    fresh,
+)
 from derive.terms.operators import FUNCTIONS
 
 if TYPE_CHECKING:
@@ -39,6 +53,10 @@ OPERATORS: dict[str, Callable[..., Term]] = {
     "csc": lambda x: 1 / call("sin", x),
     "erfc": lambda x: 1 - call("erf", x),
     "logit": lambda p: call("log", p / (1 - p)),
+}
+_NUMBER_READINGS: dict[str, tuple[str, Callable[..., Term]]] = {  # of a plain number
+    "log": ("the logarithm is to base 10", lambda x: call("log", x) / call("log", 10)),
+    **{name: ("angles are in degrees", lambda x, op=name: call(op, x * PI / 180)) for name in ("sin", "cos", "tan")},
 }
 INVERSES = {"erf": "erfinv", "sin": "arcsin", "cos": "arccos", "tan": "arctan"}
 
@@ -101,8 +119,11 @@ def _operator(reader: Reader, atoms: Atoms, place: int) -> Read:
         outer, place = group, place + 2
     else:
         argument, place = reader.tight_product(atoms, place + 1, "a function takes one factor only")
+    if isinstance(argument, Num) and argument.value >= 10 and atom.text in _NUMBER_READINGS and not atom.sub:
+        reading, other = _NUMBER_READINGS[atom.text]
+        build = other if reader.choose(reading) else build
     span = (atom.start, outer.core_end if outer else atoms[place - 1].end)
-    variable = Sym("t")
+    variable = Sym(r"\mathsf{t}")
     term = build(variable if atom.primes else argument)
     for _ in range(atom.primes):
         term = call("derivative", term, variable)
@@ -173,17 +194,18 @@ def _known_call(reader: Reader, head: Atom, group: Atom) -> Term | None:
 def application(reader: Reader, head: Atom, group: Atom) -> Term:
     """f(x), f_i(x), f'(x) or f^{-1}(x). A function's name is braced to keep it from a value's."""
     inverse = bool(head.sup) and spell(head.sup or []) == "-1"
-    named = reader.symbol(head, as_function=True)
+    parameter = head.sub if head.sub and len(head.sub) == 1 and re.match(r"\\(?:theta|phi|hat)", head.sub[0].text) else None
+    named = reader.symbol(replace(head, sub=None) if parameter else head, as_function=True)
     symbol, *indices = named.args or [named]
     assert isinstance(symbol, Sym)
     function = Sym(f"{{{symbol.name}{'^{-1}' * inverse}}}", span=symbol.span)
-    arguments = [*indices, *reader.items(group.parts[0])]
+    arguments = [*indices, *([reader.expression(parameter)] if parameter else []), *reader.items(group.parts[0])]
     span = (head.start, group.core_end)
     if not head.primes:
         value = call("apply", function, *arguments, span=span)
         return value**2 if spell(head.sup or []) == "2" else value
     *fixed, point = arguments
-    variable = point if isinstance(point, Sym) else fresh(Sym("t"), free_symbols(call("tuple", *fixed)))
+    variable = point if isinstance(point, Sym) else fresh(Sym(r"\mathsf{t}"), free_symbols(call("tuple", *fixed)))
     term: Term = call("apply", function, *fixed, variable)
     for _ in range(head.primes):
         term = call("derivative", term, variable)
@@ -223,10 +245,10 @@ def entry_indices(atom: Atom) -> list[Atoms]:
     return parts
 
 
-def dotted_matrix(grid: list[list[Term]]) -> Term:
+def dotted_matrix(reader: Reader, grid: list[list[Term]]) -> Term:
     """A matrix whose rows, columns or both are abbreviated by dots."""
     def array(entries: list[Term]) -> Term:
-        filled = fill_dots("array", entries)
+        filled = reader.fill("array", entries)
         if len(filled) != 1:
             return call("matrix", *(call("tuple", entry) for entry in filled))
         return filled[0]

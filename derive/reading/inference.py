@@ -7,7 +7,7 @@ agree, and separate symbols where they do not. A size that nobody names gets a n
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -266,10 +266,25 @@ class Shapes:
         return _settled(typed) if term.op in _WAITING else typed
 
 
+def _in_a_square_matrix(derivative: Term) -> bool:
+    of = shape(derivative.args[1]) if derivative.op == "derivative" else ()
+    return len(of) == 2 and of[0] == of[1]
+
+
+def _is_jacobian(derivative: Term) -> bool:
+    return derivative.op == "derivative" and all(map(shape, derivative.args))
+
+
+# Whether a derivative is transposed. Unless the note says so, one in a square matrix is not.
+_LAYOUTS: dict[str, Callable[[Term], bool]] = {
+    "other layout": lambda derivative: not _in_a_square_matrix(derivative),
+    "numerator layout": lambda derivative: derivative.op == "derivative" and not shape(derivative.args[0]),
+    "denominator layout": _is_jacobian,
+}
 # Each with the operator that stands in for it while its arguments are ill shaped.
 _WAITING = {"T": "transpose", "dot": "mul", "bars": "det"}
 _WAITING |= {op: op for op in ("transpose", "diag", "array", "binomial", "add")}
-_WAITING |= dict.fromkeys(["list", "tied", "event", "softmax"], "mul")
+_WAITING |= dict.fromkeys([*_LAYOUTS, "list", "tied", "event", "softmax"], "mul")
 
 
 def _settled(term: Term) -> Term:
@@ -298,6 +313,8 @@ def _settled(term: Term) -> Term:
             settled = call("array", index, members, weight / call("sum", index, members, weight))
         case "softmax", _:
             settled = call("apply", Sym(r"{\mathrm{softmax}}", shape(first) if ranks[0] < 2 else ()), first)
+        case layout, _ if layout in _LAYOUTS:
+            settled = first.T if ranks[0] and _LAYOUTS[layout](first) else first
         case "event", _:
             settled = call("=", first, 1)
         case "binomial", [0, 1]:

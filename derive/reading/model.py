@@ -118,6 +118,7 @@ class Passage:
     """A stretch of a note in which each symbol has one meaning."""
 
     level: int
+    english: bool = True
     key_words: str = ""  # the note's words that call for a convention
     items: list[Fact | Claim | Request] = field(default_factory=list)
     expressions: list[tuple[Term | None, Term]] = field(default_factory=list)  # each with its head
@@ -125,6 +126,7 @@ class Passage:
     introduced: set[str] = field(default_factory=set)
     declared: set[str] = field(default_factory=set)  # their shapes are stated
     transposed: set[str] = field(default_factory=set)  # so the author thinks them unsymmetric
+    described: set[str] = field(default_factory=set)
     tied: set[str] = field(default_factory=set)
     constants: set[str] = field(default_factory=set)
     symbols: dict[str, Sym] = field(default_factory=dict)

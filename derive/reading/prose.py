@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -49,6 +50,13 @@ class Mention:
     @property
     def description(self) -> str:
         return f"{self.before} {cues.NEGATED.sub('', self.after)}"
+
+
+def _is_plain(words: str) -> bool:
+    words = cues.NEGATED.sub("", words)
+    for cue in (*cues.ADJECTIVES, *cues.PROPERTIES, cues.PLAIN_WORDS):
+        words = cue.sub("", words) if cue is cues.PLAIN_WORDS else cue.sub(" ", words)
+    return not words
 
 
 class Description:
@@ -138,6 +146,8 @@ class Description:
                 if not equated and not self.sentence.formulas[mention.first].display:
                     said.mention(subject.args[0] if subject.op == "pow" else subject)
                 name = name_of(member(subject.args[0] if subject.op == "pow" else subject))
+                if not _is_plain(part.before) or not _is_plain(re.split(r"[,;:]", self.gaps[mention.last + 1])[0] + mention.after * followed):
+                    said.described.add(name)
                 stated = any(name in free_symbols(fact) for fact in said.facts)
                 if cues.CONSTRAINED.search(part.description) or (not stated and any(map(cues.DERIVED.search, part.phrase))):
                     said.tied.add(name)
@@ -158,6 +168,13 @@ class Description:
             if len(pair) > 1 and all(name_of(member(term)) for term in pair):
                 said.independence.append(pair)
 
+    def _interval(self, number: int) -> tuple[Term, ...]:
+        for formula in self.sentence.formulas[number : number + 1]:
+            with suppress(Unreadable):
+                within = probability.domain(self.reader(formula), formula.atoms)
+                return within.args if within.op == "interval" else ()
+        return ()
+
     def _as_described(self, fact: Term) -> Term:
         """A law whose parameter the sentence calls a scale, deviation or precision."""
         if fact.op != "~":
@@ -166,7 +183,9 @@ class Description:
         parameters = list(law.args)
         for place, role in enumerate(DISTRIBUTIONS[law.op].parameters):
             for word, convert in _CONVERSIONS.get((law.op, role), {}).items():
-                if parameters[place] in self.called.get(word, ()) and not any(parameters[place] in self.called.get(r, ()) for r in (role, "covariance")):
+                text = self.sentence.text
+                nameless = word != "mean" and word in text and word not in self.called and role not in text and not parameters[place].args
+                if nameless or (parameters[place] in self.called.get(word, ()) and not any(parameters[place] in self.called.get(r, ()) for r in (role, "covariance"))):
                     parameters[place] = convert(parameters[place])
         return call("~", value, call(law.op, *parameters))
 
@@ -222,7 +241,7 @@ class Description:
         rest = self.sentence.text[self.sentence.text.index(f"‹{mention.last}›") :]
         only = all(m is mention or cues.PARAMETER.search(self.gaps[m.first]) or m.first < mention.first for m in self.mentions)
         named = _LAW_NAME.search(rest if only else mention.after) if mention.after else None
-        if named and re.search(r"follow|distributed|drawn|draws|(?:be|is|are) (?:an? )?(?:standard )?(?:normal|gaussian)", rest if only else mention.after, re.I):
+        if named and cues.HAS_A_LAW.search(rest if only else mention.after):
             key = _LAW_NAMES[named[2].lower()]
             given = {role: terms[0] for role, terms in nearby.items()} | own
             if named[1] and key == "normal":
@@ -231,9 +250,12 @@ class Description:
             scale = own.get("scale") or (own.get("mean") if key == "exponential" else None)
             given |= {"rate": 1 / scale} if scale and "rate" in roles and "rate" not in own else {}
             given |= {roles[0]: own["parameter"]} if len(roles) == 1 and "parameter" in own else {}
+            if key == "uniform" and (ends := self._interval(mention.last + 1)):
+                given |= dict(zip(roles, ends, strict=True))
             if len(set(roles)) == len(roles) and all(role in given for role in roles):
                 said.facts.append(call("~", value, call(key, *(given[role] for role in roles))))
                 return
+            said.tied.add(name_of(value))
         for role, moment in (("mean", "expect"), ("variance", "variance")):
             if role in own:
                 said.facts += [call("random", value), call("=", call(moment, value), own[role])]

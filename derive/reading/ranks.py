@@ -57,6 +57,10 @@ def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
     match term.op, shapes:
         case "bars", [of]:
             return shape_from(Call("det", term.args), shapes, same) if len(of) == 2 else ()
+        case "other layout" | "numerator layout" | "denominator layout", [of]:
+            jacobian = all(len(shape_of) == 2 for shape_of in shapes) and term.op != "numerator layout"
+            gradient = len(of) == 1 and term.op == "numerator layout"
+            return shape_from(Call("transpose", term.args), shapes, same) if jacobian or gradient else of
         case "T", _ if term.args[0].op == "list":
             return shapes[0]
         case "dot", [(_,), (_,)]:

@@ -19,11 +19,12 @@ FACTS_PER_SYMBOL = 24
 @lru_cache(maxsize=8192)
 def symbols_in(term: Term) -> Mapping[str, Sym]:
     """Free symbols, with the sizes in their shapes."""
-    found = dict(free_symbols(term))
-    for symbol in free_symbols(term).values():
-        for size in symbol.shape:
-            found.update(free_symbols(size))
-    return found
+    return {**free_symbols(term), **sizes_in(term)}
+
+
+def sizes_in(term: Term) -> dict[str, Sym]:
+    sizes = (size for symbol in free_symbols(term).values() for size in symbol.shape)
+    return {name: symbol for size in sizes for name, symbol in free_symbols(size).items()}
 
 
 def is_equation(proposition: Term) -> bool:
@@ -38,10 +39,16 @@ class Scope:
         self.passage = Passage(0)
         self.number = 0
         self.introduced: set[str] = set()
+        self.described: set[str] = set()  # in words that we do not know
         self.symbols: dict[str, Sym] = {}
         self._facts: defaultdict[str, list[Fact]] = defaultdict(list)
         self._passing: list[Fact] = []
         self._equations: list[Fact] = []  # these end with their section and its subsections
+
+    @property
+    def plain(self) -> set[str]:
+        """The symbols of this passage that the note brings in with no word beyond those we read."""
+        return {name for name in self.passage.symbols if name in self.introduced and name not in self.described}
 
     def copy(self) -> Scope:
         """The scope as it is now, whatever is added to this one later."""
@@ -58,6 +65,7 @@ class Scope:
             self.drop(fact)
         self._equations = self._equations if nested else []
         self.introduced |= passage.introduced
+        self.described = (self.described - passage.redeclared) | passage.described
         self.symbols |= passage.symbols
         for fact in [*self._passing, *(f for name in passage.redeclared for f in self._facts.get(name, []))]:
             self.drop(fact)

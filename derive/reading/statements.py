@@ -47,6 +47,7 @@ class Said:
     uses: list[Term] = field(default_factory=list)  # terms that only tell shapes
     introduced: set[str] = field(default_factory=set)
     tied: set[str] = field(default_factory=set)  # tied to others in a way that was not read
+    described: set[str] = field(default_factory=set)  # in words that we do not know
     constants: set[str] = field(default_factory=set)
 
     def mention(self, subject: Term) -> None:

@@ -55,11 +55,14 @@ class Unfolding:
         self.factoring: set[Term] = set()
         self.guessed = False  # something of unknown meaning was taken as a symbol
         self._stack: list[Rule] = []
+        self._dependent: dict[str, tuple[Term, ...]] = {}
         self._budget = MAX_RULES
         self._memo: dict[tuple[Term, frozenset[str]], Term] = {}
 
     def __call__(self, term: Term, varying: frozenset[str] = frozenset()) -> Term:
         self._budget = MAX_RULES
+        for name, variables in _dependences(term).items():
+            self._dependent.setdefault(name, variables)
         return self.unfold(term, varying)
 
     def fact(self, proposition: Term, varying: frozenset[str] = frozenset()) -> Term | None:
@@ -84,6 +87,10 @@ class Unfolding:
     def _unfold(self, term: Term, held: frozenset[str]) -> Term:
         if (value := self._defined(term, held)) is not None:
             return value
+        if isinstance(term, Sym) and term.name in self._dependent and term.name not in held and not self.scope.definitions.matches(term):
+            self.guessed = True
+            function = Sym(f"{{{term.name}}}", term.shape)
+            return call("apply", function, *(self.unfold(x, held) for x in self._dependent[term.name]))
         if term.op in BINDERS:
             variable, domain, body = term.args
             inner = self.unfold(body, held | {name_of(variable)})
@@ -160,9 +167,22 @@ class Unfolding:
         return call("apply", symbol, *indices) if indices else symbol
 
 
+def _dependences(term: Term) -> dict[str, tuple[Term, ...]]:
+    """A symbol that is differentiated by itself is a function of those variables. With dz/dy and
+    dy/dx, z depends on x only through y."""
+    found: dict[str, dict[Term, None]] = {}
+    for part in subterms(term):
+        if part.op == "derivative" and all(isinstance(arg, Sym) for arg in part.args) and len(set(part.args)) == 2:
+            found.setdefault(name_of(part.args[0]), {})[part.args[1]] = None
+    circular = any(name in map(name_of, found.get(name_of(x), ())) for name, xs in found.items() for x in xs)
+    if circular or any(name_of(y) in found for xs in found.values() for x in xs for y in found.get(name_of(x), ())):
+        return {}
+    return {name: tuple(x for x in xs if not any(x in found.get(name_of(y), ()) for y in xs)) for name, xs in found.items()}
+
+
 def _in_compound(body: Term, root: Sym, variable: Term) -> Term:
     """A derivative in sigma^2 or Sigma^{-1}."""
-    stand_in = fresh(Sym("u", shape(variable)), free_symbols(body))
+    stand_in = fresh(Sym(r"\mathsf{u}", shape(variable)), free_symbols(body))
     direct = rewrite(body, lambda part: stand_in if part == variable else part)
     if root.name not in free_symbols(direct):
         return call("at", stand_in, variable, call("derivative", direct, stand_in))

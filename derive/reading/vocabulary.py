@@ -30,6 +30,7 @@ TRANSPOSES = ("T", "t", r"\top")
 _NOT_MATHS = re.compile(r"\\(?:text\w*|math(?:rm|sf|it)|operatorname|label|tag|\w*ref|begin|end|mbox)\*?\{[^{}]*\}|\\[a-zA-Z]+")  # fmt: skip
 _NEVER_INDICES = re.compile(r"[u-z]|\\.*")
 _PRIME_TRANSPOSES = re.compile(r"prime \w+ (?:the |a )?(?:matrix )?transpos", re.IGNORECASE)
+_LAYOUT = re.compile(r"(?:numerator|denominator) layout", re.IGNORECASE)
 _LOG_BASE = re.compile(r"\blog(?:arithm)?s\b[^.]*?\bbase[ -](2|10|two|ten)\b", re.IGNORECASE)
 
 
@@ -98,8 +99,10 @@ class Vocabulary:
         self.two_weights: set[tuple[str, bool]] = set()  # bold and plain differ, with an index or not
         self.prime_transposes = bool(_PRIME_TRANSPOSES.search(prose))
         self.speaks_of_expectation = bool(re.search(r"expect|mean|varian|期待", prose, re.I))
-        self.speaks_of_entropy = "entropy" in prose.lower()
+        self.speaks_of_entropy = bool(re.search("entropy|information", prose, re.IGNORECASE)) or any(a.text == "I" and is_bracket(b) and any(c.sign == ";" for c in b.parts[0]) for f in formulas for a, b in pairwise(f))
         self.discrete_uniform = bool(re.search(r"discrete uniform", prose, re.IGNORECASE))
+        layout = _LAYOUT.search(prose)
+        self.layout = layout[0].lower() if layout else ""
         base = _LOG_BASE.search(prose)
         self.log_base = base and {"two": 2, "ten": 10, "2": 2, "10": 10}[base[1].lower()]
         self.entropy_base: Atoms | None = None
@@ -111,8 +114,10 @@ class Vocabulary:
                 self._note_indices(level)
         for formula, found in every:
             self.values |= operands(formula)
+            self.variables |= {atom.text for atom in formula if len(formula) == 1 and atom.bare}
             self.values |= {a.text for outer in walk(formula) if outer.kind == "sign" for a in outer.sup or []}
             self._note_formula(formula, found)
+        self.spare_index = next((name for name in "ijklm" if name not in self.stems), r"\iota")
         for patterns in self.patterns.values():
             patterns.sort(key=lambda pattern: -pattern.count(None))
         self.prime_transposes |= bool(self._primed_transposes) and "transpose" not in self.spellings
@@ -194,7 +199,7 @@ class Vocabulary:
             if has_separators(after) or single:
                 self.functions.setdefault(name, after)
             if letter(symbol) in ("p", "P", "Pr") and not any(atom.sign in RELATIONS for atom in walk(inner)):
-                if any(atom.sign in SET_SIGNS or spell(atom.sup or []) in ("c", "C") or atom.text == r"\Omega" for atom in inner):
+                if any(atom.sign in SET_SIGNS or spell(atom.sup or []) in ("c", "C") for atom in inner) or spell(inner) == r"\Omega":
                     self.events |= {atom.text for atom in walk(inner) if re.fullmatch(r"[A-Z]|\\Omega", atom.text)} - {"C", "N"} | {a.text for a in inner if a.text == "C"}
             if any(atom.sign == "|" for atom in inner):
                 self.conditioned.add(letter(symbol))

@@ -14,9 +14,10 @@ MAX_DEPTH = 40
 MAX_DIGITS = 400
 
 _TOKEN = re.compile(
-    r"\s*(\\[a-zA-Z]+|\\.|\d+(?:(?:\{,\}|\\,)\d{3})*(?:\.\d+)?|(?<!\.)\.\d+|\.\.\.|::?=|=:|<=|>=|\S)",
+    r"\s*(\\[a-zA-Z]+|\\.|(?:0\{,\}\d+|\d+\{,\}\d\d?(?!\d))|\d+(?:(?:\{,\}|\\,)\d{3})*(?:\.\d+)?|(?<!\.)\.\d+|\.\.\.|::?=|=:|<=|>=|\S)",
     re.DOTALL | re.ASCII,
 )
+_DECIMAL_COMMA = re.compile(r"^(0(?=\{,\})|\d+(?=\{,\}\d\d?$))")
 _RUN = re.compile(r"[A-Za-z]{2,}")
 _OPTION = re.compile(r"\*?(?:\s*\[[-\d.\s]+[a-z]{2}\])?")
 _NAME = re.compile(r"[^\W\d_][\w.-]*")
@@ -118,8 +119,8 @@ class _Scanner:
             return [Atom("sign", spelt.SIGNS[token], start, self.at)]
         if token in spelt.LETTERS:
             return [Atom("letter", spelt.LETTERS[token], start, self.at)]
-        if token[-1:].isdigit() and token[0] != "\\":
-            digits = re.sub(r"[^\d.]", "", token)
+        if token[-1:].isdigit() and token.isascii() and token[0] != "\\":
+            digits = re.sub(r"[^\d.]", "", _DECIMAL_COMMA.sub(r"\1.", token))
             if len(digits) > MAX_DIGITS:
                 return [Atom("unknown", "a number this long", start, self.at)]
             return [Atom("number", digits, start, self.at)]
