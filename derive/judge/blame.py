@@ -16,13 +16,13 @@ from derive.judge.repair import ALL_KINDS, SWAPS, TELLING, Repair, Repairer
 from derive.judge.trials import Bench, Trial
 from derive.judge.unsaid import COUNTED_TWO_WAYS
 from derive.numeric import Disagreement, Undecided
-from derive.reading.definitions import Rule, is_head, is_name
+from derive.reading.definitions import NORMALISER, Rule, is_head, is_name
 from derive.reading.model import USUAL, Claim
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import symbols_in
 from derive.reading.symbols import plain_name
 from derive.reading.unfolding import Unfolding
-from derive.terms import ONE, ZERO, ShapeError, Term, call, free_symbols, shape, subterms
+from derive.terms import ONE, ZERO, ShapeError, Sym, Term, call, free_symbols, shape, subterms
 from derive.terms.latex import latex
 
 STRAY_USES = 2
@@ -69,7 +69,7 @@ class Blame:
         left, right = (free_symbols(side) for side in trial.proposition.args[:2])
         lone = [name for name in {**left, **right} if (name in left) != (name in right)]
         indices = {index.name for index in free_indices(trial.proposition)}
-        return [name for name in lone if not self._is_plain(name) and name not in indices]
+        return [name for name in lone if not self._is_plain(name) and name not in indices and not name.startswith(NORMALISER)]
 
     def misfit(self, claim: Claim, left: Term, right: Term) -> Finding | None:
         """A step whose shapes do not fit under any reading."""
@@ -110,13 +110,13 @@ class Blame:
         return all(self._is_plain(name, carried=name in left) for name in names)
 
     def _is_said_to_be_random(self, name: str) -> bool:
-        return any(fact.start and fact.proposition.op in ("random", "identical") for fact in self.scope.about([name]))
+        return any(fact.proposition.op in (("random", "identical") if fact.start else ("in",)) for fact in self.scope.about([name]))
 
     def _appears_from_nowhere(self, trial: Trial) -> bool:
         """Whether the right side brings in a symbol that nothing ties to the left."""
         left, right = trial.proposition.args[:2]
         tied = {n for fact in trial.known if len(free_symbols(fact)) > 1 for n in symbols_in(fact)}
-        return bool(free_symbols(right).keys() - symbols_in(left).keys() - tied)
+        return bool(free_symbols(right).keys() - symbols_in(left).keys() - tied - self.scope.plain)
 
     def _is_plain(self, name: str, carried: bool = False) -> bool:
         """Whether the symbol is a free quantity: the note brings it in as one, or it is a simple
@@ -135,7 +135,7 @@ class Blame:
         if claim.previous:
             return bool(computed or right or not left)
         size = sum(1 for _ in subterms(call("tuple", trial.left, trial.right)))
-        alike = bool(right) and (right <= left or left <= right) and size > 8
+        alike = bool(right) and (right <= left or left <= right) and size > 6
         return bool(computed or alike or not (left | right))
 
     def refute(self, claim: Claim, failure: Trial, needs_repair: bool) -> tuple[Claim, Finding] | None:
@@ -186,7 +186,8 @@ class Blame:
     def _repairs(self, claim: Claim, failure: Trial, any_kind: bool) -> list[Repair]:
         if len(self.strangers(failure)) > 3 and not failure.meaning.premise and failure.meaning.exact:
             return []
-        bare = not (claim.display or claim.previous) or not free_symbols(failure.right)
+        remark = not (claim.display or claim.previous or claim.role == "assume")
+        bare = remark or not any(isinstance(part, Sym) for part in subterms(failure.right))
         if bare and not any_kind:
             return []  # a passing remark, or a plain number, is too little to go by
         internal = ["a factor"] if claim.previous and _same_symbols(failure) else []

@@ -232,7 +232,7 @@ class Case:
             return "condition"
         if {ZERO, ONE} & {left, right}:
             last = claim is self.blame.record.last_claim and not claim.moods & {"solving", "stationary"}
-            return "claim" if last and claim.role == "state" else "condition"
+            return "claim" if last and claim.role in ("state", "conclude") else "condition"
         if is_name(right) and not self.scope.definitions.matches(right) and not self._is_computed():
             return "name"
         return "claim"
@@ -293,8 +293,9 @@ class Case:
 
     def _names_a_density(self) -> bool:
         """Authors drop the constants of a density without a word."""
-        head = self.left.args[0] if self.left.op == "log" else self.left
-        return head.op == "conditional"
+        if self.left.op == "log":
+            return self.left.args[0].op == "conditional"
+        return self.left.op == "conditional" and (self.right.op != "mul" or self.right.args[0].op != "div")
 
     def _misfit(self) -> Finding | None:
         return self.blame.misfit(self.claim, self.left, self.right)

@@ -86,6 +86,10 @@ class Trial:
         return found if isinstance(found, Disagreement) else None
 
 
+def _has_moment(term: Term) -> bool:
+    return any(part.op in MOMENTS for part in subterms(term))
+
+
 def _size(term: Term) -> int:
     return sum(1 for _ in subterms(term))
 
@@ -211,6 +215,9 @@ class Bench:
         rules, whole = list(unfolding.used), not unfolding.closed and not unfolding.closed_laws
         plain = self._facts(proposition, unfolding, meaning.varying, equations=False)
         fullest = self._facts(proposition, unfolding, meaning.varying, equations=True)
+        if isinstance(unknown := proposition.args[0], Sym):
+            # Sampling would find one root of an equation in it, and take that for the only one.
+            fullest = {f: s for f, s in fullest.items() if f in plain or unknown.name not in free_symbols(f) or _has_moment(f)}
 
         def run(facts: dict[Term, Fact | None], conventions: tuple[Term, ...]) -> Trial:
             known = (*facts, *conventions)
@@ -267,7 +274,7 @@ def _applicable(fact: Term, symbols: dict[str, Sym], unfolding: Unfolding, varyi
     own = free_symbols(unfolded)
     if any(symbols.get(name, symbol) != symbol for name, symbol in own.items()):
         return None
-    if inner.op == "=" and not any(part.op in MOMENTS for part in subterms(inner)):
+    if inner.op == "=" and not _has_moment(inner):
         # One symbol of its own would meet the equation, whatever ours are.
         return unfolded if own and own.keys() - sizes_in(unfolded) <= symbols.keys() else None
     subjects = free_symbols(inner.args[0]) if inner.op in ("~", "=") else own

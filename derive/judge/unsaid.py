@@ -90,7 +90,7 @@ def excuses(proposition: Term, known: Known, scope: Scope) -> Iterator[tuple[Kno
         *([call("orthonormal", s)] for s in vague if len(s.shape) == 2 and s.name in scope.passage.transposed),
         [call("=", s.T * s, 1) for s in vectors if s in unbounded],
         *([call("in", s, call("set", low, 1))] for s in unbounded[:3] if s.name in scope.described and not s.shape[1:] for low in (-1, 0)),
-        *([call("=", call("ones", *s.shape).T * s, total)] for s in vectors[:3] if s.name not in scope.introduced or s in unbounded and s.name in scope.described for total in (0, 1)),
+        *([call("=", call("ones", *s.shape).T * s, total)] for s in vectors[:3] if s.name not in scope.introduced or s in unbounded and s.name in scope.described for total in ((0, 1) if s.name in scope.described else (1,))),
     ]
     yield from ((tuple(case), (*known, *case)) for case in cases if case)
     for law in dict.fromkeys(law.distribution for law in facts.laws.values()):

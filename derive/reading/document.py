@@ -236,7 +236,8 @@ class _Document:
             head = claim.term(claim.opening.left)
             sides = [claim.right] if claim.previous else [claim.left, claim.right]
             passage.expressions += [(head, term) for side in sides if (term := claim.term(side))]
-        passage.transposed = {name_of(part.args[0]) for f in formulas for part in subterms(f) if part.op == "T"}
+        passage.transposed = {name for one in told for name in one.said.unsymmetric}
+        passage.transposed |= {name_of(part.args[0]) for f in formulas for part in subterms(f) if part.op == "T"}
         events = [shapes.typed(part.args[0]) for f in formulas for part in subterms(f) if part.op == "event"]
         passage.items[:0] = randomness(passage, [shapes.typed(f) for f in formulas], events)
         return passage

@@ -112,7 +112,7 @@ class Shapes:
     def _ranks(self, views: list[View], formulas: list[Term], hints: list[Term], declared: Declared, inherited: Declared) -> dict[View, Shape]:
         """Earlier sections are believed until a formula of this one cannot live with them."""
         sizes = [size for of in (*declared.elements.values(), *declared.axes.values()) for size in of]
-        scalars = surely_scalar([*formulas, call("ones", *sizes)])
+        self._scalars = scalars = surely_scalar([*formulas, call("ones", *sizes)])
         believed = {view: inherited.elements[view] for view in views if view in inherited.elements}
         for last_try in (False, True):
             search = Search(believed | declared.elements, self._habits.bold, scalars)
@@ -153,6 +153,9 @@ class Shapes:
                         self._try(arrays[0][len(arrays[0]) - len(whole) :], whole)
                     arrays.append(whole)
                 names[view] = name + "{}" * (len(arrays) - 1)
+            if (name, 0) in self._scalars and not self.found.elements.get((name, 0), True):
+                # It may stand in shapes, where it goes by its plain name.
+                names |= {view: names[view] + "{}" if view[1] else name for view in group if len(arrays) > 1}
         return names
 
     def _try(self, a: Shape, b: Shape) -> bool:

@@ -148,6 +148,8 @@ class Description:
                 name = name_of(member(subject.args[0] if subject.op == "pow" else subject))
                 if not _is_plain(part.before) or not _is_plain(re.split(r"[,;:]", self.gaps[mention.last + 1])[0] + mention.after * followed):
                     said.described.add(name)
+                if any("symmetric" in negated for negated in cues.NEGATED.findall(mention.after)):
+                    said.unsymmetric.add(name)
                 stated = any(name in free_symbols(fact) for fact in said.facts)
                 if cues.CONSTRAINED.search(part.description) or (not stated and any(map(cues.DERIVED.search, part.phrase))):
                     said.tied.add(name)
@@ -167,6 +169,10 @@ class Description:
             pair = self.subjects(int(one)) + self.subjects(int(other))
             if len(pair) > 1 and all(name_of(member(term)) for term in pair):
                 said.independence.append(pair)
+
+    def _has_law(self, number: int, subject: Term) -> bool:
+        drawn = any(atom.sign == r"\sim" for atom in self.sentence.formulas[number].atoms)
+        return drawn and name_of(member(subject)) in {name_of(member(other)) for other in self.subjects(number)}
 
     def _interval(self, number: int) -> tuple[Term, ...]:
         for formula in self.sentence.formulas[number : number + 1]:
@@ -223,7 +229,7 @@ class Description:
     def _distribute(self, said: Said, mention: Mention, subject: Term, place: int, nearby: dict[str, list[Term]]) -> None:
         """A law or moments given in words."""
         formulas = self.sentence.formulas
-        if subject.op == "pow" or any(a.sign == r"\sim" for f in formulas[mention.first :] for a in f.atoms):
+        if subject.op == "pow" or any(self._has_law(number, subject) for number in range(mention.first, len(formulas))):
             return
         value = member(subject)
         for number in range(mention.last + 1, len(formulas)):

@@ -48,6 +48,7 @@ class Said:
     introduced: set[str] = field(default_factory=set)
     tied: set[str] = field(default_factory=set)  # tied to others in a way that was not read
     described: set[str] = field(default_factory=set)  # in words that we do not know
+    unsymmetric: set[str] = field(default_factory=set)
     constants: set[str] = field(default_factory=set)
 
     def mention(self, subject: Term) -> None:
