@@ -210,7 +210,7 @@ class Blame:
         left_is_open = not failure.meaning.defines and not (before and before.confirmed) and (claim.previous or (not is_head(failure.left) and sum(1 for _ in subterms(failure.left)) > 7))
         if left_is_open and not imposed and (not found or (before and self._is_copied_on(claim))):
             found = credible(repairer.of_side(claim.left, kinds)) + found
-        rules = [rule for rule in failure.rules if self._is_open(rule, claim, failure)]
+        rules = [rule for rule in failure.rules if free_symbols(failure.proposition) and self._is_open(rule, claim, failure)]
         if found:  # but a row that the next agrees with outweighs a step that we could not check
             rules = [r for r in rules if r.standing == "unchecked" and r.claim and r.claim.previous]
             rules = rules if rules and self._is_copied_on(claim) else []

@@ -168,7 +168,7 @@ def _constants(left: Term, right: Term, scope: Scope) -> set[Term]:
             added = side.op == "add" and side.args[-1] == symbol and (called or name not in scope.introduced)
             leads = side.op == "mul" and side.args[0] == symbol and called
             elsewhere = name in free_symbols(other) and not (added and other.args[-1:] == (symbol,))
-            usual = _USUAL_CONSTANTS.fullmatch(name) and (added or leads) and not elsewhere
+            usual = ((added and called) or (_USUAL_CONSTANTS.fullmatch(name) and (added or leads))) and not elsewhere
             once = sum(part == symbol for part in subterms(side)) == 1
             if symbol == CONSTANT or (usual and once and not scope.definitions.matches(symbol)):
                 found.add(symbol)

@@ -9,7 +9,7 @@ from derive.reading.definitions import variables_of
 from derive.reading.factors import from_factors
 from derive.reading.model import Claim
 from derive.reading.scope import Scope
-from derive.terms import Label, Sym, Term, call, free_symbols, shape
+from derive.terms import Label, Sym, Term, call, free_symbols, shape, subterms
 
 
 def described(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Meaning]:
@@ -19,7 +19,8 @@ def described(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[M
         return
     if "likelihood" in claim.moods:
         data = [s for s in free_symbols(right).values() if s.shape or s not in variables_of(head)]
-        known = [density for symbol in data if (density := _density(scope, symbol)) is not None]
+        sampled = [o.args[1].args[0] for t in subterms(right) if t.op == "conditional" for o in t.args[1].args if o.args[1].op == "index"]
+        known = [density for symbol in data if (density := _density(scope, symbol, symbol in sampled)) is not None]
         logarithm |= "log-likelihood" in claim.moods
     elif "density" in claim.moods and head.op == "apply":
         known = [density for s in variables_of(head)[:1] if (density := _density(scope, s)) is not None]
@@ -38,11 +39,14 @@ def described(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[M
         yield Meaning(lambda _, b: weak.build(value, b), f"from the model, {weak.note}", weak.varying, exact=False, defines=True)
 
 
-def _density(scope: Scope, value: Term) -> Term | None:
+def _density(scope: Scope, value: Term, observed: bool = False) -> Term | None:
     if not isinstance(value, Sym) or value.name[0] == "{":
         return None
     name = value.name.removesuffix("{}")
-    label = Label(name[0].upper() + name[1:] if name[0].isalpha() else name)
+    label: Term = Label(name[0].upper() + name[1:] if name[0].isalpha() else name)
+    written = {o.args[0] for rule in scope.definitions if rule.head.op == "conditional" and rule.passage == scope.number for o in rule.head.args[1].args}
+    if len(written) == 1 and observed and not scope.law(label):  # one density, whatever its letter
+        label = written.pop()
     outcomes = call("tuple", call("outcome", label, value))
     found = (from_factors(scope, call("conditional", Label(letter), outcomes, call("tuple")), parents_given=True) for letter in "pf")
     return next(filter(None, found), None)

@@ -83,11 +83,15 @@ def is_head(term: Term) -> bool:
 
 def solved_for_head(left: Term, right: Term) -> tuple[Term, Term] | None:
     """`\\log L = x` defines L."""
-    while (inverse := _INVERSES.get((left.op, left.args[1:]))) and not (left.op == "pow" and left.args[1] == Num(2) and shape(left)):
+    while (inverse := _INVERSES.get((left.op, left.args[1:]))) and not (left.args[1:] == (Num(2),) and _is_array(left.args[0])):
         left, right = left.args[0], inverse(right)
     if right.op in DISTRIBUTIONS and left.op in ("conditional", "apply"):
         right = call("density", right, variables_of(left)[0])
     return (left, right) if is_head(left) and all(part != left for part in subterms(right)) else None
+
+
+def _is_array(term: Term) -> bool:
+    return any(symbol.shape for symbol in free_symbols(term).values()) and term.op in ("", "apply")
 
 
 def variables_of(head: Term) -> list[Term]:
