@@ -55,7 +55,8 @@ class Record:
         names = {name for side in sides for name in free_symbols(side)}
         self.seen |= names
         self.any_refuted |= finding.verdict == "refuted"
-        if finding.verdict == "unchecked" and not finding.healed and not finding.inherited:
+        defines = not claim.previous and sides and is_name(sides[0])  # and is used as it stands
+        if finding.verdict == "unchecked" and not (finding.healed or finding.inherited or defines):
             left, right = (free_symbols(side).keys() for side in (sides[0], sides[-1])) if sides else ((), ())
             self.doubted |= (set(left) ^ set(right)) or (names if len(names) <= 3 else set())
 
@@ -226,8 +227,10 @@ class Blame:
         old, new = repair.mending.swapped
         if self.scope.is_random(new) and not self.scope.is_random(old) and old in self.scope.introduced:
             return False
-        before, after = (free_symbols(call("tuple", *sides)) for sides in ((failure.left, failure.right), (repair.trial.left, repair.trial.right)))
-        if old in after and new in before and repair.claim.previous is not None or (old in after and old in free_symbols(repair.term) and new in free_symbols(repair.term) and new in before):
+        mended = free_symbols(repair.term)
+        before = free_symbols(call("tuple", failure.left, failure.right, repair.mending.context))
+        after = free_symbols(call("tuple", repair.trial.left, repair.trial.right)) if repair.claim.previous else mended
+        if old in after and new in before:
             return True  # the step had both already, and still has
         if old not in self.scope.introduced | self.scope.passage.tied and self.record.uses[old] <= STRAY_USES and not self.scope.about([old]):
             return plain_name(old) == old  # nothing says what it is, and hardly anything uses it

@@ -117,7 +117,8 @@ class Vocabulary:
             self.variables |= {atom.text for atom in formula if len(formula) == 1 and atom.bare}
             self.values |= {a.text for outer in walk(formula) if outer.kind == "sign" for a in outer.sup or []}
             self._note_formula(formula, found)
-        self.spare_index = next((name for name in "ijklm" if name not in self.stems), r"\iota")
+        taken = self.stems | set(re.findall(r"\b[i-m]\b(?!\.)", prose))
+        self.spare_index = next((name for name in "ijklm" if name not in taken), r"\iota")
         for patterns in self.patterns.values():
             patterns.sort(key=lambda pattern: -pattern.count(None))
         self.prime_transposes |= bool(self._primed_transposes) and "transpose" not in self.spellings
