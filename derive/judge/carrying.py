@@ -33,11 +33,16 @@ def carried(repair: Repair, passages: list[Passage], text: str) -> Iterator[Text
                         yield from _shifted(repair, text[start:end], start, part, text)
 
 
-def _shifted(repair: Repair, original: str, start: int, copy: Term, text: str) -> Iterator[TextEdit]:
+def _shifted(
+    repair: Repair, original: str, start: int, copy: Term, text: str
+) -> Iterator[TextEdit]:
     assert copy.span
     found = text.find(original, *copy.span)
     if found >= 0:
-        yield from (((low - start + found, high - start + found), new) for (low, high), new in repair.mending.edits)
+        yield from (
+            ((low - start + found, high - start + found), new)
+            for (low, high), new in repair.mending.edits
+        )
 
 
 def _summands(term: Term) -> tuple[Term, ...]:

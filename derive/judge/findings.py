@@ -30,4 +30,6 @@ class Finding:
 
 def confirmation(trial: Trial) -> Finding:
     premise = trial.meaning.premise
-    return Finding("proved" if trial.proved else "tested", "", trial, premise, equation=bool(premise))
+    return Finding(
+        "proved" if trial.proved else "tested", "", trial, premise, equation=bool(premise)
+    )

@@ -60,7 +60,11 @@ class _Hearing:
         for item in passage.items:
             if isinstance(item, Fact):
                 self.scope.add(item)
-                if item.passing and item.proposition.op in ("<", "<=") and all(map(free_symbols, item.proposition.args)):
+                if (
+                    item.passing
+                    and item.proposition.op in ("<", "<=")
+                    and all(map(free_symbols, item.proposition.args))
+                ):
                     self.cases.append((item.paragraph, item))
             elif isinstance(item, Claim):
                 if "goal" in item.moods and in_proof:
@@ -73,9 +77,13 @@ class _Hearing:
 
     def _claim(self, claim: Claim) -> None:
         goal = "goal" in claim.moods and claim.role in ("state", "conclude")
-        finding = self.settled.get(claim) or self._decide(claim, may_refute=not goal or claim.previous is not None)
+        finding = self.settled.get(claim) or self._decide(
+            claim, may_refute=not goal or claim.previous is not None
+        )
         self.record.findings[claim] = finding
-        if finding.verdict == "unchecked" or (finding.verdict == "given" and claim.role == "assume"):
+        if finding.verdict == "unchecked" or (
+            finding.verdict == "given" and claim.role == "assume"
+        ):
             self.waiting.append(claim)
         if not goal and "denied" not in claim.moods:
             try:
@@ -111,8 +119,13 @@ class _Hearing:
             obligation = self.record.findings[claim].verdict == "given"
             if obligation and finding.confirmed and finding.trial:
                 for rule in set(later) & set(finding.trial.rules):
-                    if rule.claim and self.record.findings[rule.claim].verdict in ("given", "unchecked"):
-                        self.record.findings[rule.claim] = replace(finding, reason="it meets the condition on line {line}", related=claim)
+                    if rule.claim and self.record.findings[rule.claim].verdict in (
+                        "given",
+                        "unchecked",
+                    ):
+                        self.record.findings[rule.claim] = replace(
+                            finding, reason="it meets the condition on line {line}", related=claim
+                        )
             elif not obligation and finding.verdict in ("proved", "tested", "refuted"):
                 self.record.findings[claim] = finding
         self.waiting = []
@@ -122,7 +135,14 @@ class _Hearing:
         for symbol in free_symbols(call("tuple", *sides)).values():
             rules = [option.rule for option in self.scope.definitions.matches(symbol)]
             source = rules[0].claim if rules else None
-            if source and source.span > claim.span and (claim.role == "assume" or (source.role == "define" and self.record.findings[source].verdict == "given")):
+            if (
+                source
+                and source.span > claim.span
+                and (
+                    claim.role == "assume"
+                    or (source.role == "define" and self.record.findings[source].verdict == "given")
+                )
+            ):
                 yield from rules
 
     def _close_cases(self, paragraph: int | None) -> None:
@@ -136,12 +156,20 @@ class _Hearing:
             self.cases = [case for case in self.cases if all(case[1] is not held for held in over)]
 
     def _admit(self, claim: Claim, finding: Finding) -> None:
-        head, left, right = (claim.term(side) for side in (claim.opening.left, claim.left, claim.right))
+        head, left, right = (
+            claim.term(side) for side in (claim.opening.left, claim.left, claim.right)
+        )
         self.standing[claim] = self._standing(claim, finding)
         self.record.saw(claim, finding, [side for side in (left, right) if side])
         if right is None or left is None:
             return
-        if claim.sign == r"\sim" and head and name_of(head) and right.op in DISTRIBUTIONS and finding.verdict != "refuted":
+        if (
+            claim.sign == r"\sim"
+            and head
+            and name_of(head)
+            and right.op in DISTRIBUTIONS
+            and finding.verdict != "refuted"
+        ):
             self._assume(claim, call("~", head, right))
         elif claim.sign in COMPARISONS and claim.sign != "=" and finding.verdict == "given":
             self._assume(claim, COMPARISONS[claim.sign](left, right))
@@ -162,7 +190,9 @@ class _Hearing:
             return own if not finding.healed else ("sound", claim)
         return max(self.standing[claim.previous], own, key=lambda pair: _WORSE[pair[0]])
 
-    def _admit_equation(self, claim: Claim, finding: Finding, head: Term | None, left: Term, right: Term) -> None:
+    def _admit_equation(
+        self, claim: Claim, finding: Finding, head: Term | None, left: Term, right: Term
+    ) -> None:
         standing, source = self.standing[claim]
         values: list[tuple[Term, Standing]] = [(right, standing)]
         values[:0] = [(r.term, "sound") for r in finding.repairs[:1] if r.side is claim.right]
@@ -175,15 +205,42 @@ class _Hearing:
             defines = is_name(sides[0]) and solved_for_head(*sides)  # and unfolding will use it
             if not defines and (finding.equation or self.record.findings[claim.opening].equation):
                 self.workings.record(Equation(*sides, claim, standing=value_standing))
-        if claim.previous and left.op == "apply" and not self.scope.definitions.matches(left) and solved_for_head(left, right):
+        if (
+            claim.previous
+            and left.op == "apply"
+            and not self.scope.definitions.matches(left)
+            and solved_for_head(left, right)
+        ):
             self.scope.definitions.add(Rule(left, right, claim, standing, self.scope.number))
-        elif finding.verdict in ("given", "unchecked") and not finding.inherited and not finding.healed and claim.sign in EQUALS:
+        elif (
+            finding.verdict in ("given", "unchecked")
+            and not finding.inherited
+            and not finding.healed
+            and claim.sign in EQUALS
+        ):
             self._constrain(claim, finding, left, right)
-        if head is not None and (variable := derivative_variable(head)) and not condition and ZERO not in (head, right):
-            gradients = [Equation(right, ZERO, source if standing == "refuted" else claim, True, standing)]
-            self.workings.gradients[plain_name(variable.name)] = [Equation(head, ZERO, claim, True)] * (standing == "refuted") + gradients
+        if (
+            head is not None
+            and (variable := derivative_variable(head))
+            and not condition
+            and ZERO not in (head, right)
+        ):
+            gradients = [
+                Equation(right, ZERO, source if standing == "refuted" else claim, True, standing)
+            ]
+            self.workings.gradients[plain_name(variable.name)] = [
+                Equation(head, ZERO, claim, True)
+            ] * (standing == "refuted") + gradients
 
-    def _define(self, claim: Claim, finding: Finding, head: Term, value: Term, standing: Standing, source: Claim) -> None:
+    def _define(
+        self,
+        claim: Claim,
+        finding: Finding,
+        head: Term,
+        value: Term,
+        standing: Standing,
+        source: Claim,
+    ) -> None:
         solved = solved_for_head(head, value)
         if solved is None or (derivative_variable(head) and value == ZERO):
             return
@@ -191,7 +248,12 @@ class _Hearing:
         if has_order_term(value):
             return
         defines = finding.equation or (finding.trial and finding.trial.meaning.defines)
-        if is_name(head) and finding.confirmed and not defines and not self.scope.definitions.matches(head):
+        if (
+            is_name(head)
+            and finding.confirmed
+            and not defines
+            and not self.scope.definitions.matches(head)
+        ):
             return  # it follows from facts, which say more
         if finding.verdict == "given":
             self.record.parameters |= free_symbols(value).keys()
@@ -202,9 +264,22 @@ class _Hearing:
         solution = finding.equation and finding.confirmed
         estimate = plain_name(name_of(head)) != name_of(head) and "stationary" in claim.moods
         observed = head.op in ("", "index") and any(map(self.scope.is_random, free_symbols(value)))
-        rule = Rule(head, value, source if standing == "refuted" else claim, standing, self.scope.number, solution or estimate or observed)
+        rule = Rule(
+            head,
+            value,
+            source if standing == "refuted" else claim,
+            standing,
+            self.scope.number,
+            solution or estimate or observed,
+        )
         case = claim.opening.role == "case" or "premise" in claim.moods and not claim.arrow
-        new = not claim.previous and not (is_name(value) and not self.scope.definitions.matches(value)) and standing != "refuted" and (not finding.confirmed or finding.equation) and finding.verdict != "refuted"
+        new = (
+            not claim.previous
+            and not (is_name(value) and not self.scope.definitions.matches(value))
+            and standing != "refuted"
+            and (not finding.confirmed or finding.equation)
+            and finding.verdict != "refuted"
+        )
         self.scope.definitions.add(rule, afresh=new and not case and is_name(head))
         if case:
             self.cases.append((claim.paragraph, rule))
@@ -216,8 +291,16 @@ class _Hearing:
             return
         reverse = solved_for_head(right, left)
         standing: Standing = "sound" if finding.verdict == "given" else "unchecked"
-        if reverse and not finding.condition and is_name(reverse[0]) and left.op not in MOMENTS and not self.scope.definitions.matches(reverse[0]):
-            if name_of(reverse[0]) not in self.scope.passage.declared and name_of(reverse[0]) not in {name_of(s) for x in self.scope.symbols.values() for s in x.shape}:
+        if (
+            reverse
+            and not finding.condition
+            and is_name(reverse[0])
+            and left.op not in MOMENTS
+            and not self.scope.definitions.matches(reverse[0])
+        ):
+            if name_of(reverse[0]) not in self.scope.passage.declared and name_of(
+                reverse[0]
+            ) not in {name_of(s) for x in self.scope.symbols.values() for s in x.shape}:
                 self.scope.definitions.add(Rule(*reverse, claim, standing, self.scope.number))
                 return
         solving = derivative_variable(claim.term(claim.opening.left) or left) is not None

@@ -18,13 +18,19 @@ def law_meanings(variable: Term, law: Term, scope: Scope) -> Iterator[Meaning]:
     if law.op not in DISTRIBUTIONS:
         return
     name = name_of(variable).lower()
-    written = [r for r in scope.definitions if r.head.op == "conditional" and labels(r.head.args[1]) == [name]]
+    written = [
+        r
+        for r in scope.definitions
+        if r.head.op == "conditional" and labels(r.head.args[1]) == [name]
+    ]
     for rule in sorted(written, key=lambda rule: -rule.start)[:1]:
         head, value = rule.head, variables_of(rule.head)[0]
         loose = any(name.startswith(NORMALISER) for name in free_symbols(rule.body))
         extra = list(free_symbols(value).values()) if loose else []
         relation = "proportional" if loose else "="
-        yield Meaning(lambda _, b: call(relation, head, call("density", b, value), *extra), "from its density")  # noqa: B023
+        yield Meaning(
+            lambda _, b: call(relation, head, call("density", b, value), *extra), "from its density"
+        )  # noqa: B023
     row = DISTRIBUTIONS[law.op]
     if row.mean and row.variance:
         sufficient = _is_of_family(variable, law.op, scope)
@@ -60,5 +66,7 @@ def _is_affine(term: Term, names: set[str]) -> bool:
     if not varying or term.op in _LINEAR:
         return all(_is_affine(arg, names) for arg in varying)
     place = {"div": 0, "index": 0, "sum": 2}.get(term.op)
-    alone = len(varying) == 1 and (term.op == "mul" or (place is not None and varying[0] is term.args[place]))
+    alone = len(varying) == 1 and (
+        term.op == "mul" or (place is not None and varying[0] is term.args[place])
+    )
     return alone and _is_affine(varying[0], names)

@@ -75,13 +75,20 @@ def _expansion(both: Term) -> Meaning | None:
     orders = {part.args[1] for part in subterms(both) if _is_order_term(part)}
     order = orders.pop()
     small, power = order.args if order.op == "pow" else (order, ONE)
-    if orders or not isinstance(small, Sym) or small.shape or not _USUALLY_SMALL.fullmatch(small.name):
+    if (
+        orders
+        or not isinstance(small, Sym)
+        or small.shape
+        or not _USUALLY_SMALL.fullmatch(small.name)
+    ):
         return None
     if not isinstance(power, Num) or power.value not in range(1, 5):
         return None
 
     def build(left: Term, right: Term) -> Term:
-        sides = [rewrite(side, lambda t: ZERO if _is_order_term(t) else t) for side in (left, right)]
+        sides = [
+            rewrite(side, lambda t: ZERO if _is_order_term(t) else t) for side in (left, right)
+        ]
         coefficients = []
         for _ in range(int(power.value)):
             coefficients.append(call("=", *(call("at", small, 0, side) for side in sides)))
@@ -91,7 +98,9 @@ def _expansion(both: Term) -> Meaning | None:
     return Meaning(build, f"up to order ${latex(order)}$", frozenset([small.name]))
 
 
-def meanings(claim: Claim, left: Term, right: Term, scope: Scope, settled: frozenset[str]) -> Iterator[Meaning]:
+def meanings(
+    claim: Claim, left: Term, right: Term, scope: Scope, settled: frozenset[str]
+) -> Iterator[Meaning]:
     """The likeliest first. `settled` has the variables of the chain's earlier proportionality."""
     if has_order_term(both := call("tuple", left, right)):
         yield from filter(None, [_expansion(both)] if claim.sign == "=" else [])
@@ -99,7 +108,11 @@ def meanings(claim: Claim, left: Term, right: Term, scope: Scope, settled: froze
     if claim.sign in COMPARISONS and claim.sign != "=":
         yield Meaning(COMPARISONS[claim.sign])
         return
-    if left.op == "integral" and left.args[1] == SUPPORT and name_of(left.args[0]) in free_symbols(right):
+    if (
+        left.op == "integral"
+        and left.args[1] == SUPPORT
+        and name_of(left.args[0]) in free_symbols(right)
+    ):
         yield Meaning(_antiderivative, "as an antiderivative")
         return
     if left.op == right.op and left.op in DISTRIBUTIONS:
@@ -109,11 +122,23 @@ def meanings(claim: Claim, left: Term, right: Term, scope: Scope, settled: froze
     proportional = _is_proportional(claim)
     added = any(part in constants for side in (left, right) for part in _summands(side))
     normalised = _has_normaliser(left, right, scope)
-    if claim.sign != r"\propto" and not normalised and not (added and constants - {*subterms(left)}):
+    if (
+        claim.sign != r"\propto"
+        and not normalised
+        and not (added and constants - {*subterms(left)})
+    ):
         yield Meaning(lambda a, b: call("=", *_with_values(a, b)))
-    relations = ["offset"] * added + ["proportional"] * bool(proportional or (constants and not added))
-    logarithmic = any(part.op == "log" for part in _summands(claim.term(claim.opening.left) or left))
-    if (proportional or "constant" in claim.moods) and not added and (logarithmic or not proportional):
+    relations = ["offset"] * added + ["proportional"] * bool(
+        proportional or (constants and not added)
+    )
+    logarithmic = any(
+        part.op == "log" for part in _summands(claim.term(claim.opening.left) or left)
+    )
+    if (
+        (proportional or "constant" in claim.moods)
+        and not added
+        and (logarithmic or not proportional)
+    ):
         relations += ["offset"] + ["proportional"] * (not proportional)
     if not relations and normalised:
         relations = ["proportional"]
@@ -165,10 +190,16 @@ def _constants(left: Term, right: Term, scope: Scope) -> set[Term]:
     for side, other in ((left, right), (right, left)):
         for name, symbol in free_symbols(side).items():
             called = name in scope.passage.constants
-            added = side.op == "add" and side.args[-1] == symbol and (called or name not in scope.introduced)
+            added = (
+                side.op == "add"
+                and side.args[-1] == symbol
+                and (called or name not in scope.introduced)
+            )
             leads = side.op == "mul" and side.args[0] == symbol and called
             elsewhere = name in free_symbols(other) and not (added and other.args[-1:] == (symbol,))
-            usual = ((added and called) or (_USUAL_CONSTANTS.fullmatch(name) and (added or leads))) and not elsewhere
+            usual = (
+                (added and called) or (_USUAL_CONSTANTS.fullmatch(name) and (added or leads))
+            ) and not elsewhere
             once = sum(part == symbol for part in subterms(side)) == 1
             if symbol == CONSTANT or (usual and once and not scope.definitions.matches(symbol)):
                 found.add(symbol)
@@ -191,32 +222,53 @@ def _without(term: Term, constants: set[Term]) -> Term:
     return Call("add", tuple(part for part in term.args if part not in constants) or (ZERO,))
 
 
-def _variables(claim: Claim, left: Term, right: Term, constants: set[Term], settled: frozenset[str]) -> list[tuple[Sym, ...]]:
+def _variables(
+    claim: Claim, left: Term, right: Term, constants: set[Term], settled: frozenset[str]
+) -> list[tuple[Sym, ...]]:
     """What the constant must be constant in: as the prose says, else as the chain's head does."""
     both = call("tuple", left, right)
-    free = {n: s for n, s in free_symbols(both).items() if n[0] != "{" and s not in constants and s not in free_indices(both)}
+    free = {
+        n: s
+        for n, s in free_symbols(both).items()
+        if n[0] != "{" and s not in constants and s not in free_indices(both)
+    }
     head = claim.term(claim.opening.left) or left
-    while head.op in ("log", "neg") or (head.op == "mul" and len(head.args) == 2 and not head.args[0].args and head.args[1].args):
+    while head.op in ("log", "neg") or (
+        head.op == "mul" and len(head.args) == 2 and not head.args[0].args and head.args[1].args
+    ):
         head = head.args[-1]
 
     def symbols(terms: list[Term]) -> tuple[Sym, ...]:
-        names = (n for term in terms for n, s in free_symbols(term).items() if s not in free_indices(term))
+        names = (
+            n
+            for term in terms
+            for n, s in free_symbols(term).items()
+            if s not in free_indices(term)
+        )
         return tuple(free[name] for name in dict.fromkeys(names) if name in free)
 
     own = symbols(variables_of(head))
     candidates: list[tuple[Sym, ...]] = []
-    if named := tuple(free[name] for name in claim.variables or sorted(settled if own else ()) if name in free):
+    if named := tuple(
+        free[name] for name in claim.variables or sorted(settled if own else ()) if name in free
+    ):
         candidates = [named]
     elif head.op == "conditional" and own:
         given = symbols([outcome.args[1] for outcome in head.args[2].args])
-        likelihood = all(_DATA.match(s.name) and not s.name.startswith("w") for s in own) and any(s.name[0] == "\\" for s in given)
+        likelihood = all(_DATA.match(s.name) and not s.name.startswith("w") for s in own) and any(
+            s.name[0] == "\\" for s in given
+        )
         parameters = [given, *((s,) for s in given)] if likelihood else []
         sample = any(part.op == "index" and part.args[0] in own for part in subterms(both))
         candidates = parameters if sample and parameters else [own, *parameters]
     elif head.op == "apply" and own:
         candidates = [own[:count] for count in range(len(own), 0, -1)] + [(s,) for s in own[1:]]
     else:
-        kept = tuple(s for name, s in free.items() if name in free_symbols(right) and name not in _sizes(both))
+        kept = tuple(
+            s
+            for name, s in free.items()
+            if name in free_symbols(right) and name not in _sizes(both)
+        )
         candidates = [kept, *((s,) for s in sorted(kept, key=lambda s: s.name[0] != "\\"))]
     return list(dict.fromkeys(filter(None, candidates)))[:6]
 

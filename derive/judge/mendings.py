@@ -58,23 +58,51 @@ class Site:
 class Editor:
     def __init__(self, text: str, side: Term, other: Term, nearby: list[Sym]) -> None:
         self.text, self.side = text, side
-        self.spellings = {s.name: s for s in [*nearby, *(p for p in subterms(call("tuple", side, other)) if isinstance(p, Sym))] if s.span or s.name[0] != "{"}
+        self.spellings = {
+            s.name: s
+            for s in [
+                *nearby,
+                *(p for p in subterms(call("tuple", side, other)) if isinstance(p, Sym)),
+            ]
+            if s.span or s.name[0] != "{"
+        }
         self.known = list({**free_symbols(other), **free_symbols(side)}.values())
-        self.missing = [s for name, s in free_symbols(other).items() if name not in free_symbols(side)]
-        self.extra = [s for name, s in free_symbols(side).items() if name not in free_symbols(other)]
-        self.matrices = list(dict.fromkeys(part for part in subterms(other) if _is_matrix_factor(part)))[:6]
+        self.missing = [
+            s for name, s in free_symbols(other).items() if name not in free_symbols(side)
+        ]
+        self.extra = [
+            s for name, s in free_symbols(side).items() if name not in free_symbols(other)
+        ]
+        self.matrices = list(
+            dict.fromkeys(part for part in subterms(other) if _is_matrix_factor(part))
+        )[:6]
         self.indices = list(free_indices(call("tuple", side, other)))
         self.nearby = nearby
-        self.sizes = [size for s in (*self.known, *nearby) for size in s.shape if isinstance(size, Sym) and "dim" not in size.name]
-        self.sites = list(_sites(side, set(subterms(other)), None, 0, lambda term: term, side, (), False))
+        self.sizes = [
+            size
+            for s in (*self.known, *nearby)
+            for size in s.shape
+            if isinstance(size, Sym) and "dim" not in size.name
+        ]
+        self.sites = list(
+            _sites(side, set(subterms(other)), None, 0, lambda term: term, side, (), False)
+        )
         self.copies = Counter((site.span, site.term) for site in self.sites)
 
     def mendings(self, kind: str, shared: bool) -> Iterator[Mending]:
-        for site in self.sites[:: -1 if kind == "a power" else 1]:  # a power mostly sits on a symbol
+        for site in self.sites[
+            :: -1 if kind == "a power" else 1
+        ]:  # a power mostly sits on a symbol
             if site.shared == shared:
                 try:
                     for term, edits, *swapped in KINDS[kind](self, site):
-                        yield Mending(kind, self._rebuilt(site, term), tuple(edits), site.context, tuple(swapped))
+                        yield Mending(
+                            kind,
+                            self._rebuilt(site, term),
+                            tuple(edits),
+                            site.context,
+                            tuple(swapped),
+                        )
                 except ShapeError:
                     continue
 
@@ -82,7 +110,9 @@ class Editor:
         """Some notation, such as [F(x)]_a^b, is read as two copies of one text."""
         if self.copies[site.span, site.term] == 1:
             return site.rebuild(new)
-        return rewrite(self.side, lambda part: new if (part.span, part) == (site.span, site.term) else part)
+        return rewrite(
+            self.side, lambda part: new if (part.span, part) == (site.span, site.term) else part
+        )
 
     def typed(self, term: Term) -> str:
         return self.text[slice(*term.span)].strip() if term.span else repr(term)
@@ -106,8 +136,13 @@ class Editor:
 
     def bracketed(self, term: Term) -> str:
         typed = self.typed(term)
-        closed = re.match(r"\\left|\\[bB]ig|[(\[]", typed) and re.search(r"[)\]}]$", typed) and all(
-            arg.span and term.span and term.span[0] < arg.span[0] and arg.span[1] < term.span[1] for arg in term.args
+        closed = (
+            re.match(r"\\left|\\[bB]ig|[(\[]", typed)
+            and re.search(r"[)\]}]$", typed)
+            and all(
+                arg.span and term.span and term.span[0] < arg.span[0] and arg.span[1] < term.span[1]
+                for arg in term.args
+            )
         )
         simple = not term.args or term.op in ("index", "det", "abs", "norm", "matrix")
         return typed if closed or simple else f"({typed})"
@@ -118,16 +153,30 @@ def _is_matrix_factor(term: Term) -> bool:
     return bool(term.span) and isinstance(inner, Sym) and len(inner.shape) == 2
 
 
-def _sites(term: Term, others: set[Term], parent: Term | None, position: int, rebuild: Callable[[Term], Term], context: Term, bound: tuple[Sym, ...], shared: bool) -> Iterator[Site]:
+def _sites(
+    term: Term,
+    others: set[Term],
+    parent: Term | None,
+    position: int,
+    rebuild: Callable[[Term], Term],
+    context: Term,
+    bound: tuple[Sym, ...],
+    shared: bool,
+) -> Iterator[Site]:
     if term.span and term.op not in _NOT_VALUES:
         yield Site(term, term.span, parent, position, rebuild, context, bound, shared)
     if term.op in BINDERS and isinstance(variable := term.args[0], Sym):
         bound = (*bound, variable)
     for place, arg in enumerate(term.args):
+
         def put(new: Term, place: int = place) -> Term:
             return rebuild(Call(term.op, (*term.args[:place], new, *term.args[place + 1 :])))
 
-        inner = arg if term.op in ("add", "neg") and context is term and len(free_symbols(arg)) > 1 else context
+        inner = (
+            arg
+            if term.op in ("add", "neg") and context is term and len(free_symbols(arg)) > 1
+            else context
+        )
         if not (term.op in BINDERS and place == 0) and not (term.op == "apply" and place == 0):
             yield from _sites(arg, others, term, place, put, inner, bound, shared or term in others)
 
@@ -140,7 +189,9 @@ def _parent_op(site: Site) -> str:
 
 
 def _is_summand(site: Site) -> bool:
-    return _parent_op(site) in ("", "add", "neg", "exp", "sum", "integral", "tuple", "cases") or (_parent_op(site) == "pow" and site.position == 1)
+    return _parent_op(site) in ("", "add", "neg", "exp", "sum", "integral", "tuple", "cases") or (
+        _parent_op(site) == "pow" and site.position == 1
+    )
 
 
 def _sign(editor: Editor, site: Site) -> Edits:
@@ -157,18 +208,44 @@ def _sign(editor: Editor, site: Site) -> Edits:
 
 def _missing_sign(editor: Editor, site: Site) -> Edits:
     term = site.term
-    leads = _is_summand(site) and _parent_op(site) != "neg" and (_parent_op(site) != "add" or not site.position)
-    if term.op not in ("add", "neg") and (leads or (_parent_op(site) == "div" and term.op == "mul")):
+    leads = (
+        _is_summand(site)
+        and _parent_op(site) != "neg"
+        and (_parent_op(site) != "add" or not site.position)
+    )
+    if term.op not in ("add", "neg") and (
+        leads or (_parent_op(site) == "div" and term.op == "mul")
+    ):
         yield -term, editor.replace(site, "-" + editor.typed(term))
 
 
 def _number(editor: Editor, site: Site) -> Edits:
-    if isinstance(term := site.term, Num) and term.value.denominator == 1 and editor.typed(term).strip("{}").isdigit():
+    if (
+        isinstance(term := site.term, Num)
+        and term.value.denominator == 1
+        and editor.typed(term).strip("{}").isdigit()
+    ):
         n = term.value
-        if site.parent and site.parent.op == "div" and not site.position and isinstance(below := site.parent.args[1], Num) and n == 1 and below.value % 2 == 0:
+        if (
+            site.parent
+            and site.parent.op == "div"
+            and not site.position
+            and isinstance(below := site.parent.args[1], Num)
+            and n == 1
+            and below.value % 2 == 0
+        ):
             return  # 1/4 is better mended below the line
         for value in dict.fromkeys([n - 1, n + 1, 2 * n, n / 2, Fraction(1), Fraction(2)]):
-            if value != n and value >= (_parent_op(site) not in ("range", "interval", "index", "=")) and value.denominator == 1 and (value != 1 or _parent_op(site) not in ("mul", "pow") and (_parent_op(site) != "div" or not site.position)):
+            if (
+                value != n
+                and value >= (_parent_op(site) not in ("range", "interval", "index", "="))
+                and value.denominator == 1
+                and (
+                    value != 1
+                    or _parent_op(site) not in ("mul", "pow")
+                    and (_parent_op(site) != "div" or not site.position)
+                )
+            ):
                 yield Num(value), editor.replace(site, str(value))
 
 
@@ -176,13 +253,34 @@ def _power(editor: Editor, site: Site) -> Edits:
     term = site.term
     if term.op in ("pow", "sqrt") and (base := term.args[0]).span:
         if base.span != site.span:
-            yield base, editor.replace(site, editor.typed(base) if term.op == "pow" or _is_summand(site) else editor.bracketed(base))
+            yield (
+                base,
+                editor.replace(
+                    site,
+                    editor.typed(base)
+                    if term.op == "pow" or _is_summand(site)
+                    else editor.bracketed(base),
+                ),
+            )
         elif plain := re.sub(r"\^(?:\{[^{}]*\}|\w)", "", editor.typed(term), count=1):
             yield base, editor.replace(site, plain)
     raised = site.position == 0 and _parent_op(site) in ("pow", "transpose", "index")
-    if not raised and term.op not in ("neg", "pow", "transpose", "exp") and not isinstance(term, Num) and (term.op not in ("mul", "div", "matrix") or editor.bracketed(term) == editor.typed(term)):
-        if _parent_op(site) not in ("index", "outcome", "range") and (site.parent or term.op != "add"):
-            base_text = editor.typed(term) if term.op in ("expect", "variance", "apply") else editor.bracketed(term)
+    if (
+        not raised
+        and term.op not in ("neg", "pow", "transpose", "exp")
+        and not isinstance(term, Num)
+        and (
+            term.op not in ("mul", "div", "matrix") or editor.bracketed(term) == editor.typed(term)
+        )
+    ):
+        if _parent_op(site) not in ("index", "outcome", "range") and (
+            site.parent or term.op != "add"
+        ):
+            base_text = (
+                editor.typed(term)
+                if term.op in ("expect", "variance", "apply")
+                else editor.bracketed(term)
+            )
             if not shape(term):
                 yield term**2, editor.replace(site, base_text + "^2")
             if len(shape(term)) == 2 or _parent_op(site) in ("mul", "normal"):
@@ -200,7 +298,10 @@ def _inverse(editor: Editor, site: Site) -> Edits:
         name = function.name.replace("^{-1}", "") if inverted else function.name[:-1] + "^{-1}}"
         changed = Call("apply", (Sym(name, function.shape), *term.args[1:]))
     elif term.op in ("erf", "erfinv"):
-        inverted, changed = term.op == "erfinv", Call("erf" if term.op == "erfinv" else "erfinv", term.args)
+        inverted, changed = (
+            term.op == "erfinv",
+            Call("erf" if term.op == "erfinv" else "erfinv", term.args),
+        )
     else:
         return
     if inverted and "^{-1}" in typed:
@@ -213,9 +314,23 @@ def _transpose(editor: Editor, site: Site) -> Edits:
     term = site.term
     if term.op == "transpose" and (base := term.args[0]).span and base.span != site.span:
         yield base, editor.replace(site, editor.typed(base))
-    elif term.op in ("", "index", "add") and shape(term) and _parent_op(site) not in ("transpose", "index", "pow"):
-        marks = re.findall(r"\^(?:\{?\\(?:top|intercal|(?:mathrm|mathsf|text)\{T\})\}?|\{T\}|T)", editor.text[max(0, site.span[0] - 2000) : site.span[1] + 2000])
-        yield term.T, editor.replace(site, editor.bracketed(term) + next((m for m in marks if m.count("{") == m.count("}")), r"^\top"))
+    elif (
+        term.op in ("", "index", "add")
+        and shape(term)
+        and _parent_op(site) not in ("transpose", "index", "pow")
+    ):
+        marks = re.findall(
+            r"\^(?:\{?\\(?:top|intercal|(?:mathrm|mathsf|text)\{T\})\}?|\{T\}|T)",
+            editor.text[max(0, site.span[0] - 2000) : site.span[1] + 2000],
+        )
+        yield (
+            term.T,
+            editor.replace(
+                site,
+                editor.bracketed(term)
+                + next((m for m in marks if m.count("{") == m.count("}")), r"^\top"),
+            ),
+        )
 
 
 def _swaps(editor: Editor, site: Site, candidates: list[Sym]) -> Edits:
@@ -226,14 +341,23 @@ def _swaps(editor: Editor, site: Site, candidates: list[Sym]) -> Edits:
         if new != old and not tautology and new.shape == old.shape and new.name[0] != "{":
             typed, spelled = editor.typed(old), editor.spelling(new)
             if typed.count("^") > old.name.count("^"):  # a power or index stands inside the name
-                spelled = re.sub(r"_(\w|\{\w+\})", lambda found: new.name.partition("_")[1] + new.name.partition("_")[2], typed, count=1)
+                spelled = re.sub(
+                    r"_(\w|\{\w+\})",
+                    lambda found: new.name.partition("_")[1] + new.name.partition("_")[2],
+                    typed,
+                    count=1,
+                )
             if "'" in spelled and editor.text[site.span[1] :].startswith("^"):  # TeX wants it last
                 spelled = spelled.replace("'", "") + "'" * spelled.count("'")
             yield new, editor.replace(site, spelled), old.name, new.name
 
 
 def _stem(name: str) -> str:
-    return re.split(r"[_^']", plain_name(re.sub(r"\\(?:bar|mathcal|boldsymbol)", r"\\hat", name)))[0].strip("{}").lower()
+    return (
+        re.split(r"[_^']", plain_name(re.sub(r"\\(?:bar|mathcal|boldsymbol)", r"\\hat", name)))[0]
+        .strip("{}")
+        .lower()
+    )
 
 
 def _index(editor: Editor, site: Site) -> Edits:
@@ -248,21 +372,50 @@ def _index(editor: Editor, site: Site) -> Edits:
 def _variant(editor: Editor, site: Site) -> Edits:
     """The same letter with another subscript, prime or accent."""
     if isinstance(old := site.term, Sym) and old not in site.bound:
-        yield from _swaps(editor, site, [s for s in (*editor.known, *editor.nearby) if _stem(s.name) == _stem(old.name)])
+        yield from _swaps(
+            editor,
+            site,
+            [s for s in (*editor.known, *editor.nearby) if _stem(s.name) == _stem(old.name)],
+        )
 
 
 def _symbol(editor: Editor, site: Site) -> Edits:
     if isinstance(old := site.term, Sym) and not (_parent_op(site) == "index" and site.position):
-        others = [s for s in (*editor.sizes * (old in editor.sizes), *editor.missing, *site.bound, *editor.known, *editor.nearby[:6]) if _stem(s.name) != _stem(old.name)]
-        yield from _swaps(editor, site, list(dict.fromkeys(others))[:8] if _parent_op(site) != "outcome" or old not in site.bound else [])
+        others = [
+            s
+            for s in (
+                *editor.sizes * (old in editor.sizes),
+                *editor.missing,
+                *site.bound,
+                *editor.known,
+                *editor.nearby[:6],
+            )
+            if _stem(s.name) != _stem(old.name)
+        ]
+        yield from _swaps(
+            editor,
+            site,
+            list(dict.fromkeys(others))[:8]
+            if _parent_op(site) != "outcome" or old not in site.bound
+            else [],
+        )
 
 
 def _every_symbol(editor: Editor, site: Site) -> Edits:
     """One that the other side lacks, in all its places."""
     for old in editor.extra if site.parent is None else ():
         places = [other for other in editor.sites if other.term == old and old not in other.bound]
-        for new in dict.fromkeys([*editor.missing, *editor.known, *editor.nearby[:6]]) if len(places) > 1 else ():
-            edits = [edit for place in places for _, found, *_ in _swaps(editor, place, [new]) for edit in found]
+        for new in (
+            dict.fromkeys([*editor.missing, *editor.known, *editor.nearby[:6]])
+            if len(places) > 1
+            else ()
+        ):
+            edits = [
+                edit
+                for place in places
+                for _, found, *_ in _swaps(editor, place, [new])
+                for edit in found
+            ]
             if edits:
                 yield substitute(site.term, {old.name: new}), edits, old.name, new.name
 
@@ -271,19 +424,33 @@ def _matrix_factor(editor: Editor, site: Site) -> Edits:
     """A matrix that the other side has, put before one factor."""
     if site.term.op != "mul" and shape(site.term) and _parent_op(site) == "mul":
         for factor in editor.matrices:
-            yield factor * site.term, [((site.span[0], site.span[0]), editor.typed(factor) + " ")], *free_symbols(factor)
+            yield (
+                factor * site.term,
+                [((site.span[0], site.span[0]), editor.typed(factor) + " ")],
+                *free_symbols(factor),
+            )
 
 
 def _bracket(editor: Editor, site: Site) -> Edits:
     """A power or factor that belongs to one term of a bracket, and not to all of it."""
     term = site.term
-    if term.op == "pow" and (base := term.args[0]).op == "add" and base.args[-1].span and isinstance(term.args[1], Num):
+    if (
+        term.op == "pow"
+        and (base := term.args[0]).op == "add"
+        and base.args[-1].span
+        and isinstance(term.args[1], Num)
+    ):
         *others, last = base.args
         inner = last.args[0] if last.op == "neg" else last
         if not inner.args and base.args[0].span and inner.span:
             raised = inner ** term.args[1]
-            text = f"{editor.text[base.args[0].span[0] : inner.span[1]]}^{editor.typed(term.args[1])}"
-            yield Call("add", (*others, -raised if last.op == "neg" else raised)), editor.replace(site, text if site.parent is None else f"({text})")
+            text = (
+                f"{editor.text[base.args[0].span[0] : inner.span[1]]}^{editor.typed(term.args[1])}"
+            )
+            yield (
+                Call("add", (*others, -raised if last.op == "neg" else raised)),
+                editor.replace(site, text if site.parent is None else f"({text})"),
+            )
 
 
 def _without(editor: Editor, site: Site, op: str, numeric: bool) -> Edits:
@@ -299,14 +466,24 @@ def _without(editor: Editor, site: Site, op: str, numeric: bool) -> Edits:
 def _factor(editor: Editor, site: Site) -> Edits:
     yield from _without(editor, site, "mul", numeric=True)
     term = site.term
-    if (_is_summand(site) or _parent_op(site) in ("div", "sqrt")) and term.op != "neg" and not isinstance(term, Num):
+    if (
+        (_is_summand(site) or _parent_op(site) in ("div", "sqrt"))
+        and term.op != "neg"
+        and not isinstance(term, Num)
+    ):
         typed = editor.bracketed(term) if term.op == "add" else editor.typed(term)
         joint = r" \cdot " if typed[0].isdigit() else " "
         if term.op != "div" or not free_symbols(term.args[0]):
             yield 2 * term, editor.replace(site, "2" + joint + typed)
         if _parent_op(site) != "div":
             yield term / 2, editor.replace(site, r"\frac{1}{2}" + joint + typed)
-    if term.op == "div" and not free_symbols(term.args[1]) and term.args[0].span and term.args[0] != ONE and term.args[1].span:
+    if (
+        term.op == "div"
+        and not free_symbols(term.args[1])
+        and term.args[0].span
+        and term.args[0] != ONE
+        and term.args[1].span
+    ):
         yield term.args[0], editor.replace(site, editor.bracketed(term.args[0]))
 
 
@@ -314,8 +491,20 @@ def _symbolic_factor(editor: Editor, site: Site) -> Edits:
     yield from _without(editor, site, "mul", numeric=False)
     term = site.term
     if _is_summand(site) and term.op not in ("neg", "add") and not isinstance(term, Num):
-        for factor in dict.fromkeys(s for s in (*editor.missing, *editor.sizes, *([] if site.shared or editor.missing else editor.known[:6])) if not s.shape and s.name[0] != "{"):
-            yield factor * term, editor.replace(site, f"{editor.spelling(factor)} {editor.typed(term)}"), factor.name
+        for factor in dict.fromkeys(
+            s
+            for s in (
+                *editor.missing,
+                *editor.sizes,
+                *([] if site.shared or editor.missing else editor.known[:6]),
+            )
+            if not s.shape and s.name[0] != "{"
+        ):
+            yield (
+                factor * term,
+                editor.replace(site, f"{editor.spelling(factor)} {editor.typed(term)}"),
+                factor.name,
+            )
 
 
 def _term(editor: Editor, site: Site) -> Edits:
@@ -325,7 +514,12 @@ def _term(editor: Editor, site: Site) -> Edits:
 def _constant(editor: Editor, site: Site) -> Edits:
     yield from _without(editor, site, "add", numeric=True)
     term = site.term
-    limit = _parent_op(site) == "range" or (_parent_op(site) == "pow" and site.position == 1) or _parent_op(site) == "index" and site.position
+    limit = (
+        _parent_op(site) == "range"
+        or (_parent_op(site) == "pow" and site.position == 1)
+        or _parent_op(site) == "index"
+        and site.position
+    )
     if not isinstance(term, Num) and not shape(term):
         for sign, changed in (("+", term + 1), ("-", term - 1)):
             if term.op == "add" and (last := term.args[-1].span):
@@ -344,7 +538,10 @@ def _order(editor: Editor, site: Site) -> Edits:
     if term.op == "conditional" and len(term.args[1].args) == len(term.args[2].args) == 1:
         a, b = term.args[1].args[0], term.args[2].args[0]
         if a.span and b.span and "=" not in editor.typed(term):
-            yield Call(term.op, (term.args[0], term.args[2], term.args[1])), [(a.span, editor.typed(b)), (b.span, editor.typed(a))]
+            yield (
+                Call(term.op, (term.args[0], term.args[2], term.args[1])),
+                [(a.span, editor.typed(b)), (b.span, editor.typed(a))],
+            )
     if term.op == "add" and len(term.args) == 2 and term.args[1].op == "neg":
         a, b = term.args[0], term.args[1].args[0]
         if a.span and b.span and a.op != "neg":
@@ -356,7 +553,14 @@ def _operator(editor: Editor, site: Site) -> Edits:
     for place in range(len(term.args) - 1 if term.op in ("mul", "add") else 0):
         a, b = term.args[place : place + 2]
         head, tail = term.args[: place + 1], term.args[place + 1 :]
-        if term.op == "mul" and a.span and b.span and _is_summand(site) and _parent_op(site) != "neg" and not isinstance(a, Num):
+        if (
+            term.op == "mul"
+            and a.span
+            and b.span
+            and _is_summand(site)
+            and _parent_op(site) != "neg"
+            and not isinstance(a, Num)
+        ):
             for sign, second in (("+", Call("mul", tail)), ("-", -Call("mul", tail))):
                 yield Call("mul", head) + second, [((a.span[1], b.span[0]), f" {sign} ")]
         elif term.op == "add" and a.span and (after := (b.args[0] if b.op == "neg" else b)).span:

@@ -40,7 +40,11 @@ class Repairer:
             return (other, term) if on_right else (term, other)
 
         def quick(term: Term) -> bool:
-            return term != other and other not in term.args and self._holds(failure.unfolding, *sides(term))
+            return (
+                term != other
+                and other not in term.args
+                and self._holds(failure.unfolding, *sides(term))
+            )
 
         def check(term: Term) -> Trial | None:
             return self.bench.best(failure.meaning, *sides(term), failure.reading)
@@ -75,7 +79,15 @@ class Repairer:
             after = self.bench.once(failure.meaning, failure.left, failure.right, pick_with(term))
             return after if before and before.failed else None
 
-        return self._search(source, source.right, own, call("tuple", failure.left, failure.right), kinds, quick, check)
+        return self._search(
+            source,
+            source.right,
+            own,
+            call("tuple", failure.left, failure.right),
+            kinds,
+            quick,
+            check,
+        )
 
     def _holds(self, unfolding: Unfolding, left: Term, right: Term) -> bool:
         """At the point where the step failed. A step that is ill shaped has none."""
@@ -87,13 +99,29 @@ class Repairer:
         point = self.failure.point
         return point.holds(proposition) if point else True
 
-    def _search(self, claim: Claim, side: Side, own: Term, other: Term, kinds: list[str], quick: Callable[[Term], bool], check: Callable[[Term], Trial | None]) -> list[Repair]:
+    def _search(
+        self,
+        claim: Claim,
+        side: Side,
+        own: Term,
+        other: Term,
+        kinds: list[str],
+        quick: Callable[[Term], bool],
+        check: Callable[[Term], Trial | None],
+    ) -> list[Repair]:
         """The repairs of the first kind that has any."""
-        sources = [*(rule.body for rule in self.failure.rules if rule.head == self.failure.left), self.failure.proposition]
+        sources = [
+            *(rule.body for rule in self.failure.rules if rule.head == self.failure.left),
+            self.failure.proposition,
+        ]
         nearby = list(free_symbols(call("tuple", *sources)).values())
         editor = Editor(self.text, own, other, nearby)
         budget = MAX_CANDIDATES
-        for _, shared, _, kind in sorted((kind not in TELLING, shared, place, kind) for place, kind in enumerate(kinds) for shared in (False, True)):
+        for _, shared, _, kind in sorted(
+            (kind not in TELLING, shared, place, kind)
+            for place, kind in enumerate(kinds)
+            for shared in (False, True)
+        ):
             candidates = list(islice(editor.mendings(kind, shared), budget))
             budget -= len(candidates)
             passing = (mending for mending in candidates if quick(mending.term))
@@ -102,7 +130,13 @@ class Repairer:
                 return found
         return []
 
-    def _checked(self, claim: Claim, side: Side, mendings: Iterator[Mending], check: Callable[[Term], Trial | None]) -> Iterator[Repair]:
+    def _checked(
+        self,
+        claim: Claim,
+        side: Side,
+        mendings: Iterator[Mending],
+        check: Callable[[Term], Trial | None],
+    ) -> Iterator[Repair]:
         """What counts is the edited text, read afresh."""
         for mending in mendings:
             if not self.full_checks:
@@ -116,9 +150,27 @@ class Repairer:
 
 
 # Moving a sign or a factor about in a product gives the same repair.
-_ONE_OF_A_KIND = ("a sign", "a missing sign", "a numeric factor", "a factor", "a constant term", "a number", "a power")
+_ONE_OF_A_KIND = (
+    "a sign",
+    "a missing sign",
+    "a numeric factor",
+    "a factor",
+    "a constant term",
+    "a number",
+    "a power",
+)
 ALL_KINDS = list(KINDS)
 # Repairs that no unread fact is likely to mimic. The others put one symbol for another, or drop
 # one, and so does a substitution that we know nothing of.
-TELLING = ["a sign", "a power", "a number", "an inverse", "an index", "a transpose", "a missing sign", "a numeric factor", "the order"]
+TELLING = [
+    "a sign",
+    "a power",
+    "a number",
+    "an inverse",
+    "an index",
+    "a transpose",
+    "a missing sign",
+    "a numeric factor",
+    "the order",
+]
 SWAPS = ["a subscript, prime or accent", "a symbol", "a symbol, each time"]

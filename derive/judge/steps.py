@@ -77,14 +77,20 @@ class _Writer:
         match trial.evidence:
             case Proof(method=method):
                 same = trial.proposition.op == "=" and len(set(trial.proposition.args)) == 1
-                what = ("by definition" if trial.rules else "both sides are the same") if same else method
+                what = (
+                    ("by definition" if trial.rules else "both sides are the same")
+                    if same
+                    else method
+                )
             case Agreement(points=points, sizes=sizes, gap=gap):
                 what = f"agrees at {points} points{f' ({sizes})' if sizes else ''}, largest gap {gap:.0e}"
             case _ if meaning.premise:
                 return f"this does not follow from line {line}"
             case _:
                 fails = _FAILS.get(claim.sign)
-                what = f"the right side {fails} the left" if fails else "this relation does not hold"
+                what = (
+                    f"the right side {fails} the left" if fails else "this relation does not hold"
+                )
         return ", ".join(filter(None, (what, note)))
 
     def _assumptions(self, trial: Trial) -> Iterator[str]:
@@ -99,7 +105,9 @@ class _Writer:
             if any(part.op in SPELLED_OUT for part in subterms(fact.proposition)):
                 yield f"the equation on line {self.line(fact.start)}"
             elif fact.proposition.op not in ("real", "random"):
-                yield _maths(fact.proposition) + (f" (line {self.line(fact.start)})" if fact.start else "")
+                yield _maths(fact.proposition) + (
+                    f" (line {self.line(fact.start)})" if fact.start else ""
+                )
         yield from (f"{_maths(convention)}, by convention" for convention in trial.conventions)
         if isinstance(trial.evidence, Proof):
             yield from map(_maths, trial.evidence.conditions)
@@ -110,7 +118,10 @@ class _Writer:
         if None in edits:
             return None
         hint = f"the two sides differ only in {repair.mending.kind}"
-        copies = (self._edit(*edit) for edit in dict.fromkeys(carried(repair, self.passages, self.note.text)))
+        copies = (
+            self._edit(*edit)
+            for edit in dict.fromkeys(carried(repair, self.passages, self.note.text))
+        )
         return Fix(
             tuple(filter(None, edits)),
             repair.mended.text(),
@@ -123,9 +134,12 @@ class _Writer:
         """Touch only the characters that change, unless that would cut a command or a macro."""
         start, end = span
         old = self.note.text[start:end]
-        if old and text.endswith(old) and (short := self.note.edit(start, start, text[: -len(old)])):
+        if (
+            old
+            and text.endswith(old)
+            and (short := self.note.edit(start, start, text[: -len(old)]))
+        ):
             return short
         if old and text.startswith(old) and not text[len(old) : len(old) + 1].isalpha():
             return self.note.edit(end, end, text[len(old) :]) or self.note.edit(start, end, text)
         return self.note.edit(start, end, text)
-

@@ -48,7 +48,11 @@ def newest_sound_rule(options: Options) -> Option | None:
 
 def copied_rule(options: Options) -> Option | None:
     """As an author would who has not noticed the slip."""
-    return next((o for o in reversed(options) if o.rule.standing == "refuted"), None) or options[-1] if options else None
+    return (
+        next((o for o in reversed(options) if o.rule.standing == "refuted"), None) or options[-1]
+        if options
+        else None
+    )
 
 
 @dataclass(eq=False)
@@ -96,21 +100,29 @@ def _size(term: Term) -> int:
 
 def is_coherent(proposition: Term) -> bool:
     """A definition from another section may use a name with another shape."""
-    symbols = {part for part in subterms(proposition) if isinstance(part, Sym) and part.name in free_symbols(proposition)}
+    symbols = {
+        part
+        for part in subterms(proposition)
+        if isinstance(part, Sym) and part.name in free_symbols(proposition)
+    }
     return len(symbols) == len({symbol.name for symbol in symbols})
 
 
 def _one_sided(proposition: Term) -> Undecided | None:
     """An unknown density never equals a formula without one."""
     left, right = proposition.args[:2]
-    if left.op == "conditional" and all(part.op not in ("conditional", *MOMENTS) for part in subterms(right)):
+    if left.op == "conditional" and all(
+        part.op not in ("conditional", *MOMENTS) for part in subterms(right)
+    ):
         return Undecided("nothing earlier gives a formula for this density")
     return None
 
 
 def _strongest(tried: list[Trial]) -> Trial | None:
     def strength(trial: Trial) -> tuple[bool, ...]:
-        knew_most = (trial.failed, trial.complete, bool(trial.conventions)) if not trial.confirmed else ()
+        knew_most = (
+            (trial.failed, trial.complete, bool(trial.conventions)) if not trial.confirmed else ()
+        )
         return trial.proved, trial.confirmed, *knew_most
 
     best = max(tried, key=strength, default=None)
@@ -122,15 +134,21 @@ def _strongest(tried: list[Trial]) -> Trial | None:
 class Bench:
     """Runs trials in one scope. A proposition is weighed once, however it was reached."""
 
-    def __init__(self, scope: Scope, conditions: tuple[Term, ...] = (), sound_only: bool = False) -> None:
+    def __init__(
+        self, scope: Scope, conditions: tuple[Term, ...] = (), sound_only: bool = False
+    ) -> None:
         self.scope, self.conditions = scope, conditions
         self.newest: Pick = newest_sound_rule if sound_only else newest_rule
-        self.oldest: Pick = (lambda options: newest_sound_rule(options[::-1])) if sound_only else first_rule
+        self.oldest: Pick = (
+            (lambda options: newest_sound_rule(options[::-1])) if sound_only else first_rule
+        )
         self.sound_only = sound_only
         self.misfit: ShapeError | None = None
         self.patience = PATIENCE
 
-    def best(self, meaning: Meaning, left: Term, right: Term, reading: Reading = USUAL) -> Trial | None:
+    def best(
+        self, meaning: Meaning, left: Term, right: Term, reading: Reading = USUAL
+    ) -> Trial | None:
         """A proof, else a test. Failing both, the trial that knew most and still failed."""
         tried: list[Trial] = []
         for unfolding in self._unfoldings(meaning, left, right, tried):
@@ -143,7 +161,9 @@ class Bench:
 
     def once(self, meaning: Meaning, left: Term, right: Term, pick: Pick) -> Trial | None:
         """With everything unfolded by `pick`."""
-        return _strongest(list(self._trials(meaning, left, right, USUAL, Unfolding(self.scope, pick), set())))
+        return _strongest(
+            list(self._trials(meaning, left, right, USUAL, Unfolding(self.scope, pick), set()))
+        )
 
     def excuse(self, failure: Trial) -> tuple[Term, ...]:
         """An unstated special case in which a failing step would hold."""
@@ -152,7 +172,9 @@ class Bench:
                 return case
         return ()
 
-    def _unfoldings(self, meaning: Meaning, left: Term, right: Term, tried: list[Trial]) -> Iterator[Unfolding]:
+    def _unfoldings(
+        self, meaning: Meaning, left: Term, right: Term, tried: list[Trial]
+    ) -> Iterator[Unfolding]:
         """What fails with every definition put in fails with fewer too, unless a density, moment
         or derivative was replaced in one place and not in another."""
         with suppress(ShapeError, TooDeep):
@@ -161,7 +183,11 @@ class Bench:
 
         def opens(rule: Rule) -> bool:
             """An earlier section's f may be another f, unless the step cannot do without it."""
-            return rule.passage == self.scope.number or rule in opened or not _GENERAL_NAME.fullmatch(name_of(rule.head))
+            return (
+                rule.passage == self.scope.number
+                or rule in opened
+                or not _GENERAL_NAME.fullmatch(name_of(rule.head))
+            )
 
         closed = Unfolding(self.scope, self.newest, lambda rule: False)
         closed.opens_laws = False
@@ -170,10 +196,14 @@ class Bench:
         yield Unfolding(self.scope, self.oldest, opens)
         used = [rule for trial in tried for rule in trial.rules]
         settled = bool(tried) and isinstance(tried[-1].evidence, Disagreement)
-        densities = any(part.op == "conditional" for side in (left, right) for part in subterms(side))
+        densities = any(
+            part.op == "conditional" for side in (left, right) for part in subterms(side)
+        )
         if not settled or densities or not all(is_name(rule.head) for rule in used):
             yield closed
-        if not (tried and isinstance(tried[-1].evidence, Disagreement)) or any(rule.standing != "sound" for rule in self.scope.definitions.alternatives(used)):
+        if not (tried and isinstance(tried[-1].evidence, Disagreement)) or any(
+            rule.standing != "sound" for rule in self.scope.definitions.alternatives(used)
+        ):
             yield Unfolding(self.scope, self.newest, opens)
 
     def _sparing(self, meaning: Meaning, left: Term, right: Term) -> Unfolding:
@@ -186,7 +216,12 @@ class Bench:
                 unfolding.opens_laws = laws
                 unfolding(side, meaning.varying)
             a, b = sides
-            differing = [rule for one, other in ((a, b), (b, a)) for head, rule in one.closed.items() if head not in other.closed]
+            differing = [
+                rule
+                for one, other in ((a, b), (b, a))
+                for head, rule in one.closed.items()
+                if head not in other.closed
+            ]
             if differing:
                 opened.add(max(differing, key=lambda rule: rule.start))
             elif a.closed_laws != b.closed_laws:
@@ -197,7 +232,15 @@ class Bench:
         unfolding.opens_laws = laws
         return unfolding
 
-    def _trials(self, meaning: Meaning, left: Term, right: Term, reading: Reading, unfolding: Unfolding, seen: set[Term]) -> Iterator[Trial]:
+    def _trials(
+        self,
+        meaning: Meaning,
+        left: Term,
+        right: Term,
+        reading: Reading,
+        unfolding: Unfolding,
+        seen: set[Term],
+    ) -> Iterator[Trial]:
         try:
             written = meaning.build(left, right)
             shape(written)
@@ -217,26 +260,55 @@ class Bench:
         fullest = self._facts(proposition, unfolding, meaning.varying, equations=True)
         if isinstance(unknown := proposition.args[0], Sym):
             # Sampling would find one root of an equation in it, and take that for the only one.
-            fullest = {f: s for f, s in fullest.items() if f in plain or unknown.name not in free_symbols(f) or _has_moment(f)}
+            fullest = {
+                f: s
+                for f, s in fullest.items()
+                if f in plain or unknown.name not in free_symbols(f) or _has_moment(f)
+            }
 
         def run(facts: dict[Term, Fact | None], conventions: tuple[Term, ...]) -> Trial:
             known = (*facts, *conventions)
             same = proposition.op == "=" and proposition.args[0] == proposition.args[1]
-            evidence = weigh(call("=", 0, 0), ()) if same else _one_sided(proposition) or weigh(proposition, known)
+            evidence = (
+                weigh(call("=", 0, 0), ())
+                if same
+                else _one_sided(proposition) or weigh(proposition, known)
+            )
             self.patience -= isinstance(evidence, Undecided) and not _one_sided(proposition)
             stated = [fact for fact in facts.values() if fact]
             complete = whole and len(facts) == len(fullest)
-            return Trial(meaning, reading, left, right, unfolding, proposition, stated, rules, conventions, known, evidence, complete)
+            return Trial(
+                meaning,
+                reading,
+                left,
+                right,
+                unfolding,
+                proposition,
+                stated,
+                rules,
+                conventions,
+                known,
+                evidence,
+                complete,
+            )
 
         yield (trial := run(plain, ()))
         usual = () if trial.proved else conventions(proposition, Facts(fullest))
-        hopeless = isinstance(trial.evidence, Undecided) and len(fullest) == len(plain) and self.patience < PATIENCE - 1
+        hopeless = (
+            isinstance(trial.evidence, Undecided)
+            and len(fullest) == len(plain)
+            and self.patience < PATIENCE - 1
+        )
         if not trial.proved and not hopeless and (usual or len(fullest) > len(plain)):
             yield run(fullest, usual)
 
-    def _facts(self, proposition: Term, unfolding: Unfolding, varying: frozenset[str], equations: bool) -> dict[Term, Fact | None]:
+    def _facts(
+        self, proposition: Term, unfolding: Unfolding, varying: frozenset[str], equations: bool
+    ) -> dict[Term, Fact | None]:
         """The facts that reach the proposition through shared symbols."""
-        found: dict[Term, Fact | None] = {call("in", i, within): None for i, within in free_indices(proposition).items()}
+        found: dict[Term, Fact | None] = {
+            call("in", i, within): None for i, within in free_indices(proposition).items()
+        }
         symbols = dict(symbols_in(proposition))
         for part in subterms(proposition):
             if isinstance(part, Label) and part.name in self.scope.symbols:
@@ -244,14 +316,21 @@ class Bench:
         if PLUS_MINUS.name in symbols:
             found[call("in", PLUS_MINUS, call("set", -1, 1))] = None
         local = [Fact(condition, 0, 0, True) for condition in self.conditions]
-        pending, looked = [*symbols, *(n for rule in unfolding.used for n in free_symbols(rule.head))], set()
+        pending, looked = (
+            [*symbols, *(n for rule in unfolding.used for n in free_symbols(rule.head))],
+            set(),
+        )
         while pending and len(found) < MAX_FACTS:
             names, pending = pending, []
             for fact in [*self.scope.about(names), *local]:
-                if id(fact) in looked or (is_equation(fact.proposition) and not equations and fact not in local):
+                if id(fact) in looked or (
+                    is_equation(fact.proposition) and not equations and fact not in local
+                ):
                     continue
                 looked.add(id(fact))
-                if (unfolded := _applicable(fact.proposition, symbols, unfolding, varying)) is not None:
+                if (
+                    unfolded := _applicable(fact.proposition, symbols, unfolding, varying)
+                ) is not None:
                     found[unfolded] = fact
                     new = {n: s for n, s in symbols_in(unfolded).items() if n not in symbols}
                     symbols |= new
@@ -259,7 +338,9 @@ class Bench:
         return found
 
 
-def _applicable(fact: Term, symbols: dict[str, Sym], unfolding: Unfolding, varying: frozenset[str]) -> Term | None:
+def _applicable(
+    fact: Term, symbols: dict[str, Sym], unfolding: Unfolding, varying: frozenset[str]
+) -> Term | None:
     """A fact speaks of other things if its symbols have other shapes, or none of ours."""
     inner = fact
     while inner.op in ("forall", "implies"):
@@ -279,4 +360,8 @@ def _applicable(fact: Term, symbols: dict[str, Sym], unfolding: Unfolding, varyi
         return unfolded if own and own.keys() - sizes_in(unfolded) <= symbols.keys() else None
     subjects = free_symbols(inner.args[0]) if inner.op in ("~", "=") else own
     subjects = own if not subjects else subjects
-    return unfolded if (subjects.keys() - sizes_in(unfolded)) & symbols.keys() or inner.op in ("<", "<=") else None
+    return (
+        unfolded
+        if (subjects.keys() - sizes_in(unfolded)) & symbols.keys() or inner.op in ("<", "<=")
+        else None
+    )

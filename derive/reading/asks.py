@@ -70,7 +70,9 @@ def _accept(scope: Scope, claim: Claim) -> set[str]:
     try:
         solved = solved_for_head(left, right)
         if claim.sign == r"\sim" and name_of(left) and right.op in DISTRIBUTIONS:
-            scope.add(Fact(for_all(call("~", left, right)), claim.sign_span[0], claim.paragraph, False))
+            scope.add(
+                Fact(for_all(call("~", left, right)), claim.sign_span[0], claim.paragraph, False)
+            )
         elif claim.sign in ("=", ":=", r"\equiv") and not claim.previous:
             if solved and is_name(solved[0]) and (claim.role != "assume" or solved[0].args):
                 scope.definitions.add(Rule(*solved, claim, passage=scope.number), afresh=True)
@@ -85,22 +87,48 @@ def _accept(scope: Scope, claim: Claim) -> set[str]:
 def _ask(scope: Scope, request: Request, mentioned: set[str]) -> Ask:
     scope = scope.copy()
     before, _, after = request.text.partition(" over ")
-    groups = [[named for n in PLACEHOLDER.findall(part) for named in request.terms[int(n)]] for part in (before, after)]
+    groups = [
+        [named for n in PLACEHOLDER.findall(part) for named in request.terms[int(n)]]
+        for part in (before, after)
+    ]
     everything = [*groups[0], *groups[1]]
     unknown = [text for text, term in everything if term is None]
     known = {name.strip("{}") for name in mentioned}
-    unknown += [n for _, term in everything if term for n in free_symbols(term) if n.strip("{}") not in known]
+    unknown += [
+        n
+        for _, term in everything
+        if term
+        for n in free_symbols(term)
+        if n.strip("{}") not in known
+    ]
     targets, over = (tuple((text, term) for text, term in group if term) for group in groups)
     symbols = {name: s for name, s in scope.symbols.items()}
     varying = frozenset(name for _, term in over for name in free_symbols(term))
-    facts = Facts(filter(None, (Unfolding(scope).fact(f.proposition, varying) for f in scope.about(symbols))))
+    facts = Facts(
+        filter(None, (Unfolding(scope).fact(f.proposition, varying) for f in scope.about(symbols)))
+    )
     densities = tuple(
-        Density(rule.claim.left.text(), variables_of(rule.head)[0], _parameters(rule.head), Unfolding(scope)(rule.body))
+        Density(
+            rule.claim.left.text(),
+            variables_of(rule.head)[0],
+            _parameters(rule.head),
+            Unfolding(scope)(rule.body),
+        )
         for rule in sorted(scope.definitions, key=lambda rule: rule.start)
         if rule.claim and rule.head.op in ("conditional", "apply") and variables_of(rule.head)
     )
     verb = re.split(r"\W", request.text)[0]
-    return Ask(verb, request.block, targets, over, tuple(unknown), facts, lambda term: Unfolding(scope)(term), densities, symbols)
+    return Ask(
+        verb,
+        request.block,
+        targets,
+        over,
+        tuple(unknown),
+        facts,
+        lambda term: Unfolding(scope)(term),
+        densities,
+        symbols,
+    )
 
 
 def _parameters(head: Term) -> tuple[Term, ...]:

@@ -63,7 +63,11 @@ def _is_greek_operator(atom: Atom) -> bool:
 def _summand_end(atoms: Atoms, place: int) -> int:
     """Where the product that starts here ends."""
     for end in range(place + 1, len(atoms)):
-        if atoms[end].sign in _ADDITIVE and atoms[end - 1].sign not in (r"\cdot", r"\times", r"\sum"):
+        if atoms[end].sign in _ADDITIVE and atoms[end - 1].sign not in (
+            r"\cdot",
+            r"\times",
+            r"\sum",
+        ):
             return end
     return len(atoms)
 
@@ -92,12 +96,20 @@ def _sum_or_product(reader: Reader, atoms: Atoms, place: int) -> Read:
             start, later = later, _summand_end(atoms, later)
             reach = later if _uses(atoms[start:later], names) else reach
         if reach != end and not reader.choose("a sum covers one term only"):
-            end = later if reach != later and reader.choose("a sum covers all that follows") else reach
+            end = (
+                later
+                if reach != later and reader.choose("a sum covers all that follows")
+                else reach
+            )
     else:
         end = _product_end(reader, atoms, place + 1, end, names)
     body = reader.expression(atoms[place + 1 : end])
     if condition != TRUE:
-        body = call("indicator", condition) * body if op == "sum" else call("cases", body, condition, ONE, TRUE)
+        body = (
+            call("indicator", condition) * body
+            if op == "sum"
+            else call("cases", body, condition, ONE, TRUE)
+        )
     for variable, domain in reversed(bound):
         body = call(op, variable, domain, body)
     return body, end
@@ -108,7 +120,11 @@ def _product_end(reader: Reader, atoms: Atoms, start: int, end: int, names: set[
     cuts = [
         place
         for place in range(start + 1, end)
-        if (atoms[place].sign in (r"\cdot", r"\times", r"\prod") or is_symbol(atoms[place]) or atoms[place].kind == "command")
+        if (
+            atoms[place].sign in (r"\cdot", r"\times", r"\prod")
+            or is_symbol(atoms[place])
+            or atoms[place].kind == "command"
+        )
         and atoms[place - 1].kind not in ("sign", "word")
         and not _uses(atoms[place:end], names)
     ]
@@ -120,10 +136,18 @@ def _product_end(reader: Reader, atoms: Atoms, start: int, end: int, names: set[
 def _ranges(reader: Reader, atom: Atom, body: Atoms) -> tuple[list[tuple[Sym, Term]], Term]:
     """The variables that a sum binds, their domains, and a further condition."""
     if not atom.sub:
-        used = [a.text for outer in walk(body) for a in outer.sub or [] if a.text in reader.vocabulary.index_letters]
+        used = [
+            a.text
+            for outer in walk(body)
+            for a in outer.sub or []
+            if a.text in reader.vocabulary.index_letters
+        ]
         name = used[0] if used else "i"
         return [(Sym(name), _usual_range(reader, name, body))], TRUE
-    sub = [Atom("sign", ",", a.start, a.end) if a.sign in ("\\\\", ":", ";", "|") else a for a in atom.sub]
+    sub = [
+        Atom("sign", ",", a.start, a.end) if a.sign in ("\\\\", ":", ";", "|") else a
+        for a in atom.sub
+    ]
     bound: list[tuple[Sym, Term]] = []
     conditions: list[Term] = []
     waiting: list[Sym] = []
@@ -135,7 +159,12 @@ def _ranges(reader: Reader, atom: Atom, body: Atoms) -> tuple[list[tuple[Sym, Te
             continue
         first = reader.expression(sides[0])
         new = isinstance(first, Sym) and all(first != v for v, _ in bound)
-        if new and isinstance(first, Sym) and signs in (["="], [r"\in"]) and (atom.sup or signs != ["="]):
+        if (
+            new
+            and isinstance(first, Sym)
+            and signs in (["="], [r"\in"])
+            and (atom.sup or signs != ["="])
+        ):
             domain = (
                 call("range", reader.expression(sides[1]), reader.expression(atom.sup or []))
                 if signs == ["="]
@@ -182,7 +211,9 @@ def _variable(reader: Reader, atoms: Atoms) -> Sym:
 
 def _usual_range(reader: Reader, name: str, body: Atoms) -> Term:
     """Limits that the author left out: those of the array indexed, else those given elsewhere."""
-    indexes = any(a.text == name for outer in walk(body) for a in walk((outer.sub or []) + (outer.sup or [])))
+    indexes = any(
+        a.text == name for outer in walk(body) for a in walk((outer.sub or []) + (outer.sup or []))
+    )
     if not indexes or name not in reader.vocabulary.index_letters:
         return SUPPORT
     end = reader.vocabulary.end_of(name, body[0].start)
@@ -211,7 +242,13 @@ def _integral(reader: Reader, atoms: Atoms, place: int) -> Read:
         raise Unreadable("an integral has no differential")
     variables: list[Term] = []
     end = start
-    while end < len(atoms) and (atoms[end].sign == r"\dots" or (_is_differential(atoms, end) and (len(variables) < len(signs) or DOTS in variables or signs[0].sign == r"\iint"))):
+    while end < len(atoms) and (
+        atoms[end].sign == r"\dots"
+        or (
+            _is_differential(atoms, end)
+            and (len(variables) < len(signs) or DOTS in variables or signs[0].sign == r"\iint")
+        )
+    ):
         dotted = atoms[end].sign == r"\dots"
         variables.append(DOTS if dotted else reader.factor(atoms[end + 1 : end + 2], 0)[0])
         end += 1 if dotted else 2
@@ -259,7 +296,9 @@ def _is_differential(atoms: Atoms, at: int) -> bool:
 
 def _infinite(term: Term) -> Term | None:
     """An infinity that is shifted, or scaled by what we take to be positive."""
-    inner = [found for arg in term.args[: 1 if term.op == "div" else None] if (found := _infinite(arg))]
+    inner = [
+        found for arg in term.args[: 1 if term.op == "div" else None] if (found := _infinite(arg))
+    ]
     if len(inner) != 1 or term.op not in ("add", "mul", "div", "neg"):
         return term if term == INFINITY else None
     if term.op != "neg":
@@ -270,7 +309,9 @@ def _infinite(term: Term) -> Term | None:
 def _limits(reader: Reader, sign: Atom, tidy: bool = True) -> Term:
     if sign.sub and sign.sup:
         ends = [reader.expression(split(end, ["="])[-1]) for end in (sign.sub, sign.sup)]
-        return call("interval", *((tidy and end.op != "neg" and _infinite(end)) or end for end in ends))
+        return call(
+            "interval", *((tidy and end.op != "neg" and _infinite(end)) or end for end in ends)
+        )
     if not sign.sub:
         return SUPPORT
     domain = probability.domain(reader, split(sign.sub, [r"\in"])[-1])
@@ -314,7 +355,9 @@ def _limit_or_optimum(reader: Reader, atoms: Atoms, place: int) -> Read | None:
     sides = split(atom.sub, RELATIONS)
     variables = reader.items(sides[0])
     names = {name_of(variable).partition("_")[0] for variable in variables}
-    while end < len(atoms) and (name.startswith("arg") or _uses(atoms[end : _summand_end(atoms, end)], names)):
+    while end < len(atoms) and (
+        name.startswith("arg") or _uses(atoms[end : _summand_end(atoms, end)], names)
+    ):
         end = _summand_end(atoms, end)
     body = reader.expression(atoms[place + 1 : end])
     if len(variables) != 1 or len(sides) > 2:
@@ -335,7 +378,9 @@ def _fraction_derivative(reader: Reader, atoms: Atoms, place: int) -> Read | Non
         return None
     variables = _differentials(reader, bottom, order=spell(top[0].sup or []))
     bracket = place + 1 < len(atoms) and atoms[place + 1].text == "[]" and len(top) == 2
-    if len(top) > 1 and not (bracket and reader.choose("a derivative acts on the bracket after it")):
+    if len(top) > 1 and not (
+        bracket and reader.choose("a derivative acts on the bracket after it")
+    ):
         body, end = reader.expression(top[1:]), place + 1
         term = _derivative(reader, body, variables)
         return reader.scripted(term, atoms[place]), end
@@ -411,8 +456,15 @@ def _first_argument(reader: Reader, body: Term) -> Term:
 
 def _slash_derivative(reader: Reader, atoms: Atoms, place: int) -> Read | None:
     """`dy/dx`."""
-    slash = next((n for n in range(place + 1, min(place + 5, len(atoms) - 2)) if atoms[n].sign == "/"), None)
-    if not _is_d(atoms[place]) or not slash or not _is_d(atoms[slash + 1]) or not is_symbol(atoms[slash + 2]):
+    slash = next(
+        (n for n in range(place + 1, min(place + 5, len(atoms) - 2)) if atoms[n].sign == "/"), None
+    )
+    if (
+        not _is_d(atoms[place])
+        or not slash
+        or not _is_d(atoms[slash + 1])
+        or not is_symbol(atoms[slash + 2])
+    ):
         return None
     top, bottom = atoms[place:slash], atoms[slash + 1 : slash + 3]
     if any(atom.kind == "sign" for atom in top[1:]):

@@ -34,7 +34,9 @@ def _mean(name: Sym, x: Sym) -> Definition | None:
 def _sample_covariance(name: Sym, x: Sym, y: Sym) -> Definition | None:
     if name.shape or len(x.shape) != 1 or x.shape != y.shape:
         return None
-    products = _total(x, lambda i: (call("index", x, i) - _mean_of(x)) * (call("index", y, i) - _mean_of(y)))
+    products = _total(
+        x, lambda i: (call("index", x, i) - _mean_of(x)) * (call("index", y, i) - _mean_of(y))
+    )
     return name, products / (x.shape[0] - 1)
 
 
@@ -46,7 +48,11 @@ def _sample_deviation(name: Sym, x: Sym) -> Definition | None:
 def _generating_function(name: Sym, x: Sym) -> Definition | None:
     t = fresh(Sym("t", x.shape), {x.name})
     exponent = t.T * x if x.shape else t * x
-    return (call("apply", name, t), call("expect", call("exp", exponent))) if len(x.shape) < 2 else None
+    return (
+        (call("apply", name, t), call("expect", call("exp", exponent)))
+        if len(x.shape) < 2
+        else None
+    )
 
 
 def _function(op: str) -> Callable[[Sym], Definition | None]:

@@ -30,22 +30,30 @@ ROLES: dict[Role, re.Pattern[str]] = {
         rf"(?:assum\w+|suppos\w+|satisf\w+|subject to|s\.t\.|requir\w+|impos\w+|constraints?|conditions?"
         rf"|hypothesis|solv(?:e|es|ing)){_near(7)}|(?:given|(?<!, )such that){_near(0)}"
     ),
-    "case": _words(rf"(?:if|when|whenever|unless|case|iff|provided){_near(3)}|(?:for(?: all| each| any| every| some)?|whether){_near(0)}"),
+    "case": _words(
+        rf"(?:if|when|whenever|unless|case|iff|provided){_near(3)}|(?:for(?: all| each| any| every| some)?|whether){_near(0)}"
+    ),
     "conclude": _words(
         r"then|thus|hence|so|therefore|gives?|giving|yield(?:s|ing)?|get|obtain\w*|it follows|follows (?:that|as)|implies"
         r"|becomes?|i\.e|we have|finds?|leads to|arrive at|conclude|simplifies|reduces|results? in"
     ),
 }
-ASIDE = _words(r"where|since|because|with|for|if|when|whenever|here")  # what it says comes before its sentence
+ASIDE = _words(
+    r"where|since|because|with|for|if|when|whenever|here"
+)  # what it says comes before its sentence
 EXPLAINS = re.compile(r"\W*(?:where|with|in which|here)\b", re.IGNORECASE)
-UNIT = re.compile(r" (?!(?:and|or|if|for|is|are|so|when|where|which|with|by|as|in|because|since|holds)\b)[A-Za-z%]")
+UNIT = re.compile(
+    r" (?!(?:and|or|if|for|is|are|so|when|where|which|with|by|as|in|because|since|holds)\b)[A-Za-z%]"
+)
 # A description that keeps to these words, and those of the tables below, hides nothing.
 PLAIN_WORDS = re.compile(
     r"‹\d+›|\b(?:an?|the|be|is|are|let|and|or|any|all|each|every|some|both|two|three|fixed|given|for|in|of|with|real|arbitrary"
     r"|general|numbers?|scalars?|vectors?|matri(?:x|ces)|square|dimensional|constants?|values?|suppose|assume|then|take|that|we)\b|\W",
     re.IGNORECASE,
 )
-HYPOTHESIS = re.compile(r"\W*(?:\w+:\s*)?(?:\w+, )?(?:let|assume|suppose|consider|given|under)\b", re.I)
+HYPOTHESIS = re.compile(
+    r"\W*(?:\w+:\s*)?(?:\w+, )?(?:let|assume|suppose|consider|given|under)\b", re.I
+)
 ASSERTS = re.compile(r"\b(?:is|are|(?:is|are) given by|equals?|equal to|holds(?: that)?)[\s:]*$")
 ONLY_JOINS = re.compile(r"[\s,;]*(?:and|or|as well as|and also|and that)?[\s,]*", re.IGNORECASE)
 
@@ -55,27 +63,43 @@ MOODS = {
         r"not (?:\w+ )?(?:true|correct|valid|hold|the case)|wrong(?:ly)?|(?:is|are) false|incorrect(?:ly)?"
         r"|mistak\w+|erroneous\w*|contradict\w+|tempt\w+|absurd|fallacy|true or false|counterexample|na[iï]ve(?:ly)? (?:guess|expect)\w*"
     ),
-    "goal": _words(r"(?<!we can )(?:show|prove|verify) that|(?:want|wish|need|like|aim) to (?:show|prove)"),
+    "goal": _words(
+        r"(?<!we can )(?:show|prove|verify) that|(?:want|wish|need|like|aim) to (?:show|prove)"
+    ),
     "stationary": _words(
         r"(?:to|equals?|is|be|at) (?:zero|0|‹\d+›(?= and solv))|vanish\w*|stationary|(?:maxim|minim|optim)(?:i[sz]\w+|um|al|a)"
         r"|critical|root|MLEs?|estimat\w+|mode|solv\w+|solution"
     ),
-    "solving": _words(r"solv\w+|solution|rearrang\w+|sett?(?:ing)?|equating|equation|vanish\w*|roots?|zero"),
-    "likelihood": _words(r"(?<!marginal )(?<!maximum )(?<!maximum-)(?:log-)?likelihood(?! ratio| estim)"),
+    "solving": _words(
+        r"solv\w+|solution|rearrang\w+|sett?(?:ing)?|equating|equation|vanish\w*|roots?|zero"
+    ),
+    "likelihood": _words(
+        r"(?<!marginal )(?<!maximum )(?<!maximum-)(?:log-)?likelihood(?! ratio| estim)"
+    ),
     "log-likelihood": _words(r"log[- ]?likelihood|log of the likelihood"),
     "negative": _words(r"negative log[- ]?likelihood|NLL"),
     "density": _words(r"density|p\.?[dm]\.?f|mass function"),
-    "update": _words(r"updat\w+|iterat\w+|repeat\w*|replac\w+|assign\w*|rescal\w+|redefin\w+|overload\w*"),
-    "afresh": _words(r"instead|now|another|alternative(?:ly)?|example|case|otherwise|similarly|if|when|new|different|second|suppose|consider"),
-    "loose": _words(r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"),
-    "constant": _words(r"(?:drop\w*|ignor\w+|omit\w*|discard\w*|absorb\w*|remov\w+|neglect\w*|up to|modulo|without)(?: \w+){0,3} (?:constant|term|factor)s?"
-        r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"),
+    "update": _words(
+        r"updat\w+|iterat\w+|repeat\w*|replac\w+|assign\w*|rescal\w+|redefin\w+|overload\w*"
+    ),
+    "afresh": _words(
+        r"instead|now|another|alternative(?:ly)?|example|case|otherwise|similarly|if|when|new|different|second|suppose|consider"
+    ),
+    "loose": _words(
+        r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"
+    ),
+    "constant": _words(
+        r"(?:drop\w*|ignor\w+|omit\w*|discard\w*|absorb\w*|remov\w+|neglect\w*|up to|modulo|without)(?: \w+){0,3} (?:constant|term|factor)s?"
+        r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"
+    ),
 }
 RETRACTED = _words(  # in the sentence after
     r"(?:this|that|which|it) (?:\w+ )?(?:is|was|would be) (?:\w+ )?(?:wrong|incorrect|false|not (?:true|right|correct|valid))"
     r"|(?:cannot|can't) be (?:true|right|correct)|(?:not|n't) make (?:any )?sense|(?:not|n't) work"
 )
-OPTIMISED = re.compile(r"‹(\d+)› (?:is|has (?:a|its)|attains (?:a|its)) (maxim|minim)|(maxim|minim)\w+ (?:of )?‹(\d+)›")
+OPTIMISED = re.compile(
+    r"‹(\d+)› (?:is|has (?:a|its)|attains (?:a|its)) (maxim|minim)|(maxim|minim)\w+ (?:of )?‹(\d+)›"
+)
 VARIABLES = re.compile(
     r"(?:function of|depends? on|dependent on|independent of|with respect to|w\.r\.t\.?|involv\w+|constant in)"
     r" ((?:‹\d+›(?:,| and| or|, and)? ?)+)"
@@ -93,13 +117,19 @@ COPULA = re.compile(
 )
 ELIDED_COPULA = re.compile(r" (?:an?|the) ")  # "let x be a vector and A a matrix"
 POSSESSES = re.compile(r"[\s,]*(?:\w+ )?(?:has|have|having|with)\b")
-SAID_OF_ALL = re.compile(r"\s*,?\s*(?:\w+ )?(?:be|are|being|have|denote|follow|each|all|both|with|drawn)\b")
+SAID_OF_ALL = re.compile(
+    r"\s*,?\s*(?:\w+ )?(?:be|are|being|have|denote|follow|each|all|both|with|drawn)\b"
+)
 PHRASE_START = re.compile(
     r".*(?:[,;:.]|\b(?:and|let|where|of|with|is|are|be|has|have|for|by|in|on|to|that|if|from|then|as|at|given|between|about|over)\b)",
     re.IGNORECASE | re.DOTALL,
 )
-PHRASE_END = _words(r"of|with|for|on|between|whose|given|where|such|and let|and (?:the|an?)|then|to|from|by|so|if|which")
-NEGATED = _words(r"(?:not|neither|never|nor|n't)(?: \w+){0,2}? (?:positive[- ]\w+|[\w-]+)(?: \w+ic)?|non-(?!neg|sing)\w+")
+PHRASE_END = _words(
+    r"of|with|for|on|between|whose|given|where|such|and let|and (?:the|an?)|then|to|from|by|so|if|which"
+)
+NEGATED = _words(
+    r"(?:not|neither|never|nor|n't)(?: \w+){0,2}? (?:positive[- ]\w+|[\w-]+)(?: \w+ic)?|non-(?!neg|sing)\w+"
+)
 PLURAL = _words(r"\w+s|data")
 
 
@@ -120,10 +150,14 @@ ADJECTIVES: dict[re.Pattern[str], Callable[[Term], Term]] = {
     _words(pattern): fact
     for pattern, fact in {
         r"symmetric": _trait("symmetric"),
-        r"positive[- ]definite|s\.?p\.?d|p\.d\.|(?<!cross-)(?:covariance|precision|correlation|scale) matri\w+": _trait("definite"),
+        r"positive[- ]definite|s\.?p\.?d|p\.d\.|(?<!cross-)(?:covariance|precision|correlation|scale) matri\w+": _trait(
+            "definite"
+        ),
         r"positive[- ]semi-?definite|p\.?s\.?d": _trait("semidefinite"),
         r"invertible|non-?singular": _trait("invertible"),
-        r"orthogonal matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)|orthonormal matri\w+|rotation(?: matri\w+)?": _trait("orthonormal"),
+        r"orthogonal matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)|orthonormal matri\w+|rotation(?: matri\w+)?": _trait(
+            "orthonormal"
+        ),
         r"idempotent": _trait("idempotent"),
         r"diagonal matri\w+|diagonal(?=[\s,.]*$)": _trait("is_diagonal"),
         r"lower[- ]triangular": _trait("lower_triangular"),
@@ -160,16 +194,28 @@ RELATIONSHIPS: dict[re.Pattern[str], Callable[[Term, Term], Term]] = {
     _words(r"distinct|different|unequal"): lambda a, b: call("!=", a, b),
     _words(r"uncorrelated"): lambda a, b: call("=", call("covariance", a, b), 0),
 }
-INDEPENDENT = _words(r"(?<!linearly )(?<!conditionally )independent(?:ly)?(?! of| variable| given| conditional)|i\.?i\.?d|random sample")
+INDEPENDENT = _words(
+    r"(?<!linearly )(?<!conditionally )independent(?:ly)?(?! of| variable| given| conditional)|i\.?i\.?d|random sample"
+)
 CONDITIONALLY_INDEPENDENT = re.compile(
     r"‹(\d+)› (?:and ‹(\d+)› )?(?:\w+ ){1,2}(?:conditionally )?independent(?: of ‹(\d+)›)?,? (?:given|conditional on|conditioned on) ‹(\d+)›"
 )
 INDEPENDENT_OF = re.compile(r"‹(\d+)› (?:be|is|are) independent of ‹(\d+)›")
-SIMPLEX = _words(r"probability vectors?|sum(?:s|ming)? (?:up )?to (?:one|1)|add(?:s|ing)? up to (?:one|1)")
-NOUNS = {_words(r"matri(?:x|ces)"): 2, _words(r"vectors?"): 1, _words(r"scalars?|numbers?|integers?"): 0}
+SIMPLEX = _words(
+    r"probability vectors?|sum(?:s|ming)? (?:up )?to (?:one|1)|add(?:s|ing)? up to (?:one|1)"
+)
+NOUNS = {
+    _words(r"matri(?:x|ces)"): 2,
+    _words(r"vectors?"): 1,
+    _words(r"scalars?|numbers?|integers?"): 0,
+}
 CONSTANT = _words(r"constants?|terms (?:that|which|not|independent)")
-HAS_A_LAW = _words(r"follow\w*|distribut\w+|drawn|draws|sampled?|i\.?i\.?d|random|independent|(?:be|is|are) (?:an? )?(?:standard )?(?:normal|gaussian)")
-DRAWN = _words(r"random|i\.?i\.?d|distribut\w+|drawn|draws|sampled|follow\w*|independent\w*|ha(?:s|ve)|each|gaussian|normal")
+HAS_A_LAW = _words(
+    r"follow\w*|distribut\w+|drawn|draws|sampled?|i\.?i\.?d|random|independent|(?:be|is|are) (?:an? )?(?:standard )?(?:normal|gaussian)"
+)
+DRAWN = _words(
+    r"random|i\.?i\.?d|distribut\w+|drawn|draws|sampled|follow\w*|independent\w*|ha(?:s|ve)|each|gaussian|normal"
+)
 PARAMETER = re.compile(
     r"\b(mean|expectation|expected value|variance|covariance|standard deviation|precision|rate|shape|scale|probability|parameter)"
     r"s?(?: vector| matrix| parameter)?[ (]*$",

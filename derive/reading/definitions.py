@@ -83,11 +83,15 @@ def is_head(term: Term) -> bool:
 
 def solved_for_head(left: Term, right: Term) -> tuple[Term, Term] | None:
     """`\\log L = x` defines L."""
-    while (inverse := _INVERSES.get((left.op, left.args[1:]))) and not (left.args[1:] == (Num(2),) and _is_array(left.args[0])):
+    while (inverse := _INVERSES.get((left.op, left.args[1:]))) and not (
+        left.args[1:] == (Num(2),) and _is_array(left.args[0])
+    ):
         left, right = left.args[0], inverse(right)
     if right.op in DISTRIBUTIONS and left.op in ("conditional", "apply"):
         right = call("density", right, variables_of(left)[0])
-    return (left, right) if is_head(left) and all(part != left for part in subterms(right)) else None
+    return (
+        (left, right) if is_head(left) and all(part != left for part in subterms(right)) else None
+    )
 
 
 def _is_array(term: Term) -> bool:
@@ -104,7 +108,9 @@ def variables_of(head: Term) -> list[Term]:
 def up_to_a_factor(head: Term, body: Term, number: int) -> Term:
     """The value of a head that is only proportional to the body."""
     variables = {name for variable in variables_of(head) for name in free_symbols(variable)}
-    others = [s for name, s in free_symbols(head).items() if name not in variables and name[0] != "{"]
+    others = [
+        s for name, s in free_symbols(head).items() if name not in variables and name[0] != "{"
+    ]
     return call("exp", call("apply", Sym(f"{NORMALISER}{number}}}}}"), *others or [ONE])) * body
 
 
@@ -127,10 +133,15 @@ def labels(outcomes: Term) -> list[str]:
 def _bind(pattern: Term, actual: Term, bindings: Bindings, variables: set[str]) -> bool:
     """Extend the bindings so that the pattern becomes the actual term."""
     if isinstance(pattern, Sym) and pattern.name in variables:
-        return len(shape(pattern)) == len(shape(actual)) and bindings.setdefault(pattern, actual) == actual
+        return (
+            len(shape(pattern)) == len(shape(actual))
+            and bindings.setdefault(pattern, actual) == actual
+        )
     if pattern.args and pattern.op == actual.op and len(pattern.args) == len(actual.args):
         trial = dict(bindings)
-        if all(_bind(p, a, trial, variables) for p, a in zip(pattern.args, actual.args, strict=True)):
+        if all(
+            _bind(p, a, trial, variables) for p, a in zip(pattern.args, actual.args, strict=True)
+        ):
             bindings.update(trial)
             return True
     return pattern == actual
@@ -140,7 +151,12 @@ def _bind_argument(pattern: Term, actual: Term, bindings: Bindings) -> bool:
     """Any symbol that a function is defined on is a parameter, and so are x_i and sigma^2."""
     if pattern.op == "index" and actual.op == "index" and pattern.args[0] == actual.args[0]:
         return _bind(pattern, actual, bindings, {index.name for index in free_indices(pattern)})
-    if _bind(pattern, actual, bindings, set(free_symbols(pattern)) if pattern.op in ("", "pow") else set()):
+    if _bind(
+        pattern,
+        actual,
+        bindings,
+        set(free_symbols(pattern)) if pattern.op in ("", "pow") else set(),
+    ):
         return True
     if pattern.op == "pow" and isinstance(pattern.args[0], Sym) and not shape(actual):
         return _bind_argument(pattern.args[0], actual ** (ONE / pattern.args[1]), bindings)
@@ -150,7 +166,9 @@ def _bind_argument(pattern: Term, actual: Term, bindings: Bindings) -> bool:
 
 
 def _bound(bindings: Bindings, body: Term) -> Term:
-    values = {p.name: actual for p, actual in bindings.items() if isinstance(p, Sym) and p != actual}
+    values = {
+        p.name: actual for p, actual in bindings.items() if isinstance(p, Sym) and p != actual
+    }
     for pattern, actual in bindings.items():
         if not isinstance(pattern, Sym):
             stand_in = fresh(Sym(r"\mathsf{w}", shape(pattern)), {*free_symbols(body), *values})
@@ -161,7 +179,9 @@ def _bound(bindings: Bindings, body: Term) -> Term:
 
 def _by_position(patterns: list[Term], actuals: list[Term]) -> Bindings | None:
     bindings: Bindings = {}
-    if len(patterns) == len(actuals) and all(_bind_argument(p, a, bindings) for p, a in zip(patterns, actuals, strict=True)):
+    if len(patterns) == len(actuals) and all(
+        _bind_argument(p, a, bindings) for p, a in zip(patterns, actuals, strict=True)
+    ):
         return bindings
     return None
 
@@ -178,7 +198,11 @@ def _by_name(rule: Rule, actuals: list[Term]) -> Bindings | None:
             if own.shape != root.shape:
                 return None
             bindings[own] = root
-    return bindings if any(plain_name(name_of(a.args[0] if a.op == "pow" else a)) in free for a in actuals) else None
+    return (
+        bindings
+        if any(plain_name(name_of(a.args[0] if a.op == "pow" else a)) in free for a in actuals)
+        else None
+    )
 
 
 def _density_bindings(rule: Rule, term: Term, only: bool) -> Bindings | None:
@@ -188,21 +212,40 @@ def _density_bindings(rule: Rule, term: Term, only: bool) -> Bindings | None:
     called = [dict(zip(labels(part), part.args, strict=True)) for part in term.args[1:]]
     if own[0].keys() == called[0].keys() and len(own[0]) == len(rule.head.args[1].args):
         shared = [name for name in own[1] if name in called[1]]
-        extra = {name_of(o.args[1]) or name for name, o in (*own[1].items(), *called[1].items()) if name not in shared}
+        extra = {
+            name_of(o.args[1]) or name
+            for name, o in (*own[1].items(), *called[1].items())
+            if name not in shared
+        }
         unnamed = any(name[0] == "?" for name in (*own[1], *called[1]))
         used = set(free_symbols(rule.body))
-        missing = {n for name, o in own[1].items() if name not in shared for n in free_symbols(o.args[1])}
-        added = {n for name, o in called[1].items() if name not in shared for n in free_symbols(o.args[1])}
+        missing = {
+            n for name, o in own[1].items() if name not in shared for n in free_symbols(o.args[1])
+        }
+        added = {
+            n
+            for name, o in called[1].items()
+            if name not in shared
+            for n in free_symbols(o.args[1])
+        }
         if not unnamed and (not extra or (added <= used | {"m"} and not (missing - {"m"}))):
-            pairs = [(own[0][n], called[0][n]) for n in own[0]] + [(own[1][n], called[1][n]) for n in shared]
+            pairs = [(own[0][n], called[0][n]) for n in own[0]] + [
+                (own[1][n], called[1][n]) for n in shared
+            ]
             found = _by_position([p.args[1] for p, _ in pairs], [a.args[1] for _, a in pairs])
             if found is not None:
                 return found
     names = [*own[0], *own[1]], [*called[0], *called[1]]
     permuted = set(names[0]) == set(names[1])
-    computed = any(name[0] == "?" for name in names[1]) or (only and len(names[0]) > 1 and names[0][1:] == names[1][1:])
+    computed = any(name[0] == "?" for name in names[1]) or (
+        only and len(names[0]) > 1 and names[0][1:] == names[1][1:]
+    )
     general_letter = repr(rule.head.args[0]).strip("'") in ("p", "P", "Pr", "q")
-    if not permuted and len(own[0]) == len(called[0]) and (computed or (only and not general_letter and len(names[0]) > 2)):
+    if (
+        not permuted
+        and len(own[0]) == len(called[0])
+        and (computed or (only and not general_letter and len(names[0]) > 2))
+    ):
         return _by_position(_arguments(rule.head), _arguments(term))
     return None
 
@@ -231,11 +274,15 @@ class Definitions:
             rules.remove(old)
         if afresh:
             name = key_of(rule.head)
-            self.forget_quantities(lambda old: any(n.strip("{}") == name for n in free_symbols(old.head)))
+            self.forget_quantities(
+                lambda old: any(n.strip("{}") == name for n in free_symbols(old.head))
+            )
         rules.append(rule)
         del rules[:-40]
 
-    def forget(self, unwanted: Callable[[Rule], bool], keys: Iterable[object] | None = None) -> None:
+    def forget(
+        self, unwanted: Callable[[Rule], bool], keys: Iterable[object] | None = None
+    ) -> None:
         for key in self._rules.keys() & keys if keys is not None else list(self._rules):
             self._rules[key] = [rule for rule in self._rules[key] if not unwanted(rule)]
 
@@ -261,7 +308,11 @@ class Definitions:
         bindings: Bindings | None = {}
         if head.op == term.op == "conditional":
             arity = len(_arguments(head))
-            only = all(r.head == head or len(_arguments(r.head)) != arity for r in rules if r.head.op == head.op)
+            only = all(
+                r.head == head or len(_arguments(r.head)) != arity
+                for r in rules
+                if r.head.op == head.op
+            )
             bindings = _density_bindings(rule, term, only)
         elif head.op == term.op == "apply" and head.args[0].name == term.args[0].name:  # type: ignore[attr-defined]
             bindings = _by_position(_arguments(head), _arguments(term))
@@ -271,17 +322,30 @@ class Definitions:
             bindings = _by_name(rule, _arguments(term))
         elif head.op == "apply" and isinstance(term, Sym):
             bindings = {} if term.name[0] != "{" and term.name not in free_symbols(head) else None
-        elif head.op == "index" and term != head and name_of(term) == name_of(head) and len(term.args) < len(head.args):
+        elif (
+            head.op == "index"
+            and term != head
+            and name_of(term) == name_of(head)
+            and len(term.args) < len(head.args)
+        ):
             whole = (term.args[0] if term.args else term) == head.args[0]
             general = len(free_indices(head)) == len(head.args) - 1
             return partial(_stacked, head, term) if whole and general else None
         else:
             variables = {index.name for index in free_indices(head)}
             variables |= {name_of(head.args[1])} if head.op == "distribution_function" else set()
-            bindings = bindings if _bind(head, term, {} if bindings is None else bindings, variables) else None
-        changed = [p.name for p, actual in (bindings or {}).items() if isinstance(p, Sym) and p != actual]
+            bindings = (
+                bindings
+                if _bind(head, term, {} if bindings is None else bindings, variables)
+                else None
+            )
+        changed = [
+            p.name for p, actual in (bindings or {}).items() if isinstance(p, Sym) and p != actual
+        ]
         subscripts = [name.partition("_")[2] for name in free_symbols(rule.body)]
-        if bindings is None or any(name.isupper() and name in subscript for name in changed for subscript in subscripts):
+        if bindings is None or any(
+            name.isupper() and name in subscript for name in changed for subscript in subscripts
+        ):
             return None  # as in f(X) = s_X, where the parameter hides in a name
         return partial(_bound, bindings)
 

@@ -36,7 +36,9 @@ _MODEL_LETTERS = {Label(name) for name in ("p", "P", "Pr", "Prob", "f", r"\pi")}
 def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
     label, of, given = term.args
     if label in _MODEL_LETTERS:
-        if (known := from_factors(unfolding.scope, term) or member_by_member(unfolding.scope, term)) is not None:
+        if (
+            known := from_factors(unfolding.scope, term) or member_by_member(unfolding.scope, term)
+        ) is not None:
             if unfolding.opens_laws and term not in unfolding.factoring:
                 unfolding.factoring.add(term)
                 known = unfolding.unfold(known, held)
@@ -45,7 +47,9 @@ def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
             unfolding.closed_laws.add(term)
         label = _MODEL
     outcomes = [
-        Call("tuple", tuple(map_args(o, lambda arg: unfolding.unfold(arg, held)) for o in part.args))
+        Call(
+            "tuple", tuple(map_args(o, lambda arg: unfolding.unfold(arg, held)) for o in part.args)
+        )
         for part in (of, given)
     ]
     return call("conditional", label, *outcomes)
@@ -65,7 +69,9 @@ def _entropy(unfolding: Unfolding, term: Term, held: Held) -> Term:
     of, given = (_outcomes(part, set(held)) for part in term.args[:2])
     p = Label("p")
     joint = call("conditional", p, call("tuple", *of, *given), call("tuple"))
-    total: Term = joint * call("log", call("conditional", p, call("tuple", *of), call("tuple", *given)))
+    total: Term = joint * call(
+        "log", call("conditional", p, call("tuple", *of), call("tuple", *given))
+    )
     for outcome in (*of, *given):
         total = call("integral", outcome.args[1], SUPPORT, total)
     return unfolding.unfold(-total / term.args[2], held)
@@ -90,7 +96,10 @@ def _divergence(unfolding: Unfolding, term: Term, held: Held) -> Term:
         if side.op in DISTRIBUTIONS:
             return call("density", side, outcomes[0].args[1])
         if isinstance(side, Sym) and side.name[0] in "pqPQ":
-            label = Label(side.name[0].lower() + (f"_{{{side.name[2:].strip('{}')}}}" if side.name[1:] else ""))
+            label = Label(
+                side.name[0].lower()
+                + (f"_{{{side.name[2:].strip('{}')}}}" if side.name[1:] else "")
+            )
             return call("conditional", label, call("tuple", *outcomes), call("tuple"))
         return side if side.op == "conditional" else map_args(side, density)
 
@@ -98,7 +107,9 @@ def _divergence(unfolding: Unfolding, term: Term, held: Held) -> Term:
     total: Term = p * call("log", p / q)
     for outcome in outcomes:
         if not isinstance(outcome.args[1], Sym):
-            return call("apply", Sym(r"{\mathrm{KL}}"), unfolding.unfold(p, held), unfolding.unfold(q, held))
+            return call(
+                "apply", Sym(r"{\mathrm{KL}}"), unfolding.unfold(p, held), unfolding.unfold(q, held)
+            )
         total = call("integral", outcome.args[1], SUPPORT, total)
     return unfolding.unfold(total, held)
 
@@ -121,19 +132,35 @@ def over_support(scope: Scope, binder: Term) -> Term:
     variable, domain, body = binder.args
     if domain != SUPPORT or not isinstance(variable, Sym):
         return binder
-    about = [part for part in subterms(body) if part.op in ("density", "outcome") and part.args[1] == variable]
+    about = [
+        part
+        for part in subterms(body)
+        if part.op in ("density", "outcome") and part.args[1] == variable
+    ]
     if any(part.op == "outcome" for part in about):
         return binder
-    law = about[0].args[0] if about else (known := scope.law(Label(variable.name[0].upper() + variable.name[1:]))) and known.distribution
+    law = (
+        about[0].args[0]
+        if about
+        else (known := scope.law(Label(variable.name[0].upper() + variable.name[1:])))
+        and known.distribution
+    )
     if law and binder.op in ("sum", "integral"):
         row = DISTRIBUTIONS[law.op]
         if not variable.shape or law.op == "normal":
-            return call("sum" if row.discrete else "integral", variable, row.support(*law.args), body)
+            return call(
+                "sum" if row.discrete else "integral", variable, row.support(*law.args), body
+            )
         return binder
     stated = Facts(fact.proposition for fact in scope.about([variable.name])).domains[variable.name]
     if stated.values:
         return call(binder.op, variable, Call("set", stated.values), body)
     if binder.op != "sum" and (stated.lower or stated.upper):
         low = stated.lower[0].value if stated.lower else -INFINITY
-        return call(binder.op, variable, call("interval", low, stated.upper[0].value if stated.upper else INFINITY), body)
+        return call(
+            binder.op,
+            variable,
+            call("interval", low, stated.upper[0].value if stated.upper else INFINITY),
+            body,
+        )
     return binder

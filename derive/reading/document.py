@@ -85,7 +85,9 @@ class _Document:
         descriptions = [Description(sentence, self.reader) for sentence in section.sentences]
         roles: defaultdict[int, dict[str, list[Term]]] = defaultdict(dict)
         for description in descriptions:
-            roles[description.sentence.paragraph] = description.roles | roles[description.sentence.paragraph]
+            roles[description.sentence.paragraph] = (
+                description.roles | roles[description.sentence.paragraph]
+            )
         denied = -1
         for description, following in zip_longest(descriptions, section.sentences[1:]):
             sentence = description.sentence
@@ -94,7 +96,9 @@ class _Document:
                 told.request = self._request(sentence)
             else:
                 moods = {"goal"} if sentence.in_theorem else set()
-                retracted = following and cues.RETRACTED.search(following.text) and not following.formulas
+                retracted = (
+                    following and cues.RETRACTED.search(following.text) and not following.formulas
+                )
                 moods |= {"denied"} if retracted or denied == sentence.paragraph else set()
                 if "for contradiction" in sentence.text or "to the contrary" in sentence.text:
                     denied = sentence.paragraph
@@ -106,7 +110,9 @@ class _Document:
         assert sentence.comment
         terms = []
         for formula in sentence.formulas:
-            sides = [Side(atoms, self.reader(formula)) for atoms in split(formula.atoms, [","]) if atoms]
+            sides = [
+                Side(atoms, self.reader(formula)) for atoms in split(formula.atoms, [","]) if atoms
+            ]
             terms.append([(self.text[slice(*side.span)], side.raw()) for side in sides])
         return Request(sentence.comment, sentence.text.strip(), terms)
 
@@ -115,8 +121,12 @@ class _Document:
         role: Role = "state"
         aside: set[str] = set()
         supposed = bool(cues.HYPOTHESIS.match(sentence.text))
-        named = [n for found in cues.VARIABLES.findall(sentence.text) for n in PLACEHOLDER.findall(found)]
-        variables = tuple(name_of(member(_root(s))) for n in named for s in description.subjects(int(n)))
+        named = [
+            n for found in cues.VARIABLES.findall(sentence.text) for n in PLACEHOLDER.findall(found)
+        ]
+        variables = tuple(
+            name_of(member(_root(s))) for n in named for s in description.subjects(int(n))
+        )
         optimum = None
         if found := cues.OPTIMISED.search(sentence.text):
             subjects = description.subjects(int(found[1] or found[4]))
@@ -124,11 +134,23 @@ class _Document:
         for number, formula in enumerate(sentence.formulas):
             gap = description.gaps[number]
             joined = number and cues.ONLY_JOINS.fullmatch(gap)
-            if not joined or (role == "case" and gap.strip() == ",") or (formula.display and not sentence.formulas[number - 1].display and "and" not in gap):
+            if (
+                not joined
+                or (role == "case" and gap.strip() == ",")
+                or (
+                    formula.display
+                    and not sentence.formulas[number - 1].display
+                    and "and" not in gap
+                )
+            ):
                 role = _role(gap)
                 if role == "state" and not formula.display and _explains(sentence, number):
                     role, gap = "define", "where"
-                aside = {"aside"} if role in ("define", "case", "assume") and cues.ASIDE.search(gap) else set()
+                aside = (
+                    {"aside"}
+                    if role in ("define", "case", "assume") and cues.ASIDE.search(gap)
+                    else set()
+                )
             supposed &= not cues.ASSERTS.search(gap) or not formula.display
             if role == "state" and supposed and (sentence.in_theorem or not formula.display):
                 role = "assume"
@@ -146,7 +168,11 @@ class _Document:
         beside: defaultdict[Chain | None, list[Term]] = defaultdict(list)
         made: dict[Chain, list[Claim]] = {}
         for place, chain in enumerate(found):
-            own = _role(chain.lead) if chain.lead and not cues.ONLY_JOINS.fullmatch(chain.lead) else role
+            own = (
+                _role(chain.lead)
+                if chain.lead and not cues.ONLY_JOINS.fullmatch(chain.lead)
+                else role
+            )
             own = "conclude" if chain.arrow else own
             premise = place + 1 < len(found) and found[place + 1].arrow is not None
             before = len(told.said.facts)
@@ -171,7 +197,9 @@ class _Document:
                 claim.conditions = tuple(beside[chain])
             told.claims += claims
 
-    def _chain(self, chain: Chain, formula: Formula, role: Role, moods: frozenset[str], told: _Told) -> list[Claim]:
+    def _chain(
+        self, chain: Chain, formula: Formula, role: Role, moods: frozenset[str], told: _Told
+    ) -> list[Claim]:
         reader = self.reader(formula)
         if not chain.signs:
             if formula.display and not chain.beside:
@@ -181,7 +209,13 @@ class _Document:
         tildes = [False, *(sign.sign == r"\sim" for sign in chain.signs)]
         sides = [Side(atoms, reader, law) for atoms, law in zip(chain.sides, tildes, strict=True)]
         previous = None
-        if (not chain.sides[0] or [a.sign for a in chain.sides[0]] == [r"\dots"]) and self.last_side and formula.display and chain.lead.isascii() and len(chain.lead) < 8:
+        if (
+            (not chain.sides[0] or [a.sign for a in chain.sides[0]] == [r"\dots"])
+            and self.last_side
+            and formula.display
+            and chain.lead.isascii()
+            and len(chain.lead) < 8
+        ):
             sides[0], previous = self.last_side, self.last_claim
             moods |= {"resumed"}  # after prose, which may have picked out a part
         moods |= _moods(chain.remarks)
@@ -190,39 +224,73 @@ class _Document:
             if sign.sign not in _CLAIMED or not left.atoms:
                 previous = None
                 continue
-            claim = Claim(_meaning(sign), (sign.start, sign.end), left, right, role, moods, previous, told.sentence.paragraph, formula.display)
+            claim = Claim(
+                _meaning(sign),
+                (sign.start, sign.end),
+                left,
+                right,
+                role,
+                moods,
+                previous,
+                told.sentence.paragraph,
+                formula.display,
+            )
             claim.arrow = chain.arrow.sign if chain.arrow and not claims else ""
             if previous:
                 previous.following = claim
             claims.append(previous := claim)
             if left.problem or right.problem:
-                told.said.tied |= {a.text for side in (left, right) for a in walk(side.atoms) if a.kind == "letter"} if not claim.previous else set()
+                told.said.tied |= (
+                    {
+                        a.text
+                        for side in (left, right)
+                        for a in walk(side.atoms)
+                        if a.kind == "letter"
+                    }
+                    if not claim.previous
+                    else set()
+                )
         if formula.display and not chain.beside:
             self.last_side, self.last_claim = sides[-1], previous
         return claims
 
     def _passage(self, level: int, told: list[_Told], declared: Declared) -> Passage:
-        passage = Passage(level, self.english, self.key_words, redeclared={name for name, _ in declared.elements})
+        passage = Passage(
+            level, self.english, self.key_words, redeclared={name for name, _ in declared.elements}
+        )
         facts = [fact for one in told for fact in (*one.said.facts, *one.passing)]
         claims = [claim for one in told for claim in one.claims]
         others = [use for one in told for use in (*one.said.uses, *one.loose)]
         others += [term for one in told for group in one.said.independence for term in group]
-        others += [t for one in told if one.request for terms in one.request.terms for _, t in terms if t]
+        others += [
+            t for one in told if one.request for terms in one.request.terms for _, t in terms if t
+        ]
         links = {claim: _link(claim) for claim in claims}
-        formulas = [*links.values(), *facts, *others, *(c for claim in claims for c in claim.conditions)]
+        formulas = [
+            *links.values(),
+            *facts,
+            *others,
+            *(c for claim in claims for c in claim.conditions),
+        ]
         shapes = Shapes(formulas, declared, self.inherited, self.habits)
         self.inherited.update(shapes.found)
         self.stated |= {name for (name, _), of in declared.elements.items() if SOME not in of}
         passage.declared = set(self.stated)
-        passage.symbols = {s.name: s for view in shapes.found.elements for s in [shapes.symbol(view)]}
+        passage.symbols = {
+            s.name: s for view in shapes.found.elements for s in [shapes.symbol(view)]
+        }
         for claim, link in links.items():
             claim.shapes = shapes
             if not _well_shaped(shapes.typed(link)):
-                own = Declared({v: declared.elements[v] for v in views_in(link) if v in declared.elements})
+                own = Declared(
+                    {v: declared.elements[v] for v in views_in(link) if v in declared.elements}
+                )
                 local = Shapes([link], own, Declared(), self.habits)
                 claim.shapes = local if _well_shaped(local.typed(link)) else shapes
             claim.conditions = tuple(map(claim.shapes.typed, claim.conditions))
-        constrained = {one.sentence.paragraph for one in told if cues.CONSTRAINED.search(one.sentence.text)}
+        constrained = {
+            one.sentence.paragraph for one in told if cues.CONSTRAINED.search(one.sentence.text)
+        }
         for one in told:
             passage.introduced |= one.said.introduced
             passage.tied |= one.said.tied
@@ -237,8 +305,15 @@ class _Document:
             sides = [claim.right] if claim.previous else [claim.left, claim.right]
             passage.expressions += [(head, term) for side in sides if (term := claim.term(side))]
         passage.transposed = {name for one in told for name in one.said.unsymmetric}
-        passage.transposed |= {name_of(part.args[0]) for f in formulas for part in subterms(f) if part.op == "T"}
-        events = [shapes.typed(part.args[0]) for f in formulas for part in subterms(f) if part.op == "event"]
+        passage.transposed |= {
+            name_of(part.args[0]) for f in formulas for part in subterms(f) if part.op == "T"
+        }
+        events = [
+            shapes.typed(part.args[0])
+            for f in formulas
+            for part in subterms(f)
+            if part.op == "event"
+        ]
         passage.items[:0] = randomness(passage, [shapes.typed(f) for f in formulas], events)
         return passage
 
@@ -254,20 +329,28 @@ def _items(told: _Told, shapes: Shapes) -> Iterator[Fact | Claim | Request]:
                 yield from (Fact(f, start, sentence.paragraph, passing) for f in general(typed))
     yield from sorted(told.claims, key=lambda claim: "aside" not in claim.opening.moods)
     if request := told.request:
-        terms = [[(text, raw and shapes.typed(raw)) for text, raw in group] for group in request.terms]
+        terms = [
+            [(text, raw and shapes.typed(raw)) for text, raw in group] for group in request.terms
+        ]
         yield request._replace(terms=terms)
 
 
 def _explains(sentence: Sentence, number: int) -> bool:
     """Whether a formula stands in a clause that explains the display before it."""
-    opening = next((n for n in range(number, max(0, number - 3), -1) if sentence.formulas[n - 1].display), None)
+    opening = next(
+        (n for n in range(number, max(0, number - 3), -1) if sentence.formulas[n - 1].display), None
+    )
     clause = opening is not None and cues.EXPLAINS.match(sentence.gaps[opening])
-    listed = sentence.gaps[number].endswith("and ") and any("where" in gap for gap in sentence.gaps[max(0, number - 2) : number])
+    listed = sentence.gaps[number].endswith("and ") and any(
+        "where" in gap for gap in sentence.gaps[max(0, number - 2) : number]
+    )
     return bool(clause and opening == number) or listed
 
 
 def _role(words: str) -> Role:
-    found = [(match.end(), role) for role, cue in cues.ROLES.items() for match in cue.finditer(words)]
+    found = [
+        (match.end(), role) for role, cue in cues.ROLES.items() for match in cue.finditer(words)
+    ]
     return max(found)[1] if found else "state"
 
 
@@ -289,7 +372,12 @@ def _root(term: Term) -> Term:
 
 
 def _condition(reader: Reader, chain: Chain) -> list[Term]:
-    atoms = [atom for side, sign in zip(chain.sides, [*chain.signs, None], strict=True) for atom in (*side, sign) if atom]
+    atoms = [
+        atom
+        for side, sign in zip(chain.sides, [*chain.signs, None], strict=True)
+        for atom in (*side, sign)
+        if atom
+    ]
     try:
         return [probability.event(reader, atoms)] if chain.signs else []
     except Unreadable:
@@ -299,9 +387,13 @@ def _condition(reader: Reader, chain: Chain) -> list[Term]:
 def _link(claim: Claim) -> Term:
     left, right = claim.left.raw() or ZERO, claim.right.raw() or ZERO
     if left.op == right.op and left.op in DISTRIBUTIONS:
-        return call("tuple", *(call("=", *pair) for pair in zip(left.args, right.args, strict=True)))
+        return call(
+            "tuple", *(call("=", *pair) for pair in zip(left.args, right.args, strict=True))
+        )
     if right.op in DISTRIBUTIONS:
-        value = left.args[1].args[0].args[1] if left.op == "conditional" and left.args[1].args else left
+        value = (
+            left.args[1].args[0].args[1] if left.op == "conditional" and left.args[1].args else left
+        )
         return call("tuple", left, call("~", value, right))
     return call("=" if claim.sign != r"\sim" else "tuple", left, right)
 
@@ -316,7 +408,11 @@ def _well_shaped(term: Term) -> bool:
 
 def _contradicts(new: Declared, old: Declared) -> bool:
     return any(
-        view in old.elements and (len(of) != len(old.elements[view]) or (of != old.elements[view] and SOME not in of + old.elements[view]))
+        view in old.elements
+        and (
+            len(of) != len(old.elements[view])
+            or (of != old.elements[view] and SOME not in of + old.elements[view])
+        )
         for view, of in new.elements.items()
         if SOME not in of
     )

@@ -74,7 +74,12 @@ def _progression(binder: str, numbers: list[Term], last: Term, index: Sym) -> Te
     multiple, own_shift = _offset(last)
     if own_shift != shift or multiple.op != "mul" or multiple.args[0] != Num(step):
         return None
-    return call(binder, index, call("range", 1, Call("mul", multiple.args[1:]) if multiple.args[2:] else multiple.args[1]), step * index + shift)
+    return call(
+        binder,
+        index,
+        call("range", 1, Call("mul", multiple.args[1:]) if multiple.args[2:] else multiple.args[1]),
+        step * index + shift,
+    )
 
 
 def _generalise(first: Term, last: Term, index: Sym, ends: list[tuple[Term, Term]]) -> Term:
@@ -85,7 +90,12 @@ def _generalise(first: Term, last: Term, index: Sym, ends: list[tuple[Term, Term
     if alike and not (_offset(first)[0] != first and _is_whole(first) and _is_whole(last)):
         parts = zip(first.args, last.args, strict=True)
         return Call(first.op, tuple(_generalise(a, b, index, ends) for a, b in parts))
-    if not (_is_whole(first) and _is_whole(last)) or isinstance(first, Sym) and isinstance(last, Sym) and len(first.name + last.name) > 2:
+    if (
+        not (_is_whole(first) and _is_whole(last))
+        or isinstance(first, Sym)
+        and isinstance(last, Sym)
+        and len(first.name + last.name) > 2
+    ):
         raise Unreadable("the dots follow no pattern")
     ends.append((first, last))
     (base, shift), (own_base, own_shift) = _offset(ends[0][0]), _offset(first)
@@ -95,11 +105,14 @@ def _generalise(first: Term, last: Term, index: Sym, ends: list[tuple[Term, Term
 
 
 def _is_whole(term: Term) -> bool:
-    return isinstance(term, Num | Sym) or (term.op in ("add", "neg") and all(map(_is_whole, term.args)))
+    return isinstance(term, Num | Sym) or (
+        term.op in ("add", "neg") and all(map(_is_whole, term.args))
+    )
 
 
 def _shifted(a: Term, b: Term) -> bool:
     """Whether two neighbours differ only in their numbers."""
+
     def blank(term: Term) -> Term:
         return Num(0) if isinstance(term, Num) else term
 
@@ -115,7 +128,12 @@ def _offset(term: Term) -> tuple[Term, Fraction]:
     if term.op != "add":
         return term, Fraction()
     parts = [_offset(part) for part in term.args]
-    rest = [p for base, _ in parts if base != Num(0) for p in (base.args if base.op == "add" else [base])]
+    rest = [
+        p
+        for base, _ in parts
+        if base != Num(0)
+        for p in (base.args if base.op == "add" else [base])
+    ]
     base = Call("add", tuple(rest)) if len(rest) > 1 else rest[0] if rest else Num(0)
     return base, sum((shift for _, shift in parts), Fraction())
 

@@ -62,7 +62,10 @@ class Reader:
 
     def whole(self, atoms: Atoms, is_law: bool) -> Term:
         """One side of a relation."""
-        special = atoms and (probability.distribution(self, atoms, by_itself=not is_law) or probability.membership(self, atoms))
+        special = atoms and (
+            probability.distribution(self, atoms, by_itself=not is_law)
+            or probability.membership(self, atoms)
+        )
         term = special or self.expression(atoms)
         if any(part == DOTS for part in subterms(term)):
             raise Unreadable("the dots have too few neighbours")
@@ -111,7 +114,13 @@ class Reader:
         joiner = "mul"
         while place < len(atoms) and atoms[place].sign not in ADDITIVE:
             sign = atoms[place].sign
-            if sign == r"\dots" and factors and atoms[place - 1].kind != "sign" and atoms[place + 1 :][:1] and atoms[place + 1].sign in ADDITIVE:
+            if (
+                sign == r"\dots"
+                and factors
+                and atoms[place - 1].kind != "sign"
+                and atoms[place + 1 :][:1]
+                and atoms[place + 1].sign in ADDITIVE
+            ):
                 break  # `a - b ... - z` lacks a sign
             if sign == "/" and factors:
                 top = self._joined(joiner, factors, (start, atoms[place - 1].end))
@@ -124,7 +133,9 @@ class Reader:
                 elif MULTIPLYING[sign] != "mul":
                     right, place = self._signed(atoms, place + 1)
                     left = self._joined(joiner, factors, (start, start))
-                    factors = [call(MULTIPLYING[sign], left, right, span=(start, atoms[place - 1].end))]
+                    factors = [
+                        call(MULTIPLYING[sign], left, right, span=(start, atoms[place - 1].end))
+                    ]
                 else:
                     joiner, place = ("dot" if sign == r"\cdot" else "mul"), place + 1
             elif sign == "|" and atoms[place].sub and factors:
@@ -141,7 +152,12 @@ class Reader:
         factors = self.fill("product", factors)
         if len(factors) == 1:
             return factors[0]
-        if [f.op for f in factors] == ["", "div"] and not any(map(free_symbols, factors)) and all(isinstance(t, Num) for t in (factors[0], *factors[1].args)) and op == "mul":
+        if (
+            [f.op for f in factors] == ["", "div"]
+            and not any(map(free_symbols, factors))
+            and all(isinstance(t, Num) for t in (factors[0], *factors[1].args))
+            and op == "mul"
+        ):
             op = "add" if self.choose("a whole number before a fraction is a mixed number") else op
         return Call(op if len(factors) == 2 else "mul", tuple(factors), span)
 
@@ -219,7 +235,12 @@ class Reader:
             return call(_ENCLOSURES[atom.text], self.expression(inner))
         if atom.text == r"\|\|":
             return functions.norm(self, atom)
-        if atom.text == r"\{\}" and atom.sub and atom.sup and len(limits := split(atom.sub, ["="])) == 2:
+        if (
+            atom.text == r"\{\}"
+            and atom.sub
+            and atom.sup
+            and len(limits := split(atom.sub, ["="])) == 2
+        ):
             index, first, last = map(self.expression, (*limits, atom.sup))
             return call("array", index, call("range", first, last), self.items(inner)[0])
         if atom.text == r"\langle\rangle" and len(pair := self.items(inner)) == 2:
@@ -236,7 +257,10 @@ class Reader:
     def _cases(self, table: Atom) -> Term:
         pairs: list[Term] = []
         for row in table.parts:
-            cut = next((n for n, a in enumerate(row) if n and (a.sign in ("&", ",") or a.kind == "text")), len(row))
+            cut = next(
+                (n for n, a in enumerate(row) if n and (a.sign in ("&", ",") or a.kind == "text")),
+                len(row),
+            )
             value = [atom for atom in row[:cut] if atom.sign not in ("&", r"\quad", ".")]
             test = [a for a in row[cut:] if a.sign not in ("&", r"\quad", ".", ";")]
             stated = any(atom.kind == "sign" and atom.sign != "," for atom in test)
@@ -245,7 +269,10 @@ class Reader:
 
     def _matrix(self, table: Atom) -> Term:
         grid = [
-            [self.expression([a for a in cell if a.sign not in (",", r"\quad")]) for cell in split(row, ["&"])]
+            [
+                self.expression([a for a in cell if a.sign not in (",", r"\quad")])
+                for cell in split(row, ["&"])
+            ]
             for row in table.parts
         ]
         if not grid:
@@ -260,12 +287,19 @@ class Reader:
         if term.op == "array" and atom.text == r"\{\}":
             return term
         if atom.sub and atom.text != r"\|\|":
-            if atom.kind == "group" and any(a.sign == "=" for a in atom.sub) or (atom.sup and atom.text == "[]"):
+            if (
+                atom.kind == "group"
+                and any(a.sign == "=" for a in atom.sub)
+                or (atom.sup and atom.text == "[]")
+            ):
                 return calculus.evaluated(self, term, atom).at(span)
             indices = functions.entry_indices(atom)
             term = call("index", term, *map(self.expression, indices), span=span)
         if atom.primes:
-            before_a_factor = re.match(r"\s*(?:[A-Za-z(]|\\(?!right|end|[,;\\]|q?quad|[lg]e))", self.text[atom.end : atom.end + 20])
+            before_a_factor = re.match(
+                r"\s*(?:[A-Za-z(]|\\(?!right|end|[,;\\]|q?quad|[lg]e))",
+                self.text[atom.end : atom.end + 20],
+            )
             if not self.vocabulary.prime_transposes and not before_a_factor:
                 raise Unreadable("a prime on a bracket is not read")
             term = call("T", term, span=span)
@@ -277,19 +311,31 @@ class Reader:
             if len(sup) == 1:
                 plain = last.kind == "letter" and "T" in self.vocabulary.values
                 return call("T", base, *([Sym("T")] if plain else []), span=span)
-            if spell(sup[:-1]) in ("-", "-1") and (last.kind != "letter" or "T" not in self.operands):
-                return call("T", base ** -ONE, span=span)
+            if spell(sup[:-1]) in ("-", "-1") and (
+                last.kind != "letter" or "T" not in self.operands
+            ):
+                return call("T", base**-ONE, span=span)
         return call("pow", base, self.expression(sup), span=span)
 
     def _symbol_or_call(self, atoms: Atoms, place: int) -> Read:
         atom = unwrap(atoms[place])
         after = atoms[place + 1] if place + 1 < len(atoms) else None
         if after and self.is_call(atom, after):
-            return self.scripted(functions.application(self, atom, after), after, atom.start), place + 2
+            return self.scripted(
+                functions.application(self, atom, after), after, atom.start
+            ), place + 2
         if atom.sub is None and not atom.primes and not atom.bold:
             named = letter(atom) == "e" and "e" in self.vocabulary.defined
-            if letter(atom) == "e" and not upper_index(atom) and (not named or self.choose("$e$ is Euler's number")):
-                if atom.kind == "word" or (atom.sup and atom.sup[-1].text not in TRANSPOSES) or self._is_euler():
+            if (
+                letter(atom) == "e"
+                and not upper_index(atom)
+                and (not named or self.choose("$e$ is Euler's number"))
+            ):
+                if (
+                    atom.kind == "word"
+                    or (atom.sup and atom.sup[-1].text not in TRANSPOSES)
+                    or self._is_euler()
+                ):
                     power = self.expression(atom.sup) if atom.sup else ONE
                     return call("exp", power, span=(atom.start, atom.end)), place + 1
             if atom.text == r"\pi" and self._is_pi(atoms, place):
@@ -310,20 +356,32 @@ class Reader:
         name, inner = stem(head), group.parts[0]
         if has_separators(group):
             return not any(a.sign == r"\dots" for a in inner) or group.sup is None
-        if head.sup and spell(head.sup) != "-1" and not _is_mark(head.sup) and not upper_index(head):
-            squared = spell(head.sup) == "2" and len(inner) == 1 and name in self.vocabulary.functions
+        if (
+            head.sup
+            and spell(head.sup) != "-1"
+            and not _is_mark(head.sup)
+            and not upper_index(head)
+        ):
+            squared = (
+                spell(head.sup) == "2" and len(inner) == 1 and name in self.vocabulary.functions
+            )
             return squared and name not in self.operands
         if group.sup and group.sup[-1].text in TRANSPOSES and name not in self.vocabulary.functions:
             return False
         if head.primes and self.vocabulary.prime_transposes and name not in ("f", "g", "h"):
             return False
-        known, value = name in self.vocabulary.functions, name in self.operands and not head.sub and head.kind != "word"
+        known, value = (
+            name in self.vocabulary.functions,
+            name in self.operands and not head.sub and head.kind != "word",
+        )
         if len(inner) == 1 and inner[0].kind != "group" and not head.sup:
             return known or not value
         if any(is_symbol(atom) and stem(unwrap(atom)) == name for atom in inner) and value:
             return False
         if known and (value or name in self.vocabulary.values or group.text == "[]"):
-            return (value or group.text == "[]") == self.choose("brackets after a letter are read the other way")
+            return (value or group.text == "[]") == self.choose(
+                "brackets after a letter are read the other way"
+            )
         unused = name not in self.vocabulary.values and not head.sub
         return known or (unused and group.text == "()" and (head.kind == "word" or name in "fgh"))
 
@@ -339,12 +397,18 @@ class Reader:
             mark, sup = spell(sup), None
         transposed = atom.primes == 1 and self.vocabulary.prime_transposes and not as_function
         primes = "" if transposed or as_function else "'" * atom.primes
-        if atom.bold and (base, bool(atom.sub or upper)) in self.vocabulary.two_weights and not self.choose("bold is dropped by accident"):
+        if (
+            atom.bold
+            and (base, bool(atom.sub or upper)) in self.vocabulary.two_weights
+            and not self.choose("bold is dropped by accident")
+        ):
             base = rf"\boldsymbol{{{base}}}"
         name = base + primes + script("_", label) + script("^", mark)
         span = (atom.start, atom.end)
         unraised = (atom.start, self._before_power(atom) if sup else atom.end)
-        term: Term = Sym(name, span=(atom.start, atom.core_end) if parts and name == base else unraised)
+        term: Term = Sym(
+            name, span=(atom.start, atom.core_end) if parts and name == base else unraised
+        )
         if parts:
             term = call("index", term, *map(self.expression, parts), span=unraised)
         if atom.bold:
@@ -360,9 +424,13 @@ class Reader:
 
 
 def _is_mark(sup: Atoms) -> bool:
-    if spell(sup) in _MARKS or (len(sup) == 1 and sup[0].text == "()" and spell(sup)[1:-1].isdigit()):
+    if spell(sup) in _MARKS or (
+        len(sup) == 1 and sup[0].text == "()" and spell(sup)[1:-1].isdigit()
+    ):
         return True
-    return all(atom.kind in ("word", "text") and atom.text not in TRANSPOSES for atom in sup) or spell(sup) in ("new", "old")
+    return all(
+        atom.kind in ("word", "text") and atom.text not in TRANSPOSES for atom in sup
+    ) or spell(sup) in ("new", "old")
 
 
 def _commas_around_dots(atoms: Atoms) -> Atoms:

@@ -49,10 +49,20 @@ def from_factors(scope: Scope, term: Term, parents_given: bool = False) -> Term 
     if len(set(labels(of))) > 1 and not _are_one_model(scope, known):
         return None
     product = _product([factor.density for factor in known.values()])
-    for name, parent in {n: s for factor in known.values() for n, s in factor.parents.items()}.items():
+    for name, parent in {
+        n: s for factor in known.values() for n, s in factor.parents.items()
+    }.items():
         outcome = call("outcome", Label(parent.name), parent)
-        if name not in present and not parents_given and (prior := _factor(scope, label, outcome, present)):
-            if evidence or any(_factor(scope, label, call("outcome", Label(s.name), s), {}) for n, s in prior.parents.items() if n not in present):
+        if (
+            name not in present
+            and not parents_given
+            and (prior := _factor(scope, label, outcome, present))
+        ):
+            if evidence or any(
+                _factor(scope, label, call("outcome", Label(s.name), s), {})
+                for n, s in prior.parents.items()
+                if n not in present
+            ):
                 return None
             product = call("integral", parent, SUPPORT, product * prior.density)
     if not evidence:
@@ -79,8 +89,15 @@ def _symbol_name(scope: Scope, outcome: Term) -> str:
 def _may_inform(scope: Scope, outcome: Term, of: Term) -> bool:
     name = _symbol_name(scope, outcome)
     others = {_symbol_name(scope, other) for other in of.args}
-    apart = any(f.proposition.op == "independent" and others <= free_symbols(f.proposition).keys() for f in scope.about([name]))
-    parameter = not scope.is_random(name) and any(name in free_symbols(f.proposition) for f in scope.about([name]) if f.proposition.op in ("~", "forall"))
+    apart = any(
+        f.proposition.op == "independent" and others <= free_symbols(f.proposition).keys()
+        for f in scope.about([name])
+    )
+    parameter = not scope.is_random(name) and any(
+        name in free_symbols(f.proposition)
+        for f in scope.about([name])
+        if f.proposition.op in ("~", "forall")
+    )
     return not (apart or parameter or name.lower() == "m")  # m names the model
 
 
@@ -89,7 +106,9 @@ def _are_one_model(scope: Scope, known: dict[Term, _Factor]) -> bool:
     names = {outcome: labels(call("tuple", outcome))[0] for outcome in known}
     parents = {name for factor in known.values() for name in factor.parents}
     return all(
-        names[outcome] in parents or not factor.parents.keys().isdisjoint(names.values()) or scope.has(_symbol_name(scope, outcome), "independent")
+        names[outcome] in parents
+        or not factor.parents.keys().isdisjoint(names.values())
+        or scope.has(_symbol_name(scope, outcome), "independent")
         for outcome, factor in known.items()
     )
 
@@ -120,15 +139,24 @@ def _from_law(scope: Scope, outcome: Term, present: dict[str, Term]) -> _Factor 
     if (law := scope.law(label)) is None:
         return None
     own = [name_of(index) for index in law.variable.args[1:]]
-    parents = {name.lower(): s for name, s in free_symbols(law.distribution).items() if name not in own}
+    parents = {
+        name.lower(): s for name, s in free_symbols(law.distribution).items() if name not in own
+    }
     values = {
         s.name: present[name].args[1]
         for name, s in parents.items()
-        if name in present and present[name] is not outcome and len(present[name].args) == 2 and shape(present[name].args[1]) == s.shape
+        if name in present
+        and present[name] is not outcome
+        and len(present[name].args) == 2
+        and shape(present[name].args[1]) == s.shape
     }
     if len(own) == 1 and not indices and len(shape(value)) > len(shape(law.variable)):
         index, members = _members(value, law.distribution)
-        one = call("density", substitute(law.distribution, values | {own[0]: index}), call("index", value, index))
+        one = call(
+            "density",
+            substitute(law.distribution, values | {own[0]: index}),
+            call("index", value, index),
+        )
         return _Factor(call("product", index, members, one), parents)
     if len(shape(value)) != len(shape(law.variable)):
         return None
@@ -136,16 +164,26 @@ def _from_law(scope: Scope, outcome: Term, present: dict[str, Term]) -> _Factor 
     return _Factor(call("density", substitute(law.distribution, values), value), parents)
 
 
-def _from_formula(scope: Scope, label: Term, outcome: Term, present: dict[str, Term]) -> _Factor | None:
+def _from_formula(
+    scope: Scope, label: Term, outcome: Term, present: dict[str, Term]
+) -> _Factor | None:
     """The first density that the note wrote out for this variable."""
     name = labels(call("tuple", outcome))
     for rule in scope.definitions.of(label):
         head = rule.head
         written = not any(part.op == "conditional" for part in subterms(rule.body))
-        if head.op != "conditional" or labels(head.args[1]) != name or not written or rule.standing == "refuted" or rule.passage != scope.number:
+        if (
+            head.op != "conditional"
+            or labels(head.args[1]) != name
+            or not written
+            or rule.standing == "refuted"
+            or rule.passage != scope.number
+        ):
             continue
         given = dict(zip(labels(head.args[2]), head.args[2].args, strict=True))
-        parents = {n: s for n, o in given.items() for s in list(free_symbols(o.args[1]).values())[:1]}
+        parents = {
+            n: s for n, o in given.items() for s in list(free_symbols(o.args[1]).values())[:1]
+        }
         conditions = Call("tuple", tuple(present.get(n, o) for n, o in given.items()))
         value, general = outcome.args[1], head.args[1].args[0].args[1]
         if len(shape(value)) == len(shape(general)):
@@ -153,5 +191,13 @@ def _from_formula(scope: Scope, label: Term, outcome: Term, present: dict[str, T
         if len(shape(value)) == len(shape(general)) + 1 and len(outcome.args) == 2:
             index, members = _members(value, rule.body)
             one = call("outcome", outcome.args[0], call("index", value, index), index)
-            return _Factor(call("product", index, members, call("conditional", label, call("tuple", one), conditions)), parents)
+            return _Factor(
+                call(
+                    "product",
+                    index,
+                    members,
+                    call("conditional", label, call("tuple", one), conditions),
+                ),
+                parents,
+            )
     return None

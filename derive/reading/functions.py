@@ -56,7 +56,10 @@ OPERATORS: dict[str, Callable[..., Term]] = {
 }
 _NUMBER_READINGS: dict[str, tuple[str, Callable[..., Term]]] = {  # of a plain number
     "log": ("the logarithm is to base 10", lambda x: call("log", x) / call("log", 10)),
-    **{name: ("angles are in degrees", lambda x, op=name: call(op, x * PI / 180)) for name in ("sin", "cos", "tan")},
+    **{
+        name: ("angles are in degrees", lambda x, op=name: call(op, x * PI / 180))
+        for name in ("sin", "cos", "tan")
+    },
 }
 INVERSES = {"erf": "erfinv", "sin": "arcsin", "cos": "arccos", "tan": "arctan"}
 
@@ -93,7 +96,11 @@ def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
         return call("indicator", probability.event(reader, atom.parts[0]), span=span), place + 1
     if special := _special_symbol(reader, atom, name, after):
         return reader.scripted(special.at(span), replace(atom, sub=None)), place + 1
-    if after and after.text in ("()", "[]", r"\{\}") and (known := _known_call(reader, atom, after)):
+    if (
+        after
+        and after.text in ("()", "[]", r"\{\}")
+        and (known := _known_call(reader, atom, after))
+    ):
         return reader.scripted(known.at((atom.start, after.core_end)), after, atom.start), place + 2
     return None
 
@@ -113,13 +120,22 @@ def _operator(reader: Reader, atoms: Atoms, place: int) -> Read:
         build, power = _op(INVERSES[atom.text]), None
     group = atoms[place + 1] if place + 1 < len(atoms) else None
     outer = None
-    if group and (is_bracket(group) or (group.kind == "group" and not group.text)) and _ends_argument(reader, atoms, place + 1):
+    if (
+        group
+        and (is_bracket(group) or (group.kind == "group" and not group.text))
+        and _ends_argument(reader, atoms, place + 1)
+    ):
         listed = atom.text == "diag" and has_separators(group)
         argument = reader.factor([group], 0)[0] if listed else reader.expression(group.parts[0])
         outer, place = group, place + 2
     else:
         argument, place = reader.tight_product(atoms, place + 1, "a function takes one factor only")
-    if isinstance(argument, Num) and argument.value >= 10 and atom.text in _NUMBER_READINGS and not atom.sub:
+    if (
+        isinstance(argument, Num)
+        and argument.value >= 10
+        and atom.text in _NUMBER_READINGS
+        and not atom.sub
+    ):
         reading, other = _NUMBER_READINGS[atom.text]
         build = other if reader.choose(reading) else build
     span = (atom.start, outer.core_end if outer else atoms[place - 1].end)
@@ -143,8 +159,12 @@ def _ends_argument(reader: Reader, atoms: Atoms, place: int) -> bool:
     if after and after.sign == "!":
         return False
     if not group.bare:
-        return (name not in ("log", "ln")) != reader.choose("a power stands on the other side of a function")
-    goes_on = name in ("log", "ln") and after and after.kind != "sign" and not opens_an_operator(after)
+        return (name not in ("log", "ln")) != reader.choose(
+            "a power stands on the other side of a function"
+        )
+    goes_on = (
+        name in ("log", "ln") and after and after.kind != "sign" and not opens_an_operator(after)
+    )
     return not (goes_on and reader.choose("a logarithm reaches past its bracket"))
 
 
@@ -160,7 +180,12 @@ def _special_symbol(reader: Reader, atom: Atom, name: str, after: Atom | None) -
     if name == r"\delta" and len(parts) == 2 and all(map(could_be_index, parts)):
         if r"\delta" not in vocabulary.defined and (None, None) in vocabulary.patterns[r"\delta"]:
             return call("indicator", call("=", *map(reader.expression, parts)))
-    if name != "I" or atom.primes or (atom.kind == "word" and not atom.sub) or "I" in vocabulary.defined:
+    if (
+        name != "I"
+        or atom.primes
+        or (atom.kind == "word" and not atom.sub)
+        or "I" in vocabulary.defined
+    ):
         return None
     called = after is not None and after.text == "()" and not atom.bold
     if called and after and (has_separators(after) or len(after.parts[0]) == 1):
@@ -194,18 +219,30 @@ def _known_call(reader: Reader, head: Atom, group: Atom) -> Term | None:
 def application(reader: Reader, head: Atom, group: Atom) -> Term:
     """f(x), f_i(x), f'(x) or f^{-1}(x). A function's name is braced to keep it from a value's."""
     inverse = bool(head.sup) and spell(head.sup or []) == "-1"
-    parameter = head.sub if head.sub and len(head.sub) == 1 and re.match(r"\\(?:theta|phi|hat)", head.sub[0].text) else None
+    parameter = (
+        head.sub
+        if head.sub and len(head.sub) == 1 and re.match(r"\\(?:theta|phi|hat)", head.sub[0].text)
+        else None
+    )
     named = reader.symbol(replace(head, sub=None) if parameter else head, as_function=True)
     symbol, *indices = named.args or [named]
     assert isinstance(symbol, Sym)
     function = Sym(f"{{{symbol.name}{'^{-1}' * inverse}}}", span=symbol.span)
-    arguments = [*indices, *([reader.expression(parameter)] if parameter else []), *reader.items(group.parts[0])]
+    arguments = [
+        *indices,
+        *([reader.expression(parameter)] if parameter else []),
+        *reader.items(group.parts[0]),
+    ]
     span = (head.start, group.core_end)
     if not head.primes:
         value = call("apply", function, *arguments, span=span)
         return value**2 if spell(head.sup or []) == "2" else value
     *fixed, point = arguments
-    variable = point if isinstance(point, Sym) else fresh(Sym(r"\mathsf{t}"), free_symbols(call("tuple", *fixed)))
+    variable = (
+        point
+        if isinstance(point, Sym)
+        else fresh(Sym(r"\mathsf{t}"), free_symbols(call("tuple", *fixed)))
+    )
     term: Term = call("apply", function, *fixed, variable)
     for _ in range(head.primes):
         term = call("derivative", term, variable)
@@ -247,6 +284,7 @@ def entry_indices(atom: Atom) -> list[Atoms]:
 
 def dotted_matrix(reader: Reader, grid: list[list[Term]]) -> Term:
     """A matrix whose rows, columns or both are abbreviated by dots."""
+
     def array(entries: list[Term]) -> Term:
         filled = reader.fill("array", entries)
         if len(filled) != 1:
@@ -255,5 +293,8 @@ def dotted_matrix(reader: Reader, grid: list[list[Term]]) -> Term:
 
     if len(grid) == 1:
         return call("transpose", array(grid[0]))
-    rows = [DOTS if all(cell == DOTS for cell in row) else row[0] if len(row) == 1 else array(row) for row in grid]
+    rows = [
+        DOTS if all(cell == DOTS for cell in row) else row[0] if len(row) == 1 else array(row)
+        for row in grid
+    ]
     return array(rows)

@@ -51,7 +51,11 @@ _LAW_SHAPES = {
     "categorical": lambda x, p: [(call("norm", p, 2), ONE)],
     "wishart": lambda x, scale, n: [(x, scale), (call("trace", x), n)],
     "inverse_wishart": lambda x, scale, n: [(x, scale), (call("trace", x), n)],
-    "matrix_normal": lambda x, m, u, v: [(x, m), (u * x * v, x), (call("trace", u) * call("trace", v), ONE)],
+    "matrix_normal": lambda x, m, u, v: [
+        (x, m),
+        (u * x * v, x),
+        (call("trace", u) * call("trace", v), ONE),
+    ],
 }
 
 
@@ -77,22 +81,34 @@ class Habits:
 
 
 class Shapes:
-    def __init__(self, formulas: list[Term], declared: Declared, inherited: Declared, habits: Habits):
+    def __init__(
+        self, formulas: list[Term], declared: Declared, inherited: Declared, habits: Habits
+    ):
         self._habits = habits
         self._equal: dict[str, Term] = {}
         self._trail: list[str] = []
         self._typed: dict[View, Sym] = {}
         hints = list(_hints(formulas))
         declared = _rows_as_columns(declared, formulas)
-        views = list(dict.fromkeys([*declared.elements, *declared.axes, *(v for f in formulas for v in views_in(f))]))
+        views = list(
+            dict.fromkeys(
+                [*declared.elements, *declared.axes, *(v for f in formulas for v in views_in(f))]
+            )
+        )
         ranks = self._ranks(views, formulas, hints, declared, inherited)
         self.found = Declared()
         for view in views:
             kept = view in inherited.elements and len(inherited.elements[view]) == len(ranks[view])
             stated = declared.elements.get(view)
-            element = inherited.elements[view] if kept and (stated is None or SOME in stated) else ranks[view]
+            element = (
+                inherited.elements[view]
+                if kept and (stated is None or SOME in stated)
+                else ranks[view]
+            )
             self.found.elements[view] = self._named(element)
-            axes = declared.axes.get(view) or (kept and inherited.axes.get(view)) or (SOME,) * view[1]
+            axes = (
+                declared.axes.get(view) or (kept and inherited.axes.get(view)) or (SOME,) * view[1]
+            )
             self.found.axes[view] = self._named(axes)
         self._classes = self._link(views)
         for name, indices in views:
@@ -109,28 +125,45 @@ class Shapes:
         for table in (self.found.elements, self.found.axes):
             table.update({view: tuple(map(self._final, sizes)) for view, sizes in table.items()})
 
-    def _ranks(self, views: list[View], formulas: list[Term], hints: list[Term], declared: Declared, inherited: Declared) -> dict[View, Shape]:
+    def _ranks(
+        self,
+        views: list[View],
+        formulas: list[Term],
+        hints: list[Term],
+        declared: Declared,
+        inherited: Declared,
+    ) -> dict[View, Shape]:
         """Earlier sections are believed until a formula of this one cannot live with them."""
-        sizes = [size for of in (*declared.elements.values(), *declared.axes.values()) for size in of]
+        sizes = [
+            size for of in (*declared.elements.values(), *declared.axes.values()) for size in of
+        ]
         self._scalars = scalars = surely_scalar([*formulas, call("ones", *sizes)])
         believed = {view: inherited.elements[view] for view in views if view in inherited.elements}
         for last_try in (False, True):
             search = Search(believed | declared.elements, self._habits.bold, scalars)
             misfits = search.settle([*formulas, *hints])
-            doubted = {view for f in misfits if f not in hints for view in views_in(f)} & believed.keys()
+            doubted = {
+                view for f in misfits if f not in hints for view in views_in(f)
+            } & believed.keys()
             if last_try or not doubted:
                 break
             believed = {view: of for view, of in believed.items() if view not in doubted}
         ranks = {view: search.known.get(view, ()) for view in views}
-        deepest = {name: indices + len(ranks[name, indices]) for name, indices in sorted(views) if indices}
+        deepest = {
+            name: indices + len(ranks[name, indices]) for name, indices in sorted(views) if indices
+        }
         for name, indices in views:
-            only_passed = not indices and (name, 0) not in search.known and name not in self._habits.values
+            only_passed = (
+                not indices and (name, 0) not in search.known and name not in self._habits.values
+            )
             if only_passed and name in deepest:
                 ranks[name, 0] = (SOME,) * deepest[name]
         return ranks
 
     def _named(self, sizes: Shape) -> Shape:
-        return tuple(Sym(f"?.{next(self._habits.numbers)}") if size == SOME else size for size in sizes)
+        return tuple(
+            Sym(f"?.{next(self._habits.numbers)}") if size == SOME else size for size in sizes
+        )
 
     def _whole(self, view: View) -> Shape:
         return self.found.axes[view] + self.found.elements[view]
@@ -155,7 +188,11 @@ class Shapes:
                 names[view] = name + "{}" * (len(arrays) - 1)
             if (name, 0) in self._scalars and not self.found.elements.get((name, 0), True):
                 # It may stand in shapes, where it goes by its plain name.
-                names |= {view: names[view] + "{}" if view[1] else name for view in group if len(arrays) > 1}
+                names |= {
+                    view: names[view] + "{}" if view[1] else name
+                    for view in group
+                    if len(arrays) > 1
+                }
         return names
 
     def _try(self, a: Shape, b: Shape) -> bool:
@@ -191,9 +228,13 @@ class Shapes:
         def sized(term: Term) -> Shape:
             if view := view_of(term):
                 return self.found.elements.get(view, ())
-            return raw_shape(term, [sized(arg) for arg in term.args], self._unify) if term.args else ()
+            return (
+                raw_shape(term, [sized(arg) for arg in term.args], self._unify) if term.args else ()
+            )
 
-        if any(self.found.elements.get(view) for view in views_in(formula)) or any(p.op == "identity" for p in subterms(formula)):
+        if any(self.found.elements.get(view) for view in views_in(formula)) or any(
+            p.op == "identity" for p in subterms(formula)
+        ):
             mark = len(self._trail)
             try:
                 sized(formula)
@@ -216,14 +257,20 @@ class Shapes:
         axes: dict[Term, Term] = {}
         for part in parts(formula):
             view = view_of(part)
-            for axis, index in zip(self.found.axes.get(view, ()) if view else (), part.args[1:], strict=False):
+            for axis, index in zip(
+                self.found.axes.get(view, ()) if view else (), part.args[1:], strict=False
+            ):
                 if isinstance(index, Sym):
                     self._unify(axes.setdefault(index, axis), axis)
 
     def _size_identities(self, formulas: list[Term]) -> None:
         """An I whose place gives it no size is the I of the other places."""
-        sizes = [self._resolved(p.args[0]) for f in formulas for p in subterms(f) if p.op == "identity"]
-        loose = [s for s in sizes if isinstance(s, Sym) and s.name[0] == "?" and s.name[1:].isdigit()]
+        sizes = [
+            self._resolved(p.args[0]) for f in formulas for p in subterms(f) if p.op == "identity"
+        ]
+        loose = [
+            s for s in sizes if isinstance(s, Sym) and s.name[0] == "?" and s.name[1:].isdigit()
+        ]
         taken = {self._resolved(size) for of in self.found.elements.values() for size in of}
         loose = [size for size in loose if size not in taken]
         if len(known := set(sizes) - set(loose)) == 1:
@@ -232,10 +279,24 @@ class Shapes:
 
     def _size_by_normaliser(self, formulas: list[Term]) -> None:
         """The power of 2 pi in a Gaussian density names the dimension."""
-        powers = [part.args[1] for f in formulas for part in subterms(f) if part.op == "pow" and PI in part.args[0].args]
-        sizes = {self._resolved(size) for table in (self.found.elements, self.found.axes) for of in table.values() for size in of}
+        powers = [
+            part.args[1]
+            for f in formulas
+            for part in subterms(f)
+            if part.op == "pow" and PI in part.args[0].args
+        ]
+        sizes = {
+            self._resolved(size)
+            for table in (self.found.elements, self.found.axes)
+            for of in table.values()
+            for size in of
+        }
         named = {symbol for power in powers for symbol in free_symbols(power).values()} - sizes
-        squares = {self._resolved(of[0]) for of in self.found.elements.values() if len(of) == 2 and self._resolved(of[0]) == self._resolved(of[1])}
+        squares = {
+            self._resolved(of[0])
+            for of in self.found.elements.values()
+            if len(of) == 2 and self._resolved(of[0]) == self._resolved(of[1])
+        }
         unnamed = [size for size in squares if name_of(size).startswith("?")]
         if len(named) == len(unnamed) == 1:
             self._unify(unnamed[0], *named)
@@ -281,7 +342,9 @@ def _is_jacobian(derivative: Term) -> bool:
 # Whether a derivative is transposed. Unless the note says so, one in a square matrix is not.
 _LAYOUTS: dict[str, Callable[[Term], bool]] = {
     "other layout": lambda derivative: not _in_a_square_matrix(derivative),
-    "numerator layout": lambda derivative: derivative.op == "derivative" and not shape(derivative.args[0]),
+    "numerator layout": lambda derivative: (
+        derivative.op == "derivative" and not shape(derivative.args[0])
+    ),
     "denominator layout": _is_jacobian,
 }
 # Each with the operator that stands in for it while its arguments are ill shaped.
@@ -298,7 +361,9 @@ def _settled(term: Term) -> Term:
         return Call(_WAITING[term.op], term.args[:1] if term.op == "T" else term.args, term.span)
     match term.op, ranks:
         case "bars", [rank]:
-            settled: Term = call("norm", first, 2) if rank == 1 else call("det" if rank else "abs", first)
+            settled: Term = (
+                call("norm", first, 2) if rank == 1 else call("det" if rank else "abs", first)
+            )
         case "T", [0, _] if not any(isinstance(p, Sym) and p.shape for p in parts(first)):
             settled = call("pow", first, rest[0])
         case "T" | "transpose", [rank, *_]:
@@ -307,15 +372,22 @@ def _settled(term: Term) -> Term:
             settled = call("mul", first.T if ranks == [1, 1] else first, rest[0])
         case "diag", [2]:
             settled = call("diag", call("diagonal", first))
-        case "array", _ if rest[1].op == "index" and rest[1].args[1:] == (first,) and rest[0].args[0] == ONE:
+        case "array", _ if (
+            rest[1].op == "index" and rest[1].args[1:] == (first,) and rest[0].args[0] == ONE
+        ):
             family = rest[1].args[0]
             return family.at(term.span) if same_size(shape(family)[0], rest[0].args[1]) else term
         case "softmax", [1]:
             index = fresh(Sym("j"), free_symbols(term))
-            members, weight = call("range", 1, shape(first)[0]), call("exp", call("index", first, index))
+            members, weight = (
+                call("range", 1, shape(first)[0]),
+                call("exp", call("index", first, index)),
+            )
             settled = call("array", index, members, weight / call("sum", index, members, weight))
         case "softmax", _:
-            settled = call("apply", Sym(r"{\mathrm{softmax}}", shape(first) if ranks[0] < 2 else ()), first)
+            settled = call(
+                "apply", Sym(r"{\mathrm{softmax}}", shape(first) if ranks[0] < 2 else ()), first
+            )
         case layout, _ if layout in _LAYOUTS:
             settled = first.T if ranks[0] and _LAYOUTS[layout](first) else first
         case "event", _:
@@ -323,10 +395,18 @@ def _settled(term: Term) -> Term:
         case "binomial", [0, 1]:
             index = fresh(Sym("j"), free_symbols(term))
             counts = call("factorial", call("index", rest[0], index))
-            settled = call("factorial", first) / call("product", index, call("range", 1, shape(rest[0])[0]), counts)
+            settled = call("factorial", first) / call(
+                "product", index, call("range", 1, shape(rest[0])[0]), counts
+            )
         case "add", _ if set(ranks) == {0, 1}:  # a number is added to each entry
             ones = call("ones", *shape(term.args[ranks.index(1)]))
-            settled = call("add", *(arg if rank or arg == ZERO else (arg * ones).at(arg.span) for arg, rank in zip(term.args, ranks, strict=True)))
+            settled = call(
+                "add",
+                *(
+                    arg if rank or arg == ZERO else (arg * ones).at(arg.span)
+                    for arg, rank in zip(term.args, ranks, strict=True)
+                ),
+            )
         case "tied", [2]:
             settled = call("add", 2 * first, -call("diag", call("diagonal", first)))
         case "list" | "tied", _:
@@ -340,8 +420,15 @@ def _rows_as_columns(declared: Declared, formulas: list[Term]) -> Declared:
     """A row that is only ever used entry by entry is a plain list."""
     rows = {view for view, of in declared.elements.items() if of[:1] == (ONE,)}
     for formula in formulas if rows else ():
-        rows -= {view_of(arg) for part in subterms(formula) if part.op in ("mul", "T") for arg in part.args}
-    return Declared({view: of[view in rows :] for view, of in declared.elements.items()}, declared.axes)
+        rows -= {
+            view_of(arg)
+            for part in subterms(formula)
+            if part.op in ("mul", "T")
+            for arg in part.args
+        }
+    return Declared(
+        {view: of[view in rows :] for view, of in declared.elements.items()}, declared.axes
+    )
 
 
 def _hints(formulas: list[Term]) -> Iterator[Term]:
@@ -359,7 +446,11 @@ def _hints(formulas: list[Term]) -> Iterator[Term]:
         elif part.op == "apply":
             places = (((part.args[0], len(part.args), n), arg) for n, arg in enumerate(part.args))
             pairs = [(first_seen.setdefault(key, arg), arg) for key, arg in places]
-        elif part.op == "outcome" and isinstance(label := part.args[0], Label) and part.args[1].op != "array":
+        elif (
+            part.op == "outcome"
+            and isinstance(label := part.args[0], Label)
+            and part.args[1].op != "array"
+        ):
             if label.name[0] != "?":
                 pairs = [(first_seen.setdefault(label.name.lower(), part.args[1]), part.args[1])]
         elif isinstance(part, Sym) and (plain_name(part.name), 0) in views:

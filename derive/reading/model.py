@@ -47,7 +47,11 @@ class Side:
         for before, after in zip(self.atoms, self.atoms[1:], strict=False):
             gap = (before.end, after.start)
             covered = any(low <= gap[0] and gap[1] <= high for (low, high), _ in edits)
-            if source[slice(*gap)].strip() and any(mark in source[slice(*gap)] for mark in ("&", "\\\\", "\n", r"\quad")) and not covered:
+            if (
+                source[slice(*gap)].strip()
+                and any(mark in source[slice(*gap)] for mark in ("&", "\\\\", "\n", r"\quad"))
+                and not covered
+            ):
                 cuts.append((gap, " "))
         pieces, at = [], start
         for (low, high), new in sorted(cuts):

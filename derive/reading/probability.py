@@ -61,7 +61,9 @@ COMPARISONS: dict[str, Callable[[Term, Term], Term]] = {
     r"\le": lambda a, b: call("<=", a, b),
     r"\ge": lambda a, b: call("<=", b, a),
 }
-_SHORT_NAMES = re.compile(r"[a-z]|exp|be|po|du|chi\^2")  # a distribution only in the right font or place
+_SHORT_NAMES = re.compile(
+    r"[a-z]|exp|be|po|du|chi\^2"
+)  # a distribution only in the right font or place
 # The other way to parametrise: which parameter, how it converts, and the reading's name.
 _REPARAMETRISED: dict[str, tuple[int, Callable[[Term], Term], str]] = {
     "normal": (1, lambda sd: sd**2, "a normal takes its standard deviation"),
@@ -82,7 +84,11 @@ def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
         return _moment(reader, atoms, place)
     if not is_bracket(group) or not group.parts[0]:
         return None
-    term = _named_density(reader, head, group) or _information(reader, head, group) or _probability(reader, head, group)
+    term = (
+        _named_density(reader, head, group)
+        or _information(reader, head, group)
+        or _probability(reader, head, group)
+    )
     if term is None:
         return None
     return reader.scripted(term.at((atom.start, group.core_end)), group, atom.start), place + 2
@@ -94,7 +100,11 @@ def _is_moment(reader: Reader, head: Atom, after: Atom) -> bool:
         return False
     if len(name) > 1 or head.text.startswith(r"\mathbb"):
         return after.kind != "sign" or after.sign in (r"\sum", r"\prod")
-    if name == "C" or not is_bracket(after) or (head.kind != "word" and stem(head) in reader.operands):
+    if (
+        name == "C"
+        or not is_bracket(after)
+        or (head.kind != "word" and stem(head) in reader.operands)
+    ):
         return name == "E" and head.kind == "word" and after.kind != "sign"
     if name == "V":
         return after.text == "[]" or head.kind == "word"
@@ -111,7 +121,10 @@ def _moment(reader: Reader, atoms: Atoms, place: int) -> Read:
         inside, *rest = split(group.parts[0], ["|"])
         conditions = rest[0] if rest else []
         if not group.bare and reader.choose("a power stands inside an expectation"):
-            arguments, group = [reader.scripted(reader.expression(inside), group)], replace(group, sup=None)
+            arguments, group = (
+                [reader.scripted(reader.expression(inside), group)],
+                replace(group, sup=None),
+            )
         else:
             arguments = reader.items(inside)
     else:
@@ -122,7 +135,11 @@ def _moment(reader: Reader, atoms: Atoms, place: int) -> Read:
     except TypeError:
         raise Unreadable(f"{name} has the wrong number of arguments") from None
     if head.sub:
-        term = _averaged(reader, arguments[0], head.sub) if term.op == "expect" else _subscripted(reader, term, head.sub)
+        term = (
+            _averaged(reader, arguments[0], head.sub)
+            if term.op == "expect"
+            else _subscripted(reader, term, head.sub)
+        )
     term = _held(reader, term, conditions).at((head.start, group.core_end))
     if head.sup:
         term = reader.raised(term, head.sup, (head.start, group.core_end))
@@ -140,14 +157,18 @@ def _subscripted(reader: Reader, moment: Term, sub: Atoms) -> Term:
 def _held(reader: Reader, moment: Term, conditions: Atoms) -> Term:
     points: list[tuple[Term, Term]] = []
     held: list[Term] = []
-    for piece in filter(None, [] if any(a.sign == r"\dots" for a in conditions) else split(conditions, [","])):
+    for piece in filter(
+        None, [] if any(a.sign == r"\dots" for a in conditions) else split(conditions, [","])
+    ):
         sides = [reader.expression(side) for side in split(piece, ["="])]
         held.append(sides[0])
         points += [(sides[0], sides[1])] if len(sides) == 2 else []
     held = held or (reader.items(conditions) if conditions else [])
     if not held:
         return moment
-    if moment.op not in ("expect", "variance", "covariance") or not all(map(name_of, map(whole, held))):
+    if moment.op not in ("expect", "variance", "covariance") or not all(
+        map(name_of, map(whole, held))
+    ):
         raise Unreadable("this condition of an expectation is not read")
     term: Term = call(moment.op, *moment.args, *held)
     for variable, value in points:
@@ -173,7 +194,9 @@ def _averaged(reader: Reader, body: Term, sub: Atoms | None) -> Term:
     if not source:
         raise Unreadable("the distribution of an expectation is missing")
     if named := distribution(reader, source):
-        variables = variables or [s for n, s in free_symbols(body).items() if n not in free_symbols(named)]
+        variables = variables or [
+            s for n, s in free_symbols(body).items() if n not in free_symbols(named)
+        ]
         if len(variables) != 1:
             raise Unreadable("the variable of an expectation is not clear")
         weight: Term = call("density", named, variables[0])
@@ -182,23 +205,38 @@ def _averaged(reader: Reader, body: Term, sub: Atoms | None) -> Term:
         label = _label(reader, source[0])
         used = [t for t in subterms(body) if t.op == "conditional" and t.args[0] == label]
         if variables:
-            weight = call("conditional", label, call("tuple", *(_outcome(reader, v, v) for v in variables)), call("tuple"))
+            weight = call(
+                "conditional",
+                label,
+                call("tuple", *(_outcome(reader, v, v) for v in variables)),
+                call("tuple"),
+            )
         elif used or brackets:
             weight = used[0] if used else reader.expression([source[0], *filter(None, [brackets])])
         else:
             return call("expect", body)
     elif not any(map(is_bracket, source)):
-        return _held(reader, call("expect", body), split(source, ["|"])[1:][0] if any(a.sign == "|" for a in source) else [])
+        return _held(
+            reader,
+            call("expect", body),
+            split(source, ["|"])[1:][0] if any(a.sign == "|" for a in source) else [],
+        )
     else:
         weight = reader.expression(source)
-    outcomes = [o.args[1] for t in subterms(weight) if t.op == "conditional" for o in t.args[1].args]
+    outcomes = [
+        o.args[1] for t in subterms(weight) if t.op == "conditional" for o in t.args[1].args
+    ]
     outcomes = outcomes or (list(weight.args[1:2]) if weight.op in ("apply", "density") else [])
     variables = variables or list(dict.fromkeys(outcomes))
     if not variables:
         raise Unreadable("the variable of an expectation is not clear")
     term = weight.at(None) * body
     for variable in variables:
-        if variable.op == "index" and variable.args[1:] and free_symbols(variable).keys() - free_symbols(weight).keys():
+        if (
+            variable.op == "index"
+            and variable.args[1:]
+            and free_symbols(variable).keys() - free_symbols(weight).keys()
+        ):
             if weight.op != "product" or weight.args[1].args[:1] != (Num(1),):
                 raise Unreadable("the variables of an expectation are not clear")
             variable = variable.args[0]
@@ -207,7 +245,11 @@ def _averaged(reader: Reader, body: Term, sub: Atoms | None) -> Term:
 
 
 def _law_named(name: str, count: int) -> str | None:
-    fitting = (key for key, row in DISTRIBUTIONS.items() if name in row.names and len(row.parameters) == count)
+    fitting = (
+        key
+        for key, row in DISTRIBUTIONS.items()
+        if name in row.names and len(row.parameters) == count
+    )
     return next(fitting, None)
 
 
@@ -220,7 +262,9 @@ def _law(reader: Reader, key: str, parameters: list[Term]) -> Term:
         key = "discrete_uniform"
     if key in _REPARAMETRISED:
         place, convert, other = _REPARAMETRISED[key]
-        squared = key == "normal" and any(part.op in ("pow", "identity") for part in subterms(parameters[1]))
+        squared = key == "normal" and any(
+            part.op in ("pow", "identity") for part in subterms(parameters[1])
+        )
         if not squared and parameters[place] != Num(1) and reader.choose(other):
             parameters[place] = convert(parameters[place])
     return call(key, *parameters)
@@ -231,14 +275,23 @@ def distribution(reader: Reader, atoms: Atoms, by_itself: bool = False) -> Term 
     *names, last = atoms
     if last.kind == "letter" and last.sub and not names:
         names, parameters = [last], last.sub
-    elif is_bracket(last) and last.bare and names and not any(a.sign in ("|", ";") for a in last.parts[0]):
+    elif (
+        is_bracket(last)
+        and last.bare
+        and names
+        and not any(a.sign in ("|", ";") for a in last.parts[0])
+    ):
         parameters = last.parts[0]
     else:
         return None
     name = "".join(_law_name(atom) if atom.kind != "sign" else atom.text for atom in names)
     if not any(name in row.names for row in DISTRIBUTIONS.values()):
         return None
-    if by_itself and (_SHORT_NAMES.fullmatch(name) or names[0].text[0] == "\\") and name not in ("n", "lnn"):
+    if (
+        by_itself
+        and (_SHORT_NAMES.fullmatch(name) or names[0].text[0] == "\\")
+        and name not in ("n", "lnn")
+    ):
         return None
     if by_itself and names[0].text == "n":
         return None
@@ -272,12 +325,23 @@ def _information(reader: Reader, head: Atom, group: Atom) -> Term | None:
         sides = sides if len(sides) == 2 else split(inner, [",", "|", ";"])
         if len(sides) != 2:
             raise Unreadable("a divergence needs two distributions")
-        return call("divergence", *(distribution(reader, side) or reader.expression(side) for side in sides))
-    if name not in ("H", "h", "I") or head.sub or (head.kind != "word" and head.text[0] != "\\" and not reader.vocabulary.speaks_of_entropy):
+        return call(
+            "divergence", *(distribution(reader, side) or reader.expression(side) for side in sides)
+        )
+    if (
+        name not in ("H", "h", "I")
+        or head.sub
+        or (
+            head.kind != "word" and head.text[0] != "\\" and not reader.vocabulary.speaks_of_entropy
+        )
+    ):
         return None
     of, *given = split(inner, ["|"])
     variables, held = reader.items(of), reader.items(given[0]) if given else []
-    if not all(isinstance(v, Sym) and v.name[0].isupper() and v.name[0] not in "PQ" for v in variables + held):
+    if not all(
+        isinstance(v, Sym) and v.name[0].isupper() and v.name[0] not in "PQ"
+        for v in variables + held
+    ):
         return None
     base = reader.vocabulary.entropy_base
     unit = call("log", reader.expression(base)) if base else Num(1)
@@ -305,12 +369,21 @@ def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
     name = name[-2] if re.fullmatch(r"\\(?:hat|bar|tilde)\{[pPq]\}", name) else name
     variables = head.sub if head.sub and _names_variables(head.sub) else None
     stated = any(atom.sign in RELATIONS or atom.sign in SET_SIGNS for atom in inner)
-    if name == "F" and variables and len(variables) == 1 and not head.sup and not head.primes and not has_separators(group):
+    if (
+        name == "F"
+        and variables
+        and len(variables) == 1
+        and not head.sup
+        and not head.primes
+        and not has_separators(group)
+    ):
         return call("distribution_function", reader.expression(variables), reader.expression(inner))
     conditioned = name in reader.vocabulary.conditioned or (name == "f" and bool(variables))
     if head.primes or not (name in DENSITIES or (name in OTHER_DENSITIES and conditioned)):
         return None
-    if not stated and (spell(head.sup or []) == "-1" or not reader.is_call(head, replace(group, text="()"))):
+    if not stated and (
+        spell(head.sup or []) == "-1" or not reader.is_call(head, replace(group, text="()"))
+    ):
         return None
     members = reader.vocabulary.subscript(stem(head), head.sub)[1] if head.sub else []
     if members and not any(atom.sign == "|" for atom in inner) and name not in ("p", "q"):
@@ -322,24 +395,33 @@ def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
     named = [reader.items(part) for part in split(variables, ["|"])] if variables else []
     if len(named) == 1 and len(named[0]) == 1 and len(variables or []) == 2:
         named = [[reader.expression([atom]) for atom in variables or []]]
-    outcomes = [_outcomes(reader, part, names) for part, names in zip((of, given), [*named, [], []], strict=False)]
+    outcomes = [
+        _outcomes(reader, part, names)
+        for part, names in zip((of, given), [*named, [], []], strict=False)
+    ]
     labels = [(outcome.args[0], outcome.args[2:]) for part in outcomes for outcome in part]
     if len(set(labels)) < len(labels):
         return None  # a kernel such as q(x' | x)
     if members:  # one of a family of densities
         own = [index for outcome in outcomes[0] for index in outcome.args[2:]]
         indices = [index for part in members if (index := reader.expression(part)) not in own]
-        outcomes[1] += [call("outcome", Label(f"?member{n}"), index) for n, index in enumerate(indices)]
+        outcomes[1] += [
+            call("outcome", Label(f"?member{n}"), index) for n, index in enumerate(indices)
+        ]
         head = replace(head, sub=[Atom("sign", r"\cdot", 0, 0)])
     elif head.sub and not variables and head.sub[0].text[0] == "\\" and is_symbol(head.sub[0]):
         outcomes[1] += [_outcome(reader, v, v) for v in reader.items(head.sub)]
         head = replace(head, sub=None)
-    return call("conditional", _label(reader, head), *(Call("tuple", tuple(part)) for part in outcomes))
+    return call(
+        "conditional", _label(reader, head), *(Call("tuple", tuple(part)) for part in outcomes)
+    )
 
 
 def _is_event(atoms: Atoms, events: set[str]) -> bool:
     """Anything but a list of values, or of variables with their values."""
-    computed = any(a.sign == "=" for a in atoms) and any(a.sign in ("+", "-") for a in split(atoms, ["="])[0])
+    computed = any(a.sign == "=" for a in atoms) and any(
+        a.sign in ("+", "-") for a in split(atoms, ["="])[0]
+    )
     named = any(a.sign in SET_SIGNS or a.text in events for a in walk(atoms) if a.kind != "word")
     return computed or named or any(a.sign in RELATIONS and a.sign != "=" for a in atoms)
 
@@ -364,7 +446,10 @@ def _outcomes(reader: Reader, atoms: Atoms, variables: list[Term]) -> list[Term]
     if not any(atom.sign == "=" for atom in atoms):
         values = reader.items(atoms)
         names = variables if len(variables) == len(values) else values
-        return [_outcome(reader, name, value, place) for place, (name, value) in enumerate(zip(names, values, strict=True))]
+        return [
+            _outcome(reader, name, value, place)
+            for place, (name, value) in enumerate(zip(names, values, strict=True))
+        ]
     found: list[Term] = []
     loose: Atoms = []
     for piece in split(atoms, [","]):
@@ -397,7 +482,12 @@ def factorisation(reader: Reader, one: list[Term], other: list[Term], given: lis
     """What conditional independence says, at the values that the note writes for its variables."""
 
     def outcomes(variables: list[Term]) -> Term:
-        values = [Sym(name.lower()) if (name := name_of(v)).lower() in reader.vocabulary.stems and not v.args else v for v in variables]
+        values = [
+            Sym(name.lower())
+            if (name := name_of(v)).lower() in reader.vocabulary.stems and not v.args
+            else v
+            for v in variables
+        ]
         return call("tuple", *(_outcome(reader, value, value) for value in values))
 
     def density(variables: list[Term]) -> Term:
@@ -463,7 +553,9 @@ def _some_or_all(reader: Reader, sign: Atom, member: Term) -> Term:
         raise Unreadable("this event is not read")
     every = sign.sign == r"\bigcap"
     factor = call("indicator", member) if every else 1 - call("indicator", member)
-    product = call("product", sides[0], call("range", sides[1], reader.expression(sign.sup or [])), factor)
+    product = call(
+        "product", sides[0], call("range", sides[1], reader.expression(sign.sup or [])), factor
+    )
     return call("=", product, int(every))
 
 
@@ -495,7 +587,11 @@ def domain(reader: Reader, atoms: Atoms, summed: Sym | None = None) -> Term:
         return call("range", low, INFINITY)
     if atom.kind == "group" and not any(a.sign in ("|", ":") for a in atom.parts[0]):
         members = reader.items(atom.parts[0])
-        if len(members) == 1 and members[0].op == "array" and members[0].args[2] == members[0].args[0]:
+        if (
+            len(members) == 1
+            and members[0].op == "array"
+            and members[0].args[2] == members[0].args[0]
+        ):
             return members[0].args[1]
         if atom.text == r"\{\}" and all(member.op != "array" for member in members):
             return Call("set", tuple(members))
@@ -507,5 +603,12 @@ def domain(reader: Reader, atoms: Atoms, summed: Sym | None = None) -> Term:
         raise Unreadable("this set is not read")
     if summed and summed.name in reader.vocabulary.index_letters:
         named = reader.expression(atoms)
-        return call("indicator", call("<", 0, call("index", Sym(f"\\mathbb{{1}}_{{{name_of(named)}}}"), summed, *named.args[1:])))
+        return call(
+            "indicator",
+            call(
+                "<",
+                0,
+                call("index", Sym(f"\\mathbb{{1}}_{{{name_of(named)}}}"), summed, *named.args[1:]),
+            ),
+        )
     return SUPPORT

@@ -32,7 +32,9 @@ def for_all(proposition: Term, *conditions: Term) -> Term:
     names = {index.name for index in indices}
     guards = [c for c in conditions if c.op == "!=" and free_symbols(c).keys() <= names]
     if guards:
-        proposition = call("implies", Call("and", tuple(guards)) if guards[1:] else guards[0], proposition)
+        proposition = call(
+            "implies", Call("and", tuple(guards)) if guards[1:] else guards[0], proposition
+        )
     for index, domain in indices.items():
         proposition = call("forall", index, domain, proposition)
     return proposition
@@ -59,7 +61,9 @@ def general(fact: Term) -> Iterator[Term]:
             elif fact.op != "independent" or len(fact.args) > 1 or fact.args[0].op == "index":
                 yield Call(fact.op, tuple(dict.fromkeys(members)))
                 if fact.op == "independent" and len(members) > 1:
-                    yield from (call("independent", t.args[0]) for t in fact.args if t.op == "index")
+                    yield from (
+                        call("independent", t.args[0]) for t in fact.args if t.op == "index"
+                    )
     elif fact.op in ("in", "<", "<=") and sum(bool(free_indices(side)) for side in fact.args) == 1:
         yield for_all(Call(fact.op, tuple(map(_family, fact.args))))
     else:
@@ -98,7 +102,11 @@ def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> li
             for name, symbol in free_symbols(body).items()
             if name[0] != "{" and symbol not in free_indices(body)
         }
-        random |= {n for n, s in values.items() if _USUALLY_RANDOM.match(n) and (len(s.shape) < 2 or n not in passage.declared)}
+        random |= {
+            n
+            for n, s in values.items()
+            if _USUALLY_RANDOM.match(n) and (len(s.shape) < 2 or n not in passage.declared)
+        }
         if not random & values.keys() and not passage.introduced >= values.keys():
             random |= {name for name in values if name not in passage.introduced}
     laws = [part.args[1] for fact in stated for part in subterms(fact) if part.op == "~"]
@@ -107,7 +115,11 @@ def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> li
     random |= binary.keys()
     random -= {name_of(size) for symbol in passage.symbols.values() for size in symbol.shape}
     found = [call("random", symbol) for name, symbol in passage.symbols.items() if name in random]
-    found += [call("in", passage.symbols[name], call("set", 0, 1)) for name in binary if name in passage.symbols]
+    found += [
+        call("in", passage.symbols[name], call("set", 0, 1))
+        for name in binary
+        if name in passage.symbols
+    ]
     found += _generic_draws(passage, stated, random)
     return [Fact(fact, 0, 0, False) for fact in found]
 

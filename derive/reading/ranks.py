@@ -58,16 +58,24 @@ def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
         case "bars", [of]:
             return shape_from(Call("det", term.args), shapes, same) if len(of) == 2 else ()
         case "other layout" | "numerator layout" | "denominator layout", [of]:
-            jacobian = all(len(shape_of) == 2 for shape_of in shapes) and term.op != "numerator layout"
+            jacobian = (
+                all(len(shape_of) == 2 for shape_of in shapes) and term.op != "numerator layout"
+            )
             gradient = len(of) == 1 and term.op == "numerator layout"
-            return shape_from(Call("transpose", term.args), shapes, same) if jacobian or gradient else of
+            return (
+                shape_from(Call("transpose", term.args), shapes, same)
+                if jacobian or gradient
+                else of
+            )
         case "T", _ if term.args[0].op == "list":
             return shapes[0]
         case "dot", [(_,), (_,)]:
             return shape_from(Call("=", term.args), shapes, same)
         case "list" | "tied" | "softmax", [of]:
             return of
-    return shape_from(Call({"T": "transpose", "dot": "mul"}.get(term.op, term.op), term.args), shapes, same)
+    return shape_from(
+        Call({"T": "transpose", "dot": "mul"}.get(term.op, term.op), term.args), shapes, same
+    )
 
 
 def _same_rank(a: Term, b: Term) -> bool:
@@ -110,7 +118,9 @@ class Search:
     def settle(self, formulas: list[Term]) -> list[Term]:
         """Rank what these formulas show, and return those that fit no ranks."""
         misfits: list[Term] = []
-        lists = (part.args[2] for formula in formulas for part in subterms(formula) if part.op == "array")
+        lists = (
+            part.args[2] for formula in formulas for part in subterms(formula) if part.op == "array"
+        )
         self.listed = {view for member in lists if (view := view_of(member))}
         pending = sorted(formulas, key=_lateness)
         for _ in range(4):
@@ -133,7 +143,9 @@ class Search:
 
     def _is_array_notation(self, term: Term) -> bool:
         if term.op == "pow" and term.args[1] == -ONE:
-            return any(_CAPITAL.match(v[0]) and v not in self.scalars for v in views_in(term.args[0]))
+            return any(
+                _CAPITAL.match(v[0]) and v not in self.scalars for v in views_in(term.args[0])
+            )
         if term.op == "index":
             return not view_of(term)
         return term.op in _ARRAY_OPS and not (term.op == "T" and self._is_power(term))
@@ -158,7 +170,9 @@ class Search:
         name = view[0]
         if view in self.scalars and view not in self.bold:
             return (SCALAR,)
-        plain_member = view in self.listed and view not in self.bold and not name.startswith(r"\Sigma")
+        plain_member = (
+            view in self.listed and view not in self.bold and not name.startswith(r"\Sigma")
+        )
         if name[0] == "{" or name.startswith((r"\mathrm", r"\mathcal")) or plain_member:
             return (VECTOR, SCALAR, MATRIX) if after_array else (SCALAR, VECTOR, MATRIX)
         if _CAPITAL.match(name):
@@ -196,7 +210,9 @@ class Search:
             return
         if term.op in ("mul", "dot"):
             last = next((of for of in reversed(done) if of), None)
-            after_array = len(last) == 2 if last else after_array and len(done) == len(term.args) - 1
+            after_array = (
+                len(last) == 2 if last else after_array and len(done) == len(term.args) - 1
+            )
         elif term.op not in ("add", "neg", "sum", "expect", "div"):
             after_array = term.op in ("T", *_NEEDS_ARRAY)
         argument = term.args[len(done)]

@@ -48,7 +48,11 @@ class Scope:
     @property
     def plain(self) -> set[str]:
         """The symbols of this passage that the note brings in with no word beyond those we read."""
-        return {name for name in self.passage.symbols if name in self.introduced and name not in self.described}
+        return {
+            name
+            for name in self.passage.symbols
+            if name in self.introduced and name not in self.described
+        }
 
     def copy(self) -> Scope:
         """The scope as it is now, whatever is added to this one later."""
@@ -67,12 +71,20 @@ class Scope:
         self.introduced |= passage.introduced
         self.described = (self.described - passage.redeclared) | passage.described
         self.symbols |= passage.symbols
-        for fact in [*self._passing, *(f for name in passage.redeclared for f in self._facts.get(name, []))]:
+        for fact in [
+            *self._passing,
+            *(f for name in passage.redeclared for f in self._facts.get(name, [])),
+        ]:
             self.drop(fact)
         self._passing = []
         self.definitions.forget_quantities(lambda rule: True)
-        self.definitions.forget(lambda rule: rule.head.op in ("", "index"), list(passage.redeclared))
-        self.definitions.forget(lambda rule: isinstance(rule.head, Sym) and not free_symbols(rule.body), list(passage.symbols))
+        self.definitions.forget(
+            lambda rule: rule.head.op in ("", "index"), list(passage.redeclared)
+        )
+        self.definitions.forget(
+            lambda rule: isinstance(rule.head, Sym) and not free_symbols(rule.body),
+            list(passage.symbols),
+        )
         for head, body in conventions(passage.symbols, passage.key_words):
             if not self.definitions.matches(head):
                 self.definitions.add(Rule(head, body, passage=self.number))
@@ -81,8 +93,14 @@ class Scope:
         names = free_symbols(fact.proposition)
         bounded = _bounded(fact.proposition)
         for old in list(self._facts.get(bounded, [])):
-            new_case = old.passing and old.start != fact.start and _bounded(old.proposition) == bounded
-            new_law = _law(old.proposition) and _law(fact.proposition) and _bounded(old.proposition) == bounded
+            new_case = (
+                old.passing and old.start != fact.start and _bounded(old.proposition) == bounded
+            )
+            new_law = (
+                _law(old.proposition)
+                and _law(fact.proposition)
+                and _bounded(old.proposition) == bounded
+            )
             if (new_case and fact.proposition.op not in ("real", "random")) or new_law:
                 self.drop(old)
         for name in names:

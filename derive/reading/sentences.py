@@ -46,9 +46,17 @@ class Sentence:
         way. A bare "and" reaches further back."""
         gaps = self.gaps
         first = last = number
-        while first and number - first < 12 and (not self.formulas[first - 1].display or len(gaps[first].split()) < 2):
+        while (
+            first
+            and number - first < 12
+            and (not self.formulas[first - 1].display or len(gaps[first].split()) < 2)
+        ):
             first -= 1
-        while last + 1 < len(self.formulas) and last - number < 12 and not self.formulas[last + 1].display:
+        while (
+            last + 1 < len(self.formulas)
+            and last - number < 12
+            and not self.formulas[last + 1].display
+        ):
             last += 1
         leads_on = last + 1 < len(self.formulas)
         after = gaps[number + 1 : last + 2 - leads_on]
@@ -111,7 +119,9 @@ class _Cutter:
             self.paragraph += 1
             titled = block.kind != "end"
             proof = cues.PROOF.match(content)
-            if (block.kind == "heading" and not proof) or (titled and cues.FRESH_START.match(content)):
+            if (block.kind == "heading" and not proof) or (
+                titled and cues.FRESH_START.match(content)
+            ):
                 self.sections.append(Section(block.level or 9))
             self.in_theorem = titled and bool(cues.STATEMENT.match(content))
 

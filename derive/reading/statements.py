@@ -81,8 +81,14 @@ def shape_of_space(reader: Reader, atoms: Atoms) -> Shape | None:
     if len(atoms) != 1:
         return None
     space = atoms[0]
-    numbers = letter(space) in ("R", "N", "Z") and (space.text[0] == "\\" or space.bold or bool(space.sup))
-    if not (numbers or space.text == r"\mathbb{S}" or (space.kind == "group" and any(a.sign == "," for a in space.parts[0]))):
+    numbers = letter(space) in ("R", "N", "Z") and (
+        space.text[0] == "\\" or space.bold or bool(space.sup)
+    )
+    if not (
+        numbers
+        or space.text == r"\mathbb{S}"
+        or (space.kind == "group" and any(a.sign == "," for a in space.parts[0]))
+    ):
         return None
     if not space.sup or spell(space.sup) in ("+", "++", "*", "-"):
         return ()
@@ -118,7 +124,9 @@ def _link(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> 
             said.independence.append(reader.items(left) + reader.items(right))
         case r"\succ" | r"\succeq" if spell(right) == "0":
             for matrix in reader.items(left):
-                said.facts.append(call("definite" if sign.sign == r"\succ" else "semidefinite", member(matrix)))
+                said.facts.append(
+                    call("definite" if sign.sign == r"\succ" else "semidefinite", member(matrix))
+                )
                 said.declare(matrix, (SOME, SOME))
                 said.mention(matrix)
         case "=":
@@ -139,9 +147,13 @@ def _membership(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
     marks = spell(right[0].sub or [])
     for subject in map(member, subjects):
         if right[0].text == r"\mathbb{S}":
-            said.facts.append(call({"++": "definite", "+": "semidefinite"}.get(marks, "symmetric"), subject))
+            said.facts.append(
+                call({"++": "definite", "+": "semidefinite"}.get(marks, "symmetric"), subject)
+            )
         elif domain != SUPPORT:
-            said.facts.append(call("real", subject) if domain == REALS else call("in", subject, domain))
+            said.facts.append(
+                call("real", subject) if domain == REALS else call("in", subject, domain)
+            )
     return True
 
 
@@ -162,7 +174,11 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
     said.introduced |= free_symbols(law).keys()
     for subject in subjects:
         vector = law.op in ("multinomial", "dirichlet") or subject.op == "list"
-        said.facts.append(call("~", subject if vector and subject.op in ("list", "array") else member(subject), law))
+        said.facts.append(
+            call(
+                "~", subject if vector and subject.op in ("list", "array") else member(subject), law
+            )
+        )
         said.mention(subject.args[0] if subject.op == "list" else subject)
     return True
 
@@ -177,7 +193,11 @@ def _listing(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
     whole, listed = reader.expression(left), reader.expression(right)
     while listed.op in ("T", "transpose", "list"):
         listed = listed.args[0]
-    if listed.op != "array" or not isinstance(whole, Sym) or view_of(member(listed)) != (whole.name, 1):
+    if (
+        listed.op != "array"
+        or not isinstance(whole, Sym)
+        or view_of(member(listed)) != (whole.name, 1)
+    ):
         return False
     said.mention(listed)
     said.mention(whole)

@@ -98,7 +98,9 @@ def pattern_of(parts: list[Atoms], index_letters: Container[str]) -> Pattern:
         could_be_index(part) and any(atom.text in index_letters for atom in walk(part))
         for part in parts
     ]
-    if len(parts) > 2 and not all(i or p[0].kind == "number" for i, p in zip(indexed, parts, strict=True) if p):
+    if len(parts) > 2 and not all(
+        i or p[0].kind == "number" for i, p in zip(indexed, parts, strict=True) if p
+    ):
         indexed = [False] * len(parts)
     return tuple(None if i else spell(part) for i, part in zip(indexed, parts, strict=True))
 

@@ -46,7 +46,12 @@ class Unfolding:
     to unfold at all. A closed head is a mere symbol, so one that hides a dependence on the
     variable of a sum, derivative or expectation is opened regardless."""
 
-    def __init__(self, scope: Scope, pick: Pick = first_rule, opens: Callable[[Rule], bool] = lambda rule: True):
+    def __init__(
+        self,
+        scope: Scope,
+        pick: Pick = first_rule,
+        opens: Callable[[Rule], bool] = lambda rule: True,
+    ):
         self.scope, self.pick, self.opens = scope, pick, opens
         self.used: dict[Rule, None] = {}
         self.closed: dict[Term, Rule] = {}
@@ -71,7 +76,13 @@ class Unfolding:
         inner = unfolded
         while inner.op == "forall":
             inner = inner.args[2]
-        subjects = inner.args[:1] if inner.op == "~" else inner.args if inner.op in (*TRAITS, "independent") else ()
+        subjects = (
+            inner.args[:1]
+            if inner.op == "~"
+            else inner.args
+            if inner.op in (*TRAITS, "independent")
+            else ()
+        )
         return unfolded if all(map(name_of, subjects)) else None
 
     def unfold(self, term: Term, held: frozenset[str]) -> Term:
@@ -87,14 +98,23 @@ class Unfolding:
     def _unfold(self, term: Term, held: frozenset[str]) -> Term:
         if (value := self._defined(term, held)) is not None:
             return value
-        if isinstance(term, Sym) and term.name in self._dependent and term.name not in held and not self.scope.definitions.matches(term):
+        if (
+            isinstance(term, Sym)
+            and term.name in self._dependent
+            and term.name not in held
+            and not self.scope.definitions.matches(term)
+        ):
             self.guessed = True
             function = Sym(f"{{{term.name}}}", term.shape)
-            return call("apply", function, *(self.unfold(x, held) for x in self._dependent[term.name]))
+            return call(
+                "apply", function, *(self.unfold(x, held) for x in self._dependent[term.name])
+            )
         if term.op in BINDERS:
             variable, domain, body = term.args
             inner = self.unfold(body, held | {name_of(variable)})
-            return densities.over_support(self.scope, Call(term.op, (variable, self.unfold(domain, held), inner)))
+            return densities.over_support(
+                self.scope, Call(term.op, (variable, self.unfold(domain, held), inner))
+            )
         if term.op == "derivative":
             return self._derivative(term, held)
         if term.op == "apply":
@@ -133,7 +153,10 @@ class Unfolding:
             self._stack.pop()
 
     def _hides(self, term: Term, value: Term, held: frozenset[str]) -> bool:
-        hidden = free_symbols(Unfolding(self.scope, self.pick)(value, held)).keys() - free_symbols(term).keys()
+        hidden = (
+            free_symbols(Unfolding(self.scope, self.pick)(value, held)).keys()
+            - free_symbols(term).keys()
+        )
         random = _RANDOM in held and not self.scope.is_random(name_of(term))
         return bool(hidden & held) or (random and any(map(self.scope.is_random, hidden)))
 
@@ -142,16 +165,32 @@ class Unfolding:
         root = next((part for part in subterms(variable) if isinstance(part, Sym)), None)
         if root is None or variable.op == "apply":
             return self._unknown(term)
-        others = [arg.name for arg in written.args[1:] if written.op == "apply" and isinstance(arg, Sym)]
-        body = self.unfold(written, held | {root.name, _DERIVATIVE, *(others if root.name in others else ())})
+        others = [
+            arg.name for arg in written.args[1:] if written.op == "apply" and isinstance(arg, Sym)
+        ]
+        body = self.unfold(
+            written, held | {root.name, _DERIVATIVE, *(others if root.name in others else ())}
+        )
         names = (part for part in subterms(written) if is_name(part) and part.op in ("", "apply"))
-        if root.name not in free_symbols(body) and (is_name(written) or any(map(self._may_vary, names))):
+        if root.name not in free_symbols(body) and (
+            is_name(written) or any(map(self._may_vary, names))
+        ):
             return self._unknown(term)
         if not name_of(variable):
             found: Term = _in_compound(body, root, variable)
         else:
-            found = call("derivative", body, Call("index", (root, *(self.unfold(i, held) for i in variable.args[1:]))) if variable.args else root)
-        kept = [s for s in free_symbols(found).values() if s != root or not variable.args or variable.op == "pow"]
+            found = call(
+                "derivative",
+                body,
+                Call("index", (root, *(self.unfold(i, held) for i in variable.args[1:])))
+                if variable.args
+                else root,
+            )
+        kept = [
+            s
+            for s in free_symbols(found).values()
+            if s != root or not variable.args or variable.op == "pow"
+        ]
         points = {s.name: point for s in kept if (point := self.unfold(s, held)) != s}
         return substitute(found, points)
 
@@ -161,8 +200,17 @@ class Unfolding:
     def _unknown(self, term: Term) -> Term:
         """A derivative of something that is not defined is one more unknown."""
         self.guessed = True
-        indices = [index for part in subterms(term) if part.op == "index" for index in part.args[1:]]
-        spelled = rewrite(term, lambda part: Sym(repr(part)) if part.op in densities.SPELLED_OUT and part.op != "conditional" else part)
+        indices = [
+            index for part in subterms(term) if part.op == "index" for index in part.args[1:]
+        ]
+        spelled = rewrite(
+            term,
+            lambda part: (
+                Sym(repr(part))
+                if part.op in densities.SPELLED_OUT and part.op != "conditional"
+                else part
+            ),
+        )
         symbol = Sym(f"{{{latex(spelled)}}}", shape(term))
         return call("apply", symbol, *indices) if indices else symbol
 
@@ -172,12 +220,23 @@ def _dependences(term: Term) -> dict[str, tuple[Term, ...]]:
     dy/dx, z depends on x only through y."""
     found: dict[str, dict[Term, None]] = {}
     for part in subterms(term):
-        if part.op == "derivative" and all(isinstance(arg, Sym) for arg in part.args) and len(set(part.args)) == 2:
+        if (
+            part.op == "derivative"
+            and all(isinstance(arg, Sym) for arg in part.args)
+            and len(set(part.args)) == 2
+        ):
             found.setdefault(name_of(part.args[0]), {})[part.args[1]] = None
-    circular = any(name in map(name_of, found.get(name_of(x), ())) for name, xs in found.items() for x in xs)
-    if circular or any(name_of(y) in found for xs in found.values() for x in xs for y in found.get(name_of(x), ())):
+    circular = any(
+        name in map(name_of, found.get(name_of(x), ())) for name, xs in found.items() for x in xs
+    )
+    if circular or any(
+        name_of(y) in found for xs in found.values() for x in xs for y in found.get(name_of(x), ())
+    ):
         return {}
-    return {name: tuple(x for x in xs if not any(x in found.get(name_of(y), ()) for y in xs)) for name, xs in found.items()}
+    return {
+        name: tuple(x for x in xs if not any(x in found.get(name_of(y), ()) for y in xs))
+        for name, xs in found.items()
+    }
 
 
 def _in_compound(body: Term, root: Sym, variable: Term) -> Term:
@@ -192,4 +251,6 @@ def _in_compound(body: Term, root: Sym, variable: Term) -> Term:
     new = fresh(root, free_symbols(body))
     if variable != root**-ONE:
         raise TooDeep
-    return call("at", new, variable, call("derivative", substitute(body, {root.name: new**-ONE}), new))
+    return call(
+        "at", new, variable, call("derivative", substitute(body, {root.name: new**-ONE}), new)
+    )

@@ -16,5 +16,7 @@ class Unreadable(Exception):
             return cls(f"the bracket ${atom.text}$ has no partner")
         if atom.kind == "unknown":
             known = " " in atom.text
-            return cls(f"derive does not read {atom.text}" if known else f"`{atom.text}` is unknown")
+            return cls(
+                f"derive does not read {atom.text}" if known else f"`{atom.text}` is unknown"
+            )
         return cls(f"${atom.text}$ is not read in this place")

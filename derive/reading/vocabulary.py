@@ -92,14 +92,24 @@ class Vocabulary:
         self.events: set[str] = set()  # letters that are joined like sets inside a probability
         self.defined: set[str] = set()  # letters that stand alone before `=`
         self.stems: set[str] = set()
-        self.words = {atom.text for formula in formulas for atom in walk(formula) if atom.kind == "word"}
+        self.words = {
+            atom.text for formula in formulas for atom in walk(formula) if atom.kind == "word"
+        }
         self.variables: set[str] = set()  # letters that are declared, bounded or drawn
         self.drawn: set[str] = set()  # letters that stand before a tilde
         self.integrated: set[str] = set()  # letters that stand after a d
-        self.two_weights: set[tuple[str, bool]] = set()  # bold and plain differ, with an index or not
+        self.two_weights: set[tuple[str, bool]] = (
+            set()
+        )  # bold and plain differ, with an index or not
         self.prime_transposes = bool(_PRIME_TRANSPOSES.search(prose))
         self.speaks_of_expectation = bool(re.search(r"expect|mean|varian|期待", prose, re.I))
-        self.speaks_of_entropy = bool(re.search("entropy|information", prose, re.IGNORECASE)) or any(a.text == "I" and is_bracket(b) and any(c.sign == ";" for c in b.parts[0]) for f in formulas for a, b in pairwise(f))
+        self.speaks_of_entropy = bool(
+            re.search("entropy|information", prose, re.IGNORECASE)
+        ) or any(
+            a.text == "I" and is_bracket(b) and any(c.sign == ";" for c in b.parts[0])
+            for f in formulas
+            for a, b in pairwise(f)
+        )
         self.discrete_uniform = bool(re.search(r"discrete uniform", prose, re.IGNORECASE))
         layout = _LAYOUT.search(prose)
         self.layout = layout[0].lower() if layout else ""
@@ -115,7 +125,9 @@ class Vocabulary:
         for formula, found in every:
             self.values |= operands(formula)
             self.variables |= {atom.text for atom in formula if len(formula) == 1 and atom.bare}
-            self.values |= {a.text for outer in walk(formula) if outer.kind == "sign" for a in outer.sup or []}
+            self.values |= {
+                a.text for outer in walk(formula) if outer.kind == "sign" for a in outer.sup or []
+            }
             self._note_formula(formula, found)
         taken = self.stems | set(re.findall(r"\b[i-m]\b(?!\.)", prose))
         self.spare_index = next((name for name in "ijklm" if name not in taken), r"\iota")
@@ -128,17 +140,31 @@ class Vocabulary:
             if atom.sign in (r"\sum", r"\prod") and atom.sub:
                 head = split(atom.sub, RELATIONS)
                 for variable in head[0] if len(head[0]) != 2 else head[0][:1]:
-                    indexes = any(spell(a.sub or []) == variable.text for a in walk(level[place + 1 :])) and atom.sup and atom.sub[-1].text == "1"
-                    if variable.kind == "letter" and (indexes or not _NEVER_INDICES.fullmatch(variable.text)):
+                    indexes = (
+                        any(spell(a.sub or []) == variable.text for a in walk(level[place + 1 :]))
+                        and atom.sup
+                        and atom.sub[-1].text == "1"
+                    )
+                    if variable.kind == "letter" and (
+                        indexes or not _NEVER_INDICES.fullmatch(variable.text)
+                    ):
                         self.index_letters.add(variable.text)
                         if len(head) == 2 and spell(head[1]) == "1" and len(atom.sup or []) == 1:
-                            self._ends[variable.text] += [a for a in atom.sup or [] if a.kind == "letter"]
-            elif atom.kind != "sign" and len(atom.sub or []) == 3 and re.fullmatch("[i-nt][-+]1", spell(atom.sub or [])):
+                            self._ends[variable.text] += [
+                                a for a in atom.sup or [] if a.kind == "letter"
+                            ]
+            elif (
+                atom.kind != "sign"
+                and len(atom.sub or []) == 3
+                and re.fullmatch("[i-nt][-+]1", spell(atom.sub or []))
+            ):
                 self.index_letters.add(spell(atom.sub or [])[0])
             elif atom.sign in ("=", r"\in") and place and level[place - 1].kind == "letter":
                 rest = level[place + 1 : place + 8]
                 rest = rest[0].parts[0] if rest and rest[0].text == r"\{\}" else rest
-                counts = len(rest) > 2 and rest[0].kind == "number" and rest[1].sign in (",", r"\dots")
+                counts = (
+                    len(rest) > 2 and rest[0].kind == "number" and rest[1].sign in (",", r"\dots")
+                )
                 variable = level[place - 1]
                 if counts and variable.bare and any(a.sign == r"\dots" for a in rest):
                     if not _NEVER_INDICES.fullmatch(variable.text) and variable.text.islower():
@@ -154,7 +180,9 @@ class Vocabulary:
                 self._note_transposes(atom, after)
                 if atom.sign in SET_SIGNS:
                     beside = level[max(0, place - 1) : place + 2]
-                    self.events |= {a.text for a in beside if a.kind == "letter" and a.text.isupper()}
+                    self.events |= {
+                        a.text for a in beside if a.kind == "letter" and a.text.isupper()
+                    }
                 if atom.sign in (r"\sum", r"\prod") and atom.sub and atom.sub[-1].text == "0":
                     self.from_zero |= {a.text for a in walk(level[place:]) if a.sub}
                 if is_symbol(atom):
@@ -199,9 +227,21 @@ class Vocabulary:
             single = len(inner) == 1 and is_symbol(inner[0]) and after.sup is None
             if has_separators(after) or single:
                 self.functions.setdefault(name, after)
-            if letter(symbol) in ("p", "P", "Pr") and not any(atom.sign in RELATIONS for atom in walk(inner)):
-                if any(atom.sign in SET_SIGNS or spell(atom.sup or []) in ("c", "C") for atom in inner) or spell(inner) == r"\Omega":
-                    self.events |= {atom.text for atom in walk(inner) if re.fullmatch(r"[A-Z]|\\Omega", atom.text)} - {"C", "N"} | {a.text for a in inner if a.text == "C"}
+            if letter(symbol) in ("p", "P", "Pr") and not any(
+                atom.sign in RELATIONS for atom in walk(inner)
+            ):
+                if (
+                    any(
+                        atom.sign in SET_SIGNS or spell(atom.sup or []) in ("c", "C")
+                        for atom in inner
+                    )
+                    or spell(inner) == r"\Omega"
+                ):
+                    self.events |= {
+                        atom.text
+                        for atom in walk(inner)
+                        if re.fullmatch(r"[A-Z]|\\Omega", atom.text)
+                    } - {"C", "N"} | {a.text for a in inner if a.text == "C"}
             if any(atom.sign == "|" for atom in inner):
                 self.conditioned.add(letter(symbol))
 
@@ -234,7 +274,11 @@ class Vocabulary:
         """The upper limit that the nearest sum over this index gives."""
         ends = self._ends.get(index, [])
         near = bisect(ends, place, key=lambda atom: atom.start)
-        return min(ends[max(0, near - 1) : near + 1], key=lambda atom: abs(atom.start - place), default=None)
+        return min(
+            ends[max(0, near - 1) : near + 1],
+            key=lambda atom: abs(atom.start - place),
+            default=None,
+        )
 
     def subscript(self, name: str, sub: Atoms) -> tuple[str, list[Atoms]]:
         """The label and the indices in a subscript of `name`."""
