@@ -18,9 +18,9 @@ from derive.judge.unsaid import COUNTED_TWO_WAYS
 from derive.numeric import Disagreement, Undecided
 from derive.reading.definitions import NORMALISER, Rule, is_head, is_name
 from derive.reading.model import USUAL, Claim
+from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import symbols_in
-from derive.reading.symbols import plain_name
 from derive.reading.unfolding import Unfolding
 from derive.terms import ONE, ZERO, ShapeError, Sym, Term, call, free_symbols, shape, subterms
 from derive.terms.latex import latex

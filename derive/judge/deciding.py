@@ -21,8 +21,8 @@ from derive.judge.trials import Trial, copied_rule
 from derive.numeric import Disagreement, Undecided
 from derive.reading.definitions import Rule, is_head, is_name, solved_for_head
 from derive.reading.model import USUAL, Claim, Reading
+from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import MOMENTS
-from derive.reading.symbols import plain_name
 from derive.terms import (
     ONE,
     ZERO,

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from derive.judge.meanings import Meaning
 from derive.reading.definitions import Rule, Standing
-from derive.reading.expressions import PLUS_MINUS
 from derive.reading.model import Claim
+from derive.reading.notation.expressions import PLUS_MINUS
+from derive.reading.notation.symbols import plain_name
 from derive.reading.scope import Scope
-from derive.reading.symbols import plain_name
 from derive.terms import ZERO, Sym, Term, call, free_symbols, rename, substitute, subterms
 
 REACH = 3  # paragraphs over which an equation is still the one being worked on

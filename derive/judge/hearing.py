@@ -13,10 +13,10 @@ from derive.judge.meanings import EQUALS, has_order_term
 from derive.judge.trials import Bench
 from derive.reading.definitions import Rule, Standing, is_name, solved_for_head, up_to_a_factor
 from derive.reading.model import Claim, Fact, Passage
-from derive.reading.probability import COMPARISONS
+from derive.reading.notation.probability import COMPARISONS
+from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import MOMENTS, for_all
 from derive.reading.scope import Scope
-from derive.reading.symbols import plain_name
 from derive.results import OUR_BUG
 from derive.terms import ZERO, ShapeError, Term, call, free_symbols, name_of, shape
 from derive.terms.distributions import DISTRIBUTIONS

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from derive.reading.definitions import NORMALISER, variables_of
-from derive.reading.functions import CONSTANT
 from derive.reading.model import Claim
-from derive.reading.probability import COMPARISONS
+from derive.reading.notation.functions import CONSTANT
+from derive.reading.notation.probability import COMPARISONS
 from derive.reading.quantify import free_indices
 from derive.reading.scope import Scope
 from derive.terms import (

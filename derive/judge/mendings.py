@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import free_indices
-from derive.reading.symbols import plain_name
 from derive.terms import (
     ONE,
     Call,

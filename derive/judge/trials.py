@@ -14,8 +14,8 @@ from derive.judge.meanings import Meaning
 from derive.judge.unsaid import conventions, excuses
 from derive.numeric import Agreement, Disagreement, Undecided
 from derive.reading.definitions import Option, Rule, is_name
-from derive.reading.expressions import PLUS_MINUS
 from derive.reading.model import USUAL, Fact, Reading
+from derive.reading.notation.expressions import PLUS_MINUS
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import Scope, is_equation, sizes_in, symbols_in
 from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding, first_rule

@@ -6,9 +6,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import free_indices
 from derive.reading.scope import Scope, sizes_in
-from derive.reading.symbols import plain_name
 from derive.terms import (
     ONE,
     Call,

@@ -9,8 +9,8 @@ from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
 from derive.reading.model import Claim
+from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import MOMENTS, free_indices
-from derive.reading.symbols import plain_name
 from derive.terms import (
     ONE,
     Call,

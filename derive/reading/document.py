@@ -9,20 +9,21 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from derive.notes import Note
-from derive.reading import cues, probability
+from derive.reading import cues
 from derive.reading.conventions import KEY_WORDS
 from derive.reading.cues import Role
-from derive.reading.dots import DOTS
-from derive.reading.expressions import Reader
-from derive.reading.inference import Declared, Habits, Shapes
 from derive.reading.model import Claim, Fact, Passage, Request, Side
+from derive.reading.notation import probability
+from derive.reading.notation.dots import DOTS
+from derive.reading.notation.expressions import Reader
+from derive.reading.notation.unreadable import Unreadable
+from derive.reading.notation.vocabulary import Vocabulary, operands
 from derive.reading.prose import Description
 from derive.reading.quantify import general, randomness
-from derive.reading.ranks import SOME, views_in
 from derive.reading.sentences import PLACEHOLDER, Formula, Section, Sentence, sections
+from derive.reading.shapes.inference import Declared, Habits, Shapes
+from derive.reading.shapes.ranks import SOME, views_in
 from derive.reading.statements import Said, declares, member
-from derive.reading.unreadable import Unreadable
-from derive.reading.vocabulary import Vocabulary, operands
 from derive.syntax import Atom, Chain, chains, split, walk
 from derive.terms import ZERO, ShapeError, Term, call, name_of, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from derive.notes import Block
 from derive.reading.cues import Role
-from derive.reading.expressions import Reader, span_of
-from derive.reading.inference import Shapes
-from derive.reading.unreadable import Unreadable
+from derive.reading.notation.expressions import Reader, span_of
+from derive.reading.notation.unreadable import Unreadable
+from derive.reading.shapes.inference import Shapes
 from derive.syntax import Atoms, scan
 from derive.syntax.brackets import without_layout
 from derive.terms import Span, Sym, Term

@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from derive.reading import cues, probability
-from derive.reading.expressions import Reader
-from derive.reading.ranks import SOME, view_of
+from derive.reading import cues
+from derive.reading.notation import probability
+from derive.reading.notation.expressions import Reader
+from derive.reading.notation.unreadable import Unreadable
 from derive.reading.sentences import PLACEHOLDER, Formula, Sentence
+from derive.reading.shapes.ranks import SOME, view_of
 from derive.reading.statements import Said, member, shape_of_space, sizes_of
-from derive.reading.unreadable import Unreadable
 from derive.syntax import split
 from derive.syntax.spellings import RELATIONS
 from derive.terms import Shape, Sym, Term, call, free_symbols, name_of

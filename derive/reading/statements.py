@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from derive.reading import probability
-from derive.reading.expressions import Reader
-from derive.reading.inference import Declared
-from derive.reading.ranks import SOME, view_of
-from derive.reading.symbols import letter, spell
-from derive.reading.unreadable import Unreadable
+from derive.reading.notation import probability
+from derive.reading.notation.expressions import Reader
+from derive.reading.notation.symbols import letter, spell
+from derive.reading.notation.unreadable import Unreadable
+from derive.reading.shapes.inference import Declared
+from derive.reading.shapes.ranks import SOME, view_of
 from derive.syntax import Atom, Atoms, Chain, split
 from derive.terms import (
     ONE,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.reading.unreadable import Unreadable
+from derive.reading.notation.unreadable import Unreadable
 from derive.terms import (
     INFINITY,
     Call,

@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
-from derive.reading.ranks import (
+from derive.reading.notation.symbols import plain_name
+from derive.reading.shapes.ranks import (
     SOME,
     Search,
     View,
@@ -21,7 +22,6 @@ from derive.reading.ranks import (
     view_of,
     views_in,
 )
-from derive.reading.symbols import plain_name
 from derive.terms import (
     ONE,
     PI,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.reading.unreadable import Unreadable
+from derive.reading.notation.unreadable import Unreadable
 from derive.terms import ONE, Sym, Term, call, free_symbols, fresh, map_args
 from derive.terms.operators import BINDERS
 

@@ -10,11 +10,19 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from derive.reading import calculus, functions, probability
-from derive.reading.dots import DOTS, fill_dots
-from derive.reading.symbols import is_symbol, letter, script, spell, stem, unwrap, upper_index
-from derive.reading.unreadable import Unreadable
-from derive.reading.vocabulary import TRANSPOSES, Vocabulary, has_separators
+from derive.reading.notation import calculus, functions, probability
+from derive.reading.notation.dots import DOTS, fill_dots
+from derive.reading.notation.symbols import (
+    is_symbol,
+    letter,
+    script,
+    spell,
+    stem,
+    unwrap,
+    upper_index,
+)
+from derive.reading.notation.unreadable import Unreadable
+from derive.reading.notation.vocabulary import TRANSPOSES, Vocabulary, has_separators
 from derive.syntax import Atom, Atoms, split
 from derive.syntax.spellings import ACCENTS
 from derive.terms import (

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reading import probability
-from derive.reading.dots import DOTS
-from derive.reading.symbols import could_be_index, letter, spell, stem, subscript_parts
-from derive.reading.unreadable import Unreadable
-from derive.reading.vocabulary import has_separators, is_bracket
+from derive.reading.notation import probability
+from derive.reading.notation.dots import DOTS
+from derive.reading.notation.symbols import could_be_index, letter, spell, stem, subscript_parts
+from derive.reading.notation.unreadable import Unreadable
+from derive.reading.notation.vocabulary import has_separators, is_bracket
 from derive.syntax import Atom, Atoms
 from derive.syntax.spellings import RELATIONS
 from derive.terms import (
@@ -31,7 +31,7 @@ from derive.terms import (
 from derive.terms.operators import FUNCTIONS
 
 if TYPE_CHECKING:
-    from derive.reading.expressions import Read, Reader
+    from derive.reading.notation.expressions import Read, Reader
 
 
 def _op(name: str) -> Callable[..., Term]:

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from derive.reading.symbols import (
+from derive.reading.notation.symbols import (
     Pattern,
     could_be_index,
     is_symbol,

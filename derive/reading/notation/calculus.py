@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reading import probability
-from derive.reading.binders import bind
-from derive.reading.dots import DOTS
-from derive.reading.symbols import is_symbol, letter, plain_name, spell
-from derive.reading.unreadable import Unreadable
+from derive.reading.notation import probability
+from derive.reading.notation.binders import bind
+from derive.reading.notation.dots import DOTS
+from derive.reading.notation.symbols import is_symbol, letter, plain_name, spell
+from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, split, walk
 from derive.syntax.brackets import without_layout
 from derive.syntax.spellings import RELATIONS
@@ -31,7 +31,7 @@ from derive.terms import (
 )
 
 if TYPE_CHECKING:
-    from derive.reading.expressions import Read, Reader
+    from derive.reading.notation.expressions import Read, Reader
 
 _ADDITIVE = ("+", "-", r"\pm", r"\mp")
 _OPTIMA = {"max": "maximum", "sup": "maximum", "min": "minimum", "inf": "minimum"}

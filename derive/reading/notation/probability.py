@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from derive.reading.binders import bind
-from derive.reading.symbols import is_symbol, letter, plain_name, spell, stem, unwrap
-from derive.reading.unreadable import Unreadable
-from derive.reading.vocabulary import SET_SIGNS, has_separators, is_bracket
+from derive.reading.notation.binders import bind
+from derive.reading.notation.symbols import is_symbol, letter, plain_name, spell, stem, unwrap
+from derive.reading.notation.unreadable import Unreadable
+from derive.reading.notation.vocabulary import SET_SIGNS, has_separators, is_bracket
 from derive.syntax import Atom, Atoms, split, walk
 from derive.syntax.spellings import RELATIONS
 from derive.terms import (
@@ -32,7 +32,7 @@ from derive.terms import (
 from derive.terms.distributions import DISTRIBUTIONS
 
 if TYPE_CHECKING:
-    from derive.reading.expressions import Read, Reader
+    from derive.reading.notation.expressions import Read, Reader
 
 
 def _correlation(x: Term, y: Term) -> Term:

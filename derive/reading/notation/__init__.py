@@ -1,0 +1,1 @@
+"""Formulas as terms whose symbols have no shapes yet."""

@@ -1,0 +1,1 @@
+"""The shapes of symbols, as their declarations and uses show them."""
