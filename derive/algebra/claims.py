@@ -24,7 +24,7 @@ from derive.algebra.conditions import Conditions, Equation
 from derive.algebra.normal import NO_SCOPE, Scope
 from derive.algebra.poly import Atom, Poly, domain_of, number, split
 from derive.algebra.workspace import GiveUp, workspace
-from derive.terms import Sym, Term, call, free_symbols, name_of, shape
+from derive.terms import TRUE, Sym, Term, call, free_symbols, name_of, shape
 
 LONGEST_LISTED_AXIS = 6
 
@@ -35,6 +35,10 @@ _CONGRUENT = (*_AVERAGES, "product", "limit", "maximum", "minimum", "argmax", "a
 
 def holds(claim: Term) -> bool:
     claim = setting.prepare(claim)
+    if optima.drops_a_sign(claim):
+        setting.learn(TRUE, setting.facts_about(claim))
+        if optima.drops_a_sign(claim):  # even with the signs that the facts state
+            return False
     if claim.op == "=" and not any(map(rational.numerator, _gaps(claim, NO_SCOPE))):
         return True
     stated = setting.facts_about(claim)
@@ -143,6 +147,8 @@ class _Prover:
             return True
         if claim.op != "<=":
             return False
+        if not shape(gap) and inequalities.is_mean_of_nonnegative(normal.scalar(gap, scope)):
+            return True
         bounds = () if shape(gap) else inequalities.tangent_bounds(gap, scope)
         return self._holds_inside(claim, scope, _AVERAGES) or any(
             inequalities.has_sign(normal.scalar(bound, scope), allowed, self.rules)

@@ -7,7 +7,7 @@ from functools import reduce
 
 from derive.algebra import expectations, matrices, normal, powers, rational, signs, zero
 from derive.algebra.conditions import Conditions
-from derive.algebra.poly import NIL, Poly, coefficients, only
+from derive.algebra.poly import NIL, UNIT, Poly, add, coefficients, collect, only
 from derive.terms import ONE, Call, Num, Term, call, free_symbols, shape, subterms
 
 MOST_SQUARES = 4
@@ -128,6 +128,18 @@ def has_sign(poly: Poly, allowed: int, rules: Conditions, splits: int = zero.MOS
         if not _sign(poly, MOST_SQUARES) & ~allowed:
             return True
     return zero.by_cases(poly, splits, lambda part, left: has_sign(part, allowed, rules, left))
+
+
+def is_mean_of_nonnegative(poly: Poly) -> bool:
+    """Write a combination of means as one mean, and look at the sign of what it averages."""
+    parts = collect(poly, lambda base: base.op == "expect" or expectations.randomness(base))
+    bodies = [parts.pop((), NIL)]
+    for factors, weight in parts.items():
+        mean = Poly({factors: 1}).atom
+        if mean is None or mean.op != "expect" or mean.args[1] != UNIT:
+            return False
+        bodies.append(weight * mean.args[0])
+    return bool(parts) and has_sign(add(bodies), signs.NOT_NEGATIVE, Conditions([]))
 
 
 def _sign(poly: Poly, depth: int) -> int:

@@ -1,6 +1,6 @@
 """Limits, by continuity, orders of growth and l'Hôpital's rule.
 
-A limit is taken from one side. In a claim it is assumed to exist, so either side will do.
+In a claim a limit is assumed to exist, so one side will do unless the other is seen to differ.
 """
 
 from __future__ import annotations
@@ -45,7 +45,8 @@ def limit_or_atom(bound: Sequence[Atom], body: Poly) -> Poly:
         return body
     if not variable.shape:
         sides = [limit(body, variable, point, side) for side in (1, -1)]
-        if sides[0] is not None and (sides[0] == sides[1] or is_smooth(body, variable.name)):
+        one_sided = sides[1] is None and is_smooth(body, variable.name)
+        if sides[0] is not None and (sides[0] == sides[1] or one_sided):
             return sides[0]
     return binder("limit", bound, body).poly
 

@@ -358,7 +358,9 @@ def _comparison(test: Callable[[Poly], Poly]) -> Callable[[Term, Scope], Array]:
 
 def _membership(term: Term, scope: Scope) -> Array:
     written, domain = term.args
-    if shape(written) or domain.op not in ("set", "range", "interval"):
+    if domain.op == "support":
+        return _constant(UNIT)
+    if domain.op not in ("set", "range", "interval") or any(map(shape, (written, *domain.args))):
         raise GiveUp
     value, ends = scalar(written, scope), [scalar(end, scope) for end in domain.args]
     if domain.op == "set":

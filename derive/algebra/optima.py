@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from derive.algebra import derivatives, knowledge, matrices, powers, rational, signs
+from derive.algebra import derivatives, knowledge, matrices, normal, powers, rational, signs
 from derive.algebra.letters import table
 from derive.algebra.poly import (
     Atom,
@@ -21,6 +21,10 @@ from derive.algebra.poly import (
     walk,
 )
 from derive.algebra.rewriting import at, builds
+from derive.terms import Term, name_of, shape, subterms
+from derive.terms.operators import BINDERS
+
+_OPTIMA = ("argmax", "argmin", "maximum", "minimum")
 
 
 def _varying(variable: Atom, objective: Poly) -> Poly:
@@ -49,6 +53,37 @@ def standard(variable: Atom, objective: Poly) -> Poly:
             if inner.op == "group" and not signs.atom_sign(inner) & signs.NEGATIVE:
                 return _varying(variable, inner.args[0] * direction)
     return objective
+
+
+def drops_a_sign(claim: Term) -> bool:
+    """Does one objective need a factor to be positive, and another take only its size? Then they
+    are searched over different sets, as log f and log f^2 are, though their forms are alike."""
+    searches = [part for part in subterms(claim) if part.op in _OPTIMA]
+    if len(searches) < 2:
+        return False
+    shared: dict[tuple[Term, ...], Atom] = {}
+    uses = [set(_factors_of_open_sign(search, {}, shared)) for search in searches]
+    needed = {base for found in uses for base, needs in found if needs}
+    return any((x, False) in found and (x, True) not in found for found in uses for x in needed)
+
+
+def _factors_of_open_sign(
+    term: Term, scope: normal.Scope, shared: dict[tuple[Term, ...], Atom]
+) -> Iterator[tuple[Atom, bool]]:
+    """Those of objectives and under logarithms and roots, each with whether its sign counts."""
+    if term.op in BINDERS:
+        variable = shared.setdefault(term.args[:2], normal.bind(term, scope)[1])
+        scope = {**scope, name_of(term.args[0]): variable}
+    if term.op in ("log", "sqrt", *_OPTIMA) and not shape(term.args[-1]):
+        for base, exponent in rational.factorise(normal.scalar(term.args[-1], scope))[1]:
+            inner = base.args[0].atoms()[0] if base.op == "abs" else base
+            is_open = signs.atom_sign(inner) & signs.NOT_ZERO == signs.NOT_ZERO
+            odd = exponent % 2 == 1 and inner is base
+            moves = any(v.name in inner.free for v in scope.values())
+            if is_open and moves and not (odd and term.op in _OPTIMA):
+                yield inner, odd
+    for arg in term.args:
+        yield from _factors_of_open_sign(arg, scope, shared)
 
 
 @builds("argmax")

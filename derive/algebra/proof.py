@@ -5,10 +5,12 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
-from derive.algebra import claims, readback
+from derive.algebra import claims, last_resort, readback
 from derive.algebra.setting import attempts
 from derive.algebra.workspace import GiveUp, Workspace, working_in
 from derive.terms import ZERO, Facts, ShapeError, Term, call, shape, subterms
+
+WORK, WORK_IF_THOROUGH = 2000, 8000  # shared by all attempts, though each gets a quarter
 
 # The method named to the user: the first row with an operator that the claim uses.
 _METHODS = (
@@ -34,13 +36,22 @@ class Proof:
     conditions: tuple[Term, ...] = ()
 
 
-def prove(claim: Term, facts: Facts) -> Proof | None:
-    """A proof that the claim holds wherever the facts do and its sides are defined, or None."""
+def prove(claim: Term, facts: Facts, thorough: bool = False) -> Proof | None:
+    """A proof that the claim holds wherever the facts do and its sides are defined, or None.
+
+    A `thorough` search takes longer and ends with SymPy, so keep it for claims that seem true.
+    """
+    left = work = WORK_IF_THOROUGH if thorough else WORK
     with suppress(ShapeError):  # Lowering can show a misfit, as in a density's parameters.
         for form, space in attempts(claim, facts):
+            space.budget = max(left, work // 4)
             with working_in(space), suppress(GiveUp, RecursionError):
                 if claims.holds(form):
+                    space.budget += work
                     return Proof(_method(claim), (*space.granted, *_conditions(form, space)))
+            left -= space.spent
+        if thorough and last_resort.confirms(claim, facts):
+            return Proof(f"{_method(claim)}, with SymPy")
     return None
 
 

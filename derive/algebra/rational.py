@@ -42,6 +42,7 @@ def _content(poly: Poly) -> Monomial:
 
 def _divided(poly: Poly, by: Monomial) -> Poly:
     inverse = tuple((a, -exponent) for a, exponent in by)
+    workspace().spend(len(poly.terms))
     return add(monomial(factors + inverse, weight) for factors, weight in poly.terms.items())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from derive.algebra import blocks, conditions, densities, knowledge, named_laws, normal
+from derive.algebra import blocks, conditions, densities, knowledge, named_laws, normal, supports
 from derive.algebra.workspace import Undefined, Workspace, workspace
 from derive.terms import ZERO, Facts, Num, Sym, Term, call, lower, map_args, shape, subterms
 
@@ -20,6 +20,8 @@ def attempts(claim: Term, facts: Facts) -> Iterator[tuple[Term, Workspace]]:
     parts = set(subterms(lower(claim)))
     used = {part.op for part in parts}
     symbols = [part for part in parts if isinstance(part, Sym)]
+    if "support" in used and (bounded := supports.explicit(claim, facts)) != claim:
+        yield bounded, Workspace(facts)
     small = any(isinstance(size, Num) for part in symbols for size in part.shape)
     counted = any(part.op == "range" and isinstance(part.args[1], Num) for part in parts)
     diagonal = any(facts.has(part.name, "is_diagonal") for part in symbols)

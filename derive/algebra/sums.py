@@ -70,6 +70,7 @@ def over(kind: str, low: Poly, high: Poly, body: Callable[[Poly], Poly]) -> Poly
 
 def _close(bound: list[Atom], factors: Monomial) -> Poly:
     names = {variable.name for variable in bound}
+    workspace().spend(len(bound) * len(factors) // 2)
     for base, exponent in factors:
         if (
             base.op == "sum"
@@ -208,8 +209,7 @@ def _restricted(variable: Atom, factors: Monomial) -> Poly | None:
             return piece(low, edge) + piece(edge + step, high)
         if (
             open_gaps
-            and not step
-            and knowledge.is_ordered(low, high)
+            and knowledge.is_ordered(low, high + step)
             and signs.sign(gap := open_gaps[0]) & signs.NOT_ZERO == signs.NOT_ZERO
         ):
             return _in_both_cases(gap, lambda: piece(low, high))

@@ -11,6 +11,7 @@ from flint import acb_mat, arb, arb_mat, fmpq, fmpq_mat
 
 from derive.numeric.failures import Undefined, Unsupported
 from derive.numeric.scalars import (
+    MAX_EXACT_BITS,
     NIL,
     UNIT,
     Layer,
@@ -203,7 +204,9 @@ def matrix_power(matrix: Array, exponent: Scalar) -> Array:
         return matrix if n else identity(len(matrix))
     if n.bit_length() > 64:
         raise Unsupported("a matrix power is too large")
-    half = matrix_power(each(ball, matrix) if n > 32 else matrix, fmpq(n // 2))
+    bits = max((x.height_bits() for x in entries(matrix) if type(x) is fmpq), default=0)
+    rounded = n > 32 or bits * n > MAX_EXACT_BITS
+    half = matrix_power(each(ball, matrix) if rounded else matrix, fmpq(n // 2))
     square = matmul(half, half)
     return matmul(square, matrix) if n % 2 else square
 

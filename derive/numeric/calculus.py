@@ -22,6 +22,7 @@ from derive.numeric.scalars import HALF, NIL, UNIT, Value, exp, is_infinite, log
 from derive.numeric.scope import Rule, Scope
 from derive.numeric.tape import differentiate
 from derive.terms import Term, free_symbols, name_of, shape
+from derive.terms.shapes import same_size
 
 STAND_IN_WEIGHTS = (fmpq(3, 7), fmpq(5, 11), fmpq(9, 13))
 
@@ -192,6 +193,8 @@ def _derivative(scope: Scope, term: Term) -> Value:
     if not is_inside(place, whole_value):
         raise Undefined("an index is out of range", free_symbols(variable))
     symmetric = scope.point.survey.facts.has(name, "symmetric") and len(symbol.shape) > 1
+    if symmetric and not same_size(*symbol.shape[-2:]):
+        raise Unsupported(f"${name}$ must be square, and its shape is not")
 
     def moved(x: Value) -> Value:
         if place:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from derive.numeric.arrays import pairs
+from derive.numeric.assumptions import AVERAGES, operators_in
 from derive.numeric.equations import Goal, satisfy
 from derive.numeric.failures import Imprecise, Rejected, Undefined, Unmet, Unsupported
 from derive.numeric.point import Point
@@ -25,7 +26,7 @@ from derive.numeric.scalars import (
     order,
 )
 from derive.numeric.scope import Scope
-from derive.terms import Term, free_symbols, name_of
+from derive.terms import INFINITY, ZERO, Term, free_symbols, name_of
 
 # How narrow a ball around a difference must be, relative to the sides, to count as agreement.
 NARROW, NARROW_IF_APPROXIMATE = 1e-36, 1e-6
@@ -58,8 +59,24 @@ def compare(scope: Scope, claim: Term) -> Comparison:
         return _up_to_a_constant(scope, claim)
     if claim.op not in ("=", "<", "<="):
         return Comparison(truth(scope, claim))
+    if INFINITY in claim.args and operators_in(claim) & AVERAGES:
+        raise Unsupported("no test can show that a mean is finite")
     left, right = map(scope.value if claim.op == "=" else scope.end, claim.args)
+    if scope.parent is None and _is_off_the_support(claim, left, right):
+        raise Undefined("a density is taken outside its support", free_symbols(claim))
     return _relate(scope.point, claim.op, left, right)._replace(claim=claim)
+
+
+def _is_off_the_support(claim: Term, left: Value, right: Value) -> bool:
+    """Any two densities agree where both are zero. That shows nothing, unless it is the claim."""
+    vanish = all(is_nil(a) and is_nil(b) for a, b in pairs(left, right))
+    return vanish and ZERO not in claim.args and any(map(_has_density_as_factor, claim.args))
+
+
+def _has_density_as_factor(term: Term) -> bool:
+    if term.op in ("mul", "div", "pow", "neg", "product", "at"):
+        return any(map(_has_density_as_factor, term.args))
+    return term.op in ("density", "joint", "conditional")
 
 
 def _relate(point: Point, relation: str, left: Value, right: Value) -> Comparison:

@@ -21,8 +21,10 @@ from derive.numeric.showing import counterexample
 from derive.results import Counterexample, Curve
 from derive.terms import Facts, Term, free_symbols
 
-WORK_FOR_A_REPAIR = 15_000
-WORK_FOR_SHRINKING = 6_000
+WORK_FOR_A_REPAIR = 200  # beyond twice the cost of the failing point
+WORK_FOR_A_NEW_POINT = 1500
+WORK_FOR_SHRINKING = 2500
+WORK_FOR_SHOWING = 8000
 CURVE_POINTS = 25
 SIMPLEST_VALUES = (fmpq(0), fmpq(1), fmpq(-1))
 
@@ -34,18 +36,20 @@ class Disagreement:
     def __init__(self, question: Question, trial: Trial) -> None:
         self._question, self._trial = question, trial
         self.rigorous = trial.point.rigorous
+        self._cost = trial.point.budget.spent
 
     def holds(self, claim: Term) -> bool:
-        """Does another claim hold at this point? One with further facts gets its own point."""
+        """Does another claim hold at this point? One with further facts gets its own point, if
+        points are cheap."""
         question, point = self._question, self._trial.point
-        point.budget.left = WORK_FOR_A_REPAIR
+        point.budget.renew(2 * self._cost + WORK_FOR_A_REPAIR)
         with suppress(Failure, RecursionError), ctx.workprec(point.plan.precision):
             premise, conclusion = claim.args[:2] if claim.op == "implies" else (None, claim)
             if premise == question.premise and self._restricted.isdisjoint(free_symbols(claim)):
                 return compare(point.root, conclusion).holds
-            return (
-                Question(claim, question.facts).near(point.plan, point.budget, 2).comparison.holds
-            )
+            if self._cost <= WORK_FOR_A_NEW_POINT:
+                other = Question(claim, question.facts)
+                return other.near(point.plan, point.budget, 2).comparison.holds
         return False
 
     @cached_property
@@ -59,7 +63,7 @@ class Disagreement:
     def counterexample(self) -> Counterexample:
         """At the simplest point that was found."""
         with ctx.workprec(self._simplest.point.plan.precision):
-            self._simplest.point.budget.left = WORK_FOR_A_REPAIR
+            self._simplest.point.budget.renew(WORK_FOR_SHOWING)
             return counterexample(self._question.claim, self._simplest)
 
     @cached_property
@@ -85,8 +89,8 @@ class Disagreement:
 
     def _failing(self, plan: Plan, budget: Budget) -> Trial | None:
         with suppress(Failure):
-            budget.spend(20)
-            trial = self._question.near(plan, budget, 1 if plan.given else 3)
+            with budget.part(2 * self._cost + WORK_FOR_A_REPAIR) as part:
+                trial = self._question.near(plan, part, 1 if plan.given else 3)
             as_sure = trial.point.rigorous >= self.rigorous and not trial.point.doubt
             if as_sure and not trial.comparison.holds:
                 return trial
@@ -116,8 +120,8 @@ class Disagreement:
         return None
 
     def _along(self, name: str, entry: int) -> Iterator[tuple[float, float, float]]:
-        point, budget = self._simplest.point, Budget(WORK_FOR_A_REPAIR)
-        point.budget.left = WORK_FOR_A_REPAIR
+        point, budget = self._simplest.point, Budget(WORK_FOR_SHOWING)
+        point.budget.renew(WORK_FOR_SHOWING)
         within, centre = point.interval(name), point.values[name]
         low = centre - 2 if is_infinite(within.low) or centre - 2 > within.low else within.low
         high = centre + 2 if is_infinite(within.high) or centre + 2 < within.high else within.high

@@ -58,13 +58,16 @@ def stated_region(scope: Scope, domain: Term, sizes: Sizes) -> Region:
     low, high = map(scope.end, domain.args)
     if sizes_of(low) or sizes_of(high):
         raise Intractable("it runs over a box with different sides")
-    if domain.op == "interval":
-        return Region("real", sizes, low, high)
+    ends, is_range = free_symbols(domain), domain.op == "range"
     if not (is_infinite(low) or is_infinite(high)):
-        ends = free_symbols(domain)
-        if whole(high) < whole(low) - 1 and ends and ends.keys().isdisjoint(scope.bound):
-            raise Undefined("a range runs backwards", ends)
-    return Region("whole", sizes, low, high)
+        length = whole(high) - whole(low) + 1 if is_range else high - low
+        if ends and ends.keys().isdisjoint(scope.bound):
+            if is_range and length < 0:
+                raise Undefined("a range runs backwards", ends)
+            # Drawing again must not rescue a body without a value by leaving nothing to add up.
+            if length == 0 and ends.keys() <= scope.point.plan.redrawn.keys():
+                raise Undefined("a sum or an integral runs over nothing", ends)
+    return Region("whole" if is_range else "real", sizes, low, high)
 
 
 def law_region(scope: Scope, law: Term) -> Region:

@@ -38,7 +38,7 @@ from derive.numeric.scope import Scope
 from derive.terms import Sym, Term, call, free_symbols, name_of, subterms
 
 MAX_WALK = 60
-WORK_FOR_ROOTS = 3000  # No search for a root starts after this much work on a point.
+WORK_FOR_ROOTS = 2500  # No search for a root starts after this much work on a point.
 
 
 def residuals(scope: Scope, equations: Sequence[Term]) -> Array:
@@ -158,7 +158,7 @@ class Unknowns:
         return vector if all(map(is_nil, matrix.dot(vector) + offsets)) else None
 
     def solve_by_newton(self, start: dict[str, Value], zero: bool) -> bool:
-        if self.point.budget.left < self.point.budget.allowed - WORK_FOR_ROOTS:
+        if self.point.budget.spent > WORK_FOR_ROOTS:
             return False
         root = root_near(self.residuals, self.vector({**self.start, **start}), self.point.budget)
         return root is not None and self.adopt(*root, zero)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from derive.numeric.assumptions import operators_in, related
+from derive.numeric.couplings import unstated_independence
 from derive.numeric.disagreement import Disagreement
 from derive.numeric.failures import (
     Budget,
@@ -17,6 +19,7 @@ from derive.numeric.failures import (
     Intractable,
     Rejected,
     TooCostly,
+    Unbounded,
     Unmet,
     Unsupported,
 )
@@ -24,10 +27,15 @@ from derive.numeric.point import Plan
 from derive.numeric.sampling import Texture
 from derive.numeric.search import HIGH_PRECISION, Question, Trial, may_hide_a_slip
 from derive.numeric.survey import ABOUT_LAWS
+from derive.numeric.ties import fails_at_a_tie
 from derive.terms import TRUE, Facts, Term, call
 
-WORK_FOR_A_POINT = 20_000
-WORK_FOR_A_CLAIM = 40_000
+WORK_FOR_A_CLAIM = 24_000
+WORK_FOR_A_SPOT_CHECK = 10_000
+SHARE_OF_A_POINT = 0.6
+SHARE_AT_FULL_SIZE = 0.25  # before smaller sizes are tried
+WORK_FOR_A_POINT = 6000  # that is not one of the series
+WORK_FOR_ENCLOSURES = 3000  # of integrals, to make a failure rigorous
 SMALL_SIZE = 3
 
 # A claim with one of these operators may hold in a large region and still be false. It gets
@@ -50,6 +58,7 @@ class Undecided:
     reason: str
     contradictory: bool = False  # no point satisfies the facts
     suspicion: Disagreement | None = None  # it fails if its integrals are taken as finite sums
+    unlikely: bool = False  # it fails at a point that proves nothing, so a proof is a long shot
 
 
 Outcome = Agreement | Disagreement | Undecided
@@ -58,43 +67,63 @@ Outcome = Agreement | Disagreement | Undecided
 def examine(claim: Term, facts: Facts, points: int = 4) -> Outcome:
     """Does the claim hold wherever it is defined and the facts hold? With `points=1` this is a
     cheap spot-check."""
+    budget = Budget(WORK_FOR_A_CLAIM if points > 1 else WORK_FOR_A_SPOT_CHECK)
     try:
         with np.errstate(all="ignore"):
-            return _examine(Question(claim, facts), points)
+            question = Question(claim, facts)
+            outcome = _examine(question, points, budget)
+            if not isinstance(outcome, Agreement):
+                return outcome
+            doubt = _untested_coupling(question) or (points > 1 and _at_a_tie(question))
+            return doubt or outcome
     except Failure as failure:
         return Undecided(str(failure))
     except RecursionError:
         return Undecided("it is nested too deeply to be evaluated")
 
 
-def _examine(question: Question, points: int) -> Outcome:
+def _examine(question: Question, points: int, budget: Budget) -> Outcome:
     try:
-        outcome = _Series(question).run(points)
+        outcome = _Series(question, budget).run(points)
     except Rejected as failure:
-        found = _at_the_smallest_sizes(question) or _without_conditions(question, points)
-        return found or _unsatisfied(question, failure)
+        return (
+            _at_the_smallest_sizes(question, budget)
+            or _without_conditions(question, points, budget)
+            or _unsatisfied(question, failure)
+        )
     except Unmet as failure:
-        return _without_conditions(question, points) or Undecided(str(failure))
+        return _without_conditions(question, points, budget) or Undecided(str(failure))
     if isinstance(outcome, Disagreement) and _contradict(question.survey.unrelated):
         return Undecided(str(Rejected()), contradictory=True)
     return outcome
 
 
-def _at_the_smallest_sizes(question: Question) -> Disagreement | None:
+def _untested_coupling(question: Question) -> Undecided | None:
+    """Named laws are only ever drawn independently. That can refute a claim, not confirm it."""
+    if names := unstated_independence(question.claim, question.survey.facts):
+        who = "${}$ and ${}$".format(*names) if len(names) > 1 else f"the ${names[0]}$"
+        return Undecided(f"it holds if {who} are independent, which is not stated")
+    return None
+
+
+def _at_a_tie(question: Question) -> Undecided | None:
+    """Authors pass over such points on purpose, so a failure there is not held against them."""
+    if fails_at_a_tie(question):
+        return Undecided("it holds at random points, but not where values are zero or equal")
+    return None
+
+
+def _at_the_smallest_sizes(question: Question, budget: Budget) -> Disagreement | None:
     """A premise is easier to solve there. Much else holds there too, so only a failure counts."""
     if question.premise is not None and question.survey.sizes:
-        with suppress(Failure):
-            trial = question.near(Plan(largest=2), Budget(WORK_FOR_A_POINT), attempts=2)
-            if not (
-                trial.comparison.holds
-                or trial.point.doubt
-                or _contradict(question.survey.unrelated)
-            ):
+        with suppress(Failure), budget.part(WORK_FOR_A_POINT) as part:
+            point, comparison = trial = question.near(Plan(largest=2), part, attempts=2)
+            if not (comparison.holds or point.doubt or _contradict(question.survey.unrelated)):
                 return Disagreement(question, trial)
     return None
 
 
-def _without_conditions(question: Question, points: int) -> Agreement | None:
+def _without_conditions(question: Question, points: int, budget: Budget) -> Agreement | None:
     """What holds without the conditions that could not be met, or even without bounds, also
     holds with them."""
     facts = question.facts
@@ -103,21 +132,17 @@ def _without_conditions(question: Question, points: int) -> Agreement | None:
     relevant = related(question.claim, facts.propositions)[0]
     simple = [fact for fact in relevant if not Facts([fact]).conditions]
     unbounded = [fact for fact in simple if fact.op not in ("<", "<=", "in")]
-    for before, kept in pairwise((relevant, simple, unbounded)):
-        with suppress(Rejected):
-            if kept != before:
-                return _agrees(Question(question.claim, Facts(kept)), points)
+    for kept in (
+        kept for before, kept in pairwise((relevant, simple, unbounded)) if kept != before
+    ):
+        try:
+            outcome = _Series(Question(question.claim, Facts(kept)), budget).run(points)
+        except Rejected:
+            continue
+        except Failure:
+            return None
+        return outcome if isinstance(outcome, Agreement) else None
     return None
-
-
-def _agrees(question: Question, points: int) -> Agreement | None:
-    try:
-        outcome = _Series(question).run(points)
-    except Rejected:
-        raise
-    except Failure:
-        return None
-    return outcome if isinstance(outcome, Agreement) else None
 
 
 def _unsatisfied(question: Question, failure: Rejected) -> Undecided:
@@ -135,24 +160,27 @@ def _contradict(propositions: list[Term]) -> bool:
     plain = [fact for fact in propositions if not operators_in(fact) & {*ABOUT_LAWS, "apply"}]
     while plain:
         linked, others = related(plain[0], plain[1:])
-        group, plain = [plain[0], *linked], others
-        try:
-            Question(call("implies", call("and", *group), call("not", TRUE)), Facts()).near(
-                Plan(), Budget(WORK_FOR_A_POINT)
-            )
-        except Rejected:
+        if _has_no_point(call("and", plain[0], *linked)):
             return True
-        except Failure:
-            continue
+        plain = others
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _has_no_point(facts: Term) -> bool:
+    question = Question(call("implies", facts, call("not", TRUE)), Facts())
+    try:
+        question.near(Plan(), Budget(WORK_FOR_A_POINT))
+    except Failure as failure:
+        return isinstance(failure, Rejected)
     return False
 
 
 class _Series:
     """A series of points. What the first ones teach about the claim is kept for the next."""
 
-    def __init__(self, question: Question) -> None:
-        self.question, self.plan = question, Plan()
-        self.spent = 0.0
+    def __init__(self, question: Question, budget: Budget) -> None:
+        self.question, self.budget, self.plan = question, budget, Plan()
         self.obstacle = ""
 
     def run(self, points: int) -> Outcome:
@@ -160,13 +188,17 @@ class _Series:
         further = (limits for marks, *limits in FURTHER_POINTS if points > 1 and marks & operators)
         most, work = next(further, (points, 0))
         agreed: list[Trial] = []
+        before = self.budget.spent
         for seed in range(max(most, points) if self.question.survey.symbols else 1):
-            if self.spent > (work if seed >= points else WORK_FOR_A_CLAIM):
+            enough = work if seed >= points else WORK_FOR_A_SPOT_CHECK
+            if seed > 1 and self.budget.spent - before > enough:
                 break
             try:
                 trial = self._trial(seed, points)
-            except Failure:
-                if seed < 2 and not (agreed and self.spent < WORK_FOR_A_POINT):
+            except Failure as failure:
+                if seed < 2 and (not agreed or isinstance(failure, TooCostly)):
+                    raise
+                if seed < points and isinstance(failure, Unbounded):  # as max a f(x), for a < 0
                     raise
                 continue
             if not trial.comparison.holds:
@@ -180,27 +212,24 @@ class _Series:
         texture = Texture.WILD if seed >= points and seed % 3 else Texture.GENERIC
         styles = self.plan.styles if seed % 4 > 1 else {}
         trial = self._adapting(replace(self.plan, seed=seed, texture=texture, styles=styles))
-        plan = trial.point.plan
+        point, plan = trial.point, trial.point.plan
         self.plan = replace(
             self.plan, styles=plan.styles, largest=plan.largest, by_stand_in=plan.by_stand_in
         )
-        if (
-            seed < 2
-            and trial.comparison.holds
-            and trial.point.rigorous
-            and may_hide_a_slip(trial.point)
-        ):
-            with suppress(Failure):
-                return self._within_budget(replace(plan, precision=HIGH_PRECISION))
+        if seed < 2 and trial.comparison.holds and point.rigorous and may_hide_a_slip(point):
+            with suppress(Failure), self.budget.part(WORK_FOR_A_POINT) as part:
+                return self.question.near(replace(plan, precision=HIGH_PRECISION), part)
         return trial
 
     def _adapting(self, plan: Plan) -> Trial:
         """Where evaluation is out of reach, try smaller sizes, then stand-ins for integrals."""
+        can_shrink = plan.largest > SMALL_SIZE and self.question.survey.counts
+        share = SHARE_AT_FULL_SIZE if can_shrink else SHARE_OF_A_POINT
         try:
-            return self._within_budget(plan)
+            with self.budget.part(share * self.budget.allowed) as part:
+                return self.question.near(plan, part)
         except (Intractable, Divergent, Unmet) as failure:
-            costly = isinstance(failure.__cause__ or failure, TooCostly)
-            if costly and plan.largest > SMALL_SIZE and self.question.survey.counts:
+            if can_shrink and isinstance(failure.__cause__ or failure, TooCostly):
                 return self._adapting(replace(plan, largest=SMALL_SIZE))
             if plan.by_stand_in or plan.seed or isinstance(failure, Unmet):
                 raise
@@ -209,21 +238,16 @@ class _Series:
                 return self._adapting(replace(plan, by_stand_in=True))
             raise
 
-    def _within_budget(self, plan: Plan) -> Trial:
-        budget = Budget(WORK_FOR_A_POINT)
-        try:
-            return self.question.near(plan, budget)
-        finally:
-            self.spent += WORK_FOR_A_POINT - budget.left
-
     def _difference(self, trial: Trial) -> Disagreement | Undecided:
-        if trial.point.plan.by_stand_in or trial.point.doubt:
-            suspicion = None if trial.point.doubt else Disagreement(self.question, trial)
-            return Undecided(self.obstacle or trial.point.doubt, suspicion=suspicion)
         plan = trial.point.plan
+        if plan.by_stand_in or trial.point.doubt:
+            suspicion = None if trial.point.doubt else Disagreement(self.question, trial)
+            return Undecided(self.obstacle or trial.point.doubt, suspicion=suspicion, unlikely=True)
+        budget = Budget(WORK_FOR_ENCLOSURES)
         for seed in () if trial.point.rigorous else range(plan.seed, plan.seed + 3):
-            with suppress(Failure):
-                point, found = careful = self._within_budget(replace(plan, seed=seed, careful=True))
+            with suppress(Failure), budget.part(budget.left) as part:
+                careful = self.question.near(replace(plan, seed=seed, careful=True), part)
+                point, found = careful
                 if point.rigorous and not point.doubt and not found.holds:
                     return Disagreement(self.question, careful)
                 if found.holds and seed == plan.seed:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class Failure(Exception):
@@ -48,6 +49,11 @@ class Intractable(Unsupported):
     """An integral, series, expectation or optimum whose value is out of reach."""
 
 
+class Unbounded(Intractable):
+    def __init__(self) -> None:
+        super().__init__("an objective seems to have no optimum")
+
+
 class TooCostly(Intractable):
     def __init__(self) -> None:
         super().__init__("evaluating it would take more work than is allowed for one step")
@@ -60,6 +66,22 @@ class Budget:
 
     def __init__(self, allowed: float) -> None:
         self.allowed = self.left = allowed
+
+    @property
+    def spent(self) -> float:
+        return self.allowed - self.left
+
+    def renew(self, allowed: float) -> None:
+        self.allowed = self.left = allowed
+
+    @contextmanager
+    def part(self, most: float) -> Iterator[Budget]:
+        """A smaller budget, which is paid for from this one."""
+        part = Budget(min(most, self.left))
+        try:
+            yield part
+        finally:
+            self.left -= part.spent
 
     def spend(self, work: float) -> None:
         if work > self.left:

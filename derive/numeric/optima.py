@@ -12,7 +12,7 @@ from flint import arb
 from derive.numeric.arrays import assemble, each, entries, floats, magnitude, sizes_of
 from derive.numeric.calculus import over
 from derive.numeric.domains import Region, points_of, region_of
-from derive.numeric.failures import Budget, Intractable, Undefined
+from derive.numeric.failures import Budget, Intractable, Unbounded, Undefined
 from derive.numeric.quadrature import ERROR
 from derive.numeric.scalars import Scalar, Value, ball, is_infinite, order, plain, to_float
 from derive.numeric.scope import Rule, Scope
@@ -21,6 +21,7 @@ from derive.terms import Term, free_symbols, name_of, shape
 
 STARTS = 16
 MAX_STEPS = 40
+FAR = 1e6
 NOT_FOUND = "an optimum could not be found"
 Objective = Callable[[Value], Scalar]
 
@@ -79,7 +80,7 @@ def _search(height: Objective, region: Region, starts: list[Value], budget: Budg
         if converged:
             found.append(each(lambda t: t * arb(1, ERROR) + arb(0, ERROR), x))
         elif not any(abs(to_float(x - end)) < 1e-3 for end in found):
-            raise Intractable(NOT_FOUND)
+            raise Unbounded if magnitude(x) > FAR else Intractable(NOT_FOUND)
     if not found:
         raise Undefined("the objective has no value")
     best = max(found, key=level)
@@ -96,7 +97,7 @@ def _climb(
         gradient, hessian = differentiate(lambda t: differentiate(height, t, budget)[1], x, budget)
         slope = floats(gradient).reshape(-1)
         curvature = -floats(hessian).reshape(len(slope), -1)
-        if not (np.isfinite(slope).all() and np.isfinite(curvature).all()) or magnitude(x) > 1e6:
+        if not (np.isfinite(slope).all() and np.isfinite(curvature).all()) or magnitude(x) > FAR:
             break
         values, vectors = np.linalg.eigh(curvature)
         step = vectors @ (vectors.T @ slope / np.where(abs(values) > 1e-200, abs(values), 1))

@@ -84,6 +84,7 @@ class Point:
         self.__dict__.pop("population", None)
 
     def random(self, *keys: object) -> Random:
+        self.budget.spend(2)
         return Random(f"{self.plan.seed} {keys}")
 
     def value(self, symbol: Sym) -> Value:
@@ -119,7 +120,7 @@ class Point:
         keys = [(name, place + rest, len(inputs)) for rest in np.ndindex(sizes)]
         for key in (key for key in keys if key not in self.functions):
             within = self.interval(name).styled(self.style(name))
-            simple = self.plan.texture in (Texture.SIMPLE, Texture.SIMPLEST)
+            simple = self.plan.texture not in (Texture.GENERIC, Texture.WILD)
             self.functions[key] = SmoothFunction(self.random_for(*key), key[2], within, simple)
         return assemble((self.functions[key](inputs) for key in keys), sizes)
 
@@ -210,7 +211,9 @@ class Point:
         else:
             withins = [self.interval(name)] * count
         draw = draw_whole if self.survey.is_whole(name) else draw_real
-        value = assemble((draw(rng, within, style, self.plan.texture) for within in withins), sizes)
+        tied = self.plan.texture is Texture.TIED
+        texture = Texture.SIMPLE if tied and traits else self.plan.texture
+        value = assemble((draw(rng, within, style, texture) for within in withins), sizes)
         singular = self.plan.seed % 2 == 1 and name not in self.plan.redrawn
         return draw_matrix(rng, traits, value, singular) if traits else value
 

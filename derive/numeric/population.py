@@ -128,6 +128,7 @@ class Population:
 
     def _profile_of(self, label: str, kind: Cell) -> list[Callable[[Scalar], Scalar]]:
         """In each class, the mass of a value. It is smooth, so it has a meaning off the support."""
+        self.point.budget.spend(10)
         points, rng = self.support(kind.name), self.point.random("mass", label, *kind)
         first = rng.randrange(len(points))
 
@@ -165,6 +166,7 @@ class Population:
     def moment(self, weights: list[Scalar], powers: Iterable[tuple[Cell, int]]) -> Scalar:
         """Of the raw cells in one group, for classes with these weights."""
         for cell, power in powers:
+            self.point.budget.spend(3)
             values = [whole_power(x, power) for x in self.support(cell.name)]
             means = (_dot(chances, values) for chances in self._chances(self._kind(cell)))
             weights = [weight * mean for weight, mean in zip(weights, means, strict=True)]
@@ -175,7 +177,7 @@ class Population:
     ) -> list[tuple[Scalar, list[Scalar]]]:
         """Each joint outcome of raw cells in one group, after its probability."""
         supports = [self.support(cell.name) for cell in cells]
-        self.point.budget.require(math.prod(map(len, supports)) * len(cells))
+        self.point.budget.spend(math.prod(map(len, supports)) * len(cells))
         chances = [self._chances(self._kind(cell)) for cell in cells]
         return [
             (

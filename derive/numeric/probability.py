@@ -167,6 +167,7 @@ def _draw_group(
     def at(raw: Iterable[Scalar]) -> Value:
         known = {**given, **dict(zip(cells, raw, strict=True))}
         inner = scope
+        scope.point.budget.spend(len(cells))
         for cell in cells:
             inner = _with_member(inner, *cell, population.shown(cell, known.__getitem__))
         return body(inner)
@@ -230,6 +231,7 @@ def _condition(scope: Scope, symbols: Iterable[Sym], evidence: Evidence) -> tupl
                 observed.append((symbol.name, place))
             else:
                 sources.append(partial(_draw_member, symbol.name, place))
+    point.budget.spend(6 * len(variables))
     point.budget.require(len(sources) ** 3)
 
     def average(body: Body, inner: Scope) -> Value:

@@ -42,6 +42,8 @@ def truth(scope: Scope, proposition: Term) -> bool:
             return all(is_whole(plain(x)) for x in entries(scope.value(args[0])))
         case _ if op in MATRIX_TRAITS:
             value = scope.value(args[0])
+            if op not in ("full_rank", "orthonormal") and len(set(np.shape(value)[-2:])) > 1:
+                raise Unsupported(f"${name_of(args[0])}$ must be square, and its shape is not")
             family = value.reshape(-1, *value.shape[-2:]) if np.ndim(value) > 2 else [value]
             return all(MATRIX_TRAITS[op](as_matrix(matrix)) for matrix in family)
     raise Unsupported("it has a condition that cannot be evaluated")

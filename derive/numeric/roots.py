@@ -14,7 +14,8 @@ from derive.numeric.scalars import ball, is_nil, may_vanish, nearby_fraction
 from derive.numeric.tape import differentiate
 
 System = Callable[[Array], Array]
-MAX_STEPS = 40
+MAX_STEPS = 24
+PATIENCE = 7  # steps, within which they must get much shorter
 SETTLED = 1e-58  # relative to the root
 RADIUS = 1e-50
 
@@ -44,8 +45,9 @@ def _newton(f: System, x: Array, budget: Budget) -> tuple[Array, Array] | None:
     """The root and the pseudoinverse of the Jacobian there. Steps are halved until they gain."""
     x = each(lambda entry: ball(entry).mid(), x)
     moving, furthest = True, 1000 * max(1.0, magnitude(x))
+    strides = [math.inf] * PATIENCE
     for _ in range(MAX_STEPS):
-        budget.spend(50)
+        budget.spend(20)
         if moving:
             gaps, jacobian = map(floats, differentiate(f, x, budget))
         if not (np.isfinite(gaps).all() and np.isfinite(jacobian).all()) or magnitude(x) > furthest:
@@ -55,7 +57,10 @@ def _newton(f: System, x: Array, budget: Budget) -> tuple[Array, Array] | None:
         if abs(step).max() < SETTLED * scale:
             settled = abs(gaps).max() <= RADIUS * scale * abs(jacobian).max()
             return (x, solver) if settled else None
-        for halvings in range(10):
+        strides.append(abs(step).max())
+        if strides[-1] > strides[-1 - PATIENCE] / 4:
+            return None
+        for halvings in range(8):
             moved = each(lambda entry: entry.mid(), x - _balls(step / 2**halvings))
             try:
                 if math.hypot(*(closer := floats(f(moved)))) < 0.999 * math.hypot(*gaps):

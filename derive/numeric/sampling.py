@@ -34,11 +34,13 @@ class Texture(Enum):
     WILD = auto()  # also tiny, huge, or close to an end
     SIMPLE = auto()  # small whole numbers and fractions
     SIMPLEST = auto()
+    TIED = auto()  # zero where that is allowed, else one
 
 
 _SIMPLEST = [fmpq(k) for k in (0, 1, 1, -1, 2)]
 _SIMPLE = [fmpq(k) for k in (1, -1, 2, -2, 3)]
 _FRACTIONS = [fmpq(1, 2), fmpq(1, 3), fmpq(2, 3), fmpq(1, 4), fmpq(3, 4)]
+_REACH = dict(zip(Texture, (6, 12, 3, 2, 0), strict=True))  # of whole numbers
 
 
 class Interval(NamedTuple):
@@ -82,7 +84,7 @@ def draw_whole(rng: Random, within: Interval, style: Style, texture: Texture) ->
         low, high = within.whole_ends()
     if low > high:
         raise Rejected
-    reach = {Texture.GENERIC: 6, Texture.WILD: 12, Texture.SIMPLE: 3, Texture.SIMPLEST: 2}[texture]
+    reach = _REACH[texture]
     first, last = max(low, min(high, 0) - reach), min(high, max(low, 0) + reach)
     return fmpq(rng.randint(int(first), int(last)))
 
@@ -90,10 +92,10 @@ def draw_whole(rng: Random, within: Interval, style: Style, texture: Texture) ->
 def draw_real(rng: Random, within: Interval, style: Style, texture: Texture) -> Scalar:
     within = within if style is Style.ANY else within.styled(style)
     low, high = within.low, within.high
-    if texture in (Texture.SIMPLE, Texture.SIMPLEST):
+    if texture not in (Texture.GENERIC, Texture.WILD):
         wholes = _SIMPLE if texture is Texture.SIMPLE else _SIMPLEST
         if options := list(filter(within.holds, wholes)) or list(filter(within.holds, _FRACTIONS)):
-            return rng.choice(options)
+            return options[0] if texture is Texture.TIED else rng.choice(options)
         share = distance = rng.choice(_FRACTIONS)
     else:
         share, distance = fmpq(rng.randint(8, 93), 101), fmpq(rng.randint(20, 290), 97)

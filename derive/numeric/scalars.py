@@ -22,8 +22,9 @@ Scalar: TypeAlias = Any  # fmpq, arb or Layer; acb inside a verified integral
 Value: TypeAlias = Any  # a scalar, or a numpy array of them
 
 NIL, UNIT, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
-MAX_EXACT_BITS = 40_000
+MAX_EXACT_BITS = 10_000
 MAX_EXACT_FACTORIAL = 1000
+MAX_SERIES_PARAMETER = 100_000
 new_level = count().__next__
 
 
@@ -217,12 +218,19 @@ def _polygamma(order: int) -> Function:
     return Function(at, lambda x, y: _polygamma(order + 1)(x))
 
 
+def _require_moderate(*parameters: Scalar) -> None:
+    """Arb sums a series whose length grows with them, and cannot be interrupted."""
+    if any(type(x) in (fmpq, arb) and abs(x) > MAX_SERIES_PARAMETER for x in parameters):
+        raise Undefined("an incomplete gamma or beta function has too large an argument")
+
+
 def lower_gamma(a: Scalar, x: Scalar) -> Scalar:
     if type(a) not in (fmpq, arb):
         plain(a)
         raise Unsupported("the incomplete gamma function is differentiated in its first argument")
     if sign(a) <= 0 or sign(x) < 0:
         raise Undefined("the incomplete gamma function is applied outside its domain")
+    _require_moderate(a, x)
     return Function(lambda t: ball(t).gamma_lower(a), lambda t, _: power(t, a - 1) * exp(-t))(x)
 
 
@@ -230,6 +238,7 @@ def lower_beta(a: Scalar, b: Scalar, x: Scalar) -> Scalar:
     def slope(t: Scalar, _: Scalar) -> Scalar:
         return power(t, a - 1) * power(1 - t, b - 1)
 
+    _require_moderate(a, b)
     return Function(lambda t: ball(t).beta_lower(a, b), slope)(x)
 
 

@@ -12,7 +12,7 @@ from flint import fmpq
 from derive.numeric.arrays import Sizes
 from derive.numeric.assumptions import well_shaped
 from derive.numeric.failures import Undefined, Unsupported
-from derive.numeric.scalars import Scalar, Value, whole
+from derive.numeric.scalars import Scalar, Value, ball, whole
 from derive.terms import INFINITY, ZERO, Num, Shape, Sym, Term, free_symbols, name_of, rewrite
 from derive.terms.derived import DERIVED
 from derive.terms.operators import BINDERS
@@ -20,6 +20,7 @@ from derive.terms.operators import BINDERS
 if TYPE_CHECKING:
     from derive.numeric.point import Point
 
+MAX_HEIGHT = 40_000  # bits. A longer fraction becomes a ball.
 Rule: TypeAlias = "Callable[[Scope, Term], Value]"
 
 
@@ -41,6 +42,7 @@ class Scope:
         self.hidden = name in point.survey.parameters
 
     def bind(self, name: str, value: Value) -> Scope:
+        self.point.budget.spend(0.5)
         child = Scope(self.point, self, name)
         child.bound = {**self.bound, name: value}
         return child
@@ -65,10 +67,13 @@ class Scope:
         if (found := scope.memo.get(term)) is None:
             self.point.budget.spend(1)
             try:
-                found = scope.memo[term] = self.point.rules.get(term.op, _derived)(scope, term)
+                found = self.point.rules.get(term.op, _derived)(scope, term)
             except Undefined as failure:
                 _blame(failure, term)
                 raise
+            if type(found) is fmpq and found.height_bits() > MAX_HEIGHT:
+                found = ball(found)
+            scope.memo[term] = found
         return found
 
     def end(self, term: Term) -> Scalar:
@@ -78,11 +83,13 @@ class Scope:
         return -self.end(term.args[0]) if term.op == "neg" else self.value(term)
 
     def sizes(self, shape: Shape) -> Sizes:
-        sizes = tuple(whole(self.value(size)) for size in shape)
-        if sizes and min(sizes) < 1:
+        if not shape:
+            return ()
+        sizes = tuple([whole(self.value(size)) for size in shape])
+        if min(sizes) < 1:
             names = (name for size in shape for name in free_symbols(size))
             raise Undefined("an array has no entries", names)
-        self.point.budget.require(math.prod(sizes) * max(sizes, default=1) / 4)
+        self.point.budget.require(math.prod(sizes) * max(sizes) // 4)
         return sizes
 
 

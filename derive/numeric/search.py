@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq
 
 from derive.numeric.claims import Comparison, compare, settle
 from derive.numeric.equations import Goal
-from derive.numeric.failures import Budget, Imprecise, Rejected, Undefined
+from derive.numeric.failures import Budget, Divergent, Imprecise, Rejected, Undefined
 from derive.numeric.point import Plan, Point
 from derive.numeric.propositions import MATRIX_TRAITS, truth
 from derive.numeric.survey import Survey
@@ -20,6 +20,7 @@ from derive.terms import Facts, Term, call, free_symbols, name_of
 HIGH_PRECISION = 2048
 EXTREME = 2.0**80
 ATTEMPTS = 30
+WORK_FOR_DRAWS = 1500  # After this much, a point is not drawn again.
 STYLES = (
     *(Style.ANY, Style.ANY, Style.POSITIVE, Style.POSITIVE, Style.FRACTION, Style.FRACTION),
     *(Style.LARGE, Style.DEFINITE, Style.DEFINITE, Style.NEGATIVE),
@@ -45,6 +46,7 @@ class Question:
     def at(self, plan: Plan, budget: Budget) -> Trial:
         """Raises Undefined where there is no answer."""
         with ctx.workprec(plan.precision):
+            budget.spend(10)
             point = Point(self.survey, plan, budget)
             settle(point, self.goal)
             try:
@@ -67,8 +69,9 @@ class Question:
                 if reported is None or not isinstance(failure, Rejected):
                     reported = failure
                 culprits = self._with_causes(failure.culprits or list(self.survey.symbols))
-                costly = isinstance(failure, Imprecise) or budget.left < 0.7 * budget.allowed
-                if not culprits or (costly and attempt > 1):
+                costly = isinstance(failure, Imprecise) or budget.spent > WORK_FOR_DRAWS
+                styles_may_help = not isinstance(failure, Rejected | Imprecise | Divergent)
+                if not culprits or (costly and attempt > (4 if styles_may_help else 1)):
                     break
                 plan = self._redrawn(plan, culprits, rng, attempt)
         assert reported is not None

@@ -148,7 +148,7 @@ def _law_uses(law: Term) -> list[Use]:
 
 def _coincidences(conditions: Iterable[Term]) -> list[Use]:
     """Symbols that are tested for equality take few values, so that the test may come out true."""
-    tests = (test for condition in conditions for test in conjuncts(condition))
+    tests = [test for condition in conditions for test in conjuncts(condition)]
     sides = (test.args for test in tests if test.op in ("=", "!="))
     names = [
         name_of(side)
@@ -156,7 +156,15 @@ def _coincidences(conditions: Iterable[Term]) -> list[Use]:
         if all(side.op != "apply" and (name_of(side) or side in (ZERO, ONE, TWO)) for side in pair)
         for side in filter(name_of, pair)
     ]
+    names += [name_of(test.args[0]) for test in tests if _is_in_a_list(test)]
     return [use for name in names for use in (Use("whole", name), Use("style", name, Style.FEW))]
+
+
+def _is_in_a_list(test: Term) -> bool:
+    """Does it ask whether a symbol is among some whole numbers?"""
+    if test.op != "in" or test.args[1].op != "set" or not isinstance(test.args[0], Sym):
+        return False
+    return all(isinstance(x, Num) and x.value.denominator == 1 for x in test.args[1].args)
 
 
 def _own_uses(term: Term) -> list[Use]:

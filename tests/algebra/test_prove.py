@@ -412,18 +412,69 @@ CLAIMS = {
 }
 
 
+def unbounded(binder, body):
+    return call(binder, t, SUPPORT, body)
+
+
+def chance(*events):
+    return E(call("indicator", call("and", *events)))
+
+
+F = f_of(f, t)
+EVENTS = [*is_("random", a, b), *(call("in", x, call("set", 0, 1)) for x in (a, b))]
+IDENTITIES |= {
+    "sum along an axis": (unbounded("sum", at(u, t) * at(v, t)), u.T * v, u.T * u, []),
+    "sum over a law's support": (
+        unbounded("sum", t * call("density", call("poisson", a), t)),
+        a,
+        a + 1,
+        [],
+    ),
+    "gamma kernel without limits": (
+        unbounded("integral", t ** (a - 1) * exp(-b * t)),
+        gamma(a) / b**a,
+        gamma(a) * b**a,
+        positive(a, b),
+    ),
+    "distribution function of a count": (
+        chance(le(z, m)),
+        over(k, call("density", call("binomial_law", n, p), k), 0, m),
+        over(k, call("density", call("binomial_law", n, p), k), 1, m),
+        law(z, "binomial_law", n, p),
+    ),
+    "peak of a logarithm": (
+        unbounded("argmax", log(F)),
+        unbounded("argmax", F),
+        unbounded("argmax", log(F**2)),
+        [],
+    ),
+}
+CLAIMS |= {
+    "Bonferroni": (
+        le(chance(eq(a, 1)) + chance(eq(b, 1)) - 1, chance(eq(a, 1), eq(b, 1))),
+        le(chance(eq(a, 1)) + chance(eq(b, 1)) - half, chance(eq(a, 1), eq(b, 1))),
+        EVENTS,
+    ),
+    "limit from both sides": (
+        eq(call("limit", t, 0, call("arctan", 1 / t**2)), PI / 2),
+        eq(call("limit", t, 0, call("arctan", 1 / t)), PI / 2),
+        [],
+    ),
+}
+
+
 @pytest.mark.parametrize("name", IDENTITIES)
 def test_identity(name):
     left, right, wrong, facts = IDENTITIES[name]
-    assert prove(eq(left, right), Facts(facts))
-    assert not prove(eq(left, wrong), Facts(facts))
+    assert prove(eq(left, right), Facts(facts), thorough=True)
+    assert not prove(eq(left, wrong), Facts(facts), thorough=True)
 
 
 @pytest.mark.parametrize("name", CLAIMS)
 def test_claim(name):
     true, false, facts = CLAIMS[name]
-    assert prove(true, Facts(facts))
-    assert not prove(false, Facts(facts))
+    assert prove(true, Facts(facts), thorough=True)
+    assert not prove(false, Facts(facts), thorough=True)
 
 
 def test_a_divisor_that_may_vanish_is_a_condition():
@@ -446,7 +497,7 @@ def test_a_divisor_that_may_vanish_is_a_condition():
     ids=str,
 )
 def test_costly_terms_end_without_a_proof(costly):
-    assert prove(eq(costly, 2 * costly), Facts()) is None
+    assert prove(eq(costly, 2 * costly), Facts(), thorough=True) is None
 
 
 def test_a_convention_is_a_condition():
@@ -466,4 +517,4 @@ def test_a_convention_is_a_condition():
     ids=str,
 )
 def test_what_diverges_has_no_value(claim):
-    assert prove(claim, Facts()) is None
+    assert prove(claim, Facts(), thorough=True) is None
