@@ -13,7 +13,7 @@ from derive.judge.meanings import EQUALS, has_order_term
 from derive.judge.trials import Bench
 from derive.reading.definitions import Rule, Standing, is_name, solved_for_head, up_to_a_factor
 from derive.reading.model import Claim, Fact, Passage
-from derive.reading.notation.probability import COMPARISONS
+from derive.reading.notation.events import COMPARISONS
 from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import MOMENTS, for_all
 from derive.reading.scope import Scope

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from derive.reading.definitions import NORMALISER, variables_of
 from derive.reading.model import Claim
-from derive.reading.notation.functions import CONSTANT
-from derive.reading.notation.probability import COMPARISONS
+from derive.reading.notation.events import COMPARISONS
+from derive.reading.notation.special import CONSTANT
 from derive.reading.quantify import free_indices
 from derive.reading.scope import Scope
 from derive.terms import (

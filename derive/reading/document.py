@@ -13,16 +13,16 @@ from derive.reading import cues
 from derive.reading.conventions import KEY_WORDS
 from derive.reading.cues import Role
 from derive.reading.model import Claim, Fact, Passage, Request, Side
-from derive.reading.notation import probability
 from derive.reading.notation.dots import DOTS
+from derive.reading.notation.events import event
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.notation.vocabulary import Vocabulary, operands
 from derive.reading.prose import Description
 from derive.reading.quantify import general, randomness
 from derive.reading.sentences import PLACEHOLDER, Formula, Section, Sentence, sections
-from derive.reading.shapes.inference import Declared, Habits, Shapes
-from derive.reading.shapes.ranks import SOME, views_in
+from derive.reading.shapes.inference import Habits, Shapes
+from derive.reading.shapes.views import SOME, Declared, views_in
 from derive.reading.statements import Said, declares, member
 from derive.syntax import Atom, Chain, chains, split, walk
 from derive.terms import ZERO, ShapeError, Term, call, name_of, shape, subterms
@@ -380,7 +380,7 @@ def _condition(reader: Reader, chain: Chain) -> list[Term]:
         if atom
     ]
     try:
-        return [probability.event(reader, atoms)] if chain.signs else []
+        return [event(reader, atoms)] if chain.signs else []
     except Unreadable:
         return []
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from derive.notes import Block
 from derive.reading.cues import Role
-from derive.reading.notation.expressions import Reader, span_of
+from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.shapes.inference import Shapes
-from derive.syntax import Atoms, scan
+from derive.syntax import Atoms, scan, span_of
 from derive.syntax.brackets import without_layout
 from derive.terms import Span, Sym, Term
 

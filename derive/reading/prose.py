@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from derive.reading import cues
-from derive.reading.notation import probability
+from derive.reading.notation import sets
 from derive.reading.notation.expressions import Reader
+from derive.reading.notation.laws import distribution
+from derive.reading.notation.probabilities import factorisation
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.sentences import PLACEHOLDER, Formula, Sentence
-from derive.reading.shapes.ranks import SOME, view_of
+from derive.reading.shapes.views import SOME, view_of
 from derive.reading.statements import Said, member, shape_of_space, sizes_of
 from derive.syntax import split
 from derive.syntax.spellings import RELATIONS
@@ -207,7 +209,7 @@ class Description:
             if groups[0] == groups[1]:  # the members of one family
                 said.independence += [groups[0]] if groups[0] else []
             elif all(groups):
-                said.facts.append(probability.factorisation(reader, *groups))
+                said.facts.append(factorisation(reader, *groups))
         for one, other in [] if conditionally else cues.INDEPENDENT_OF.findall(self.sentence.text):
             pair = self.subjects(int(one)) + self.subjects(int(other))
             if len(pair) > 1 and all(name_of(member(term)) for term in pair):
@@ -222,7 +224,7 @@ class Description:
     def _interval(self, number: int) -> tuple[Term, ...]:
         for formula in self.sentence.formulas[number : number + 1]:
             with suppress(Unreadable):
-                within = probability.domain(self.reader(formula), formula.atoms)
+                within = sets.domain(self.reader(formula), formula.atoms)
                 return within.args if within.op == "interval" else ()
         return ()
 
@@ -318,7 +320,7 @@ class Description:
                 r"(?:from|follows?|as|are|is|be|i\.?i\.?d\.?)(?: an?| the)? $", self.gaps[number]
             ):
                 try:
-                    law = probability.distribution(
+                    law = distribution(
                         self.reader(formulas[number]), formulas[number].atoms
                     )
                 except Unreadable:

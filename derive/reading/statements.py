@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from derive.reading.notation import probability
+from derive.reading.notation import sets
+from derive.reading.notation.events import COMPARISONS, event
 from derive.reading.notation.expressions import Reader
+from derive.reading.notation.laws import distribution
+from derive.reading.notation.probabilities import factorisation
 from derive.reading.notation.symbols import letter, spell
 from derive.reading.notation.unreadable import Unreadable
-from derive.reading.shapes.inference import Declared
-from derive.reading.shapes.ranks import SOME, view_of
+from derive.reading.shapes.views import SOME, Declared, view_of
 from derive.syntax import Atom, Atoms, Chain, split
 from derive.terms import (
     ONE,
@@ -26,6 +28,7 @@ from derive.terms import (
     free_symbols,
     name_of,
 )
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.shapes import matrix_shape
 
 ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
@@ -119,7 +122,7 @@ def _link(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> 
         case r"\sim":
             return _law(reader, left, sign, right, said)
         case r"\perp" if len(parts := split(right, ["|"])) == 2:
-            said.facts.append(probability.factorisation(reader, *map(reader.items, (left, *parts))))
+            said.facts.append(factorisation(reader, *map(reader.items, (left, *parts))))
         case r"\perp":
             said.independence.append(reader.items(left) + reader.items(right))
         case r"\succ" | r"\succeq" if spell(right) == "0":
@@ -143,7 +146,7 @@ def _membership(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
         said.mention(subject)
         if shape is not None:
             said.declare(subject, shape)
-    domain = probability.domain(reader, right)
+    domain = sets.domain(reader, right)
     marks = spell(right[0].sub or [])
     for subject in map(member, subjects):
         if right[0].text == r"\mathbb{S}":
@@ -167,9 +170,9 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
             said.independence.append([subject])
     if len(subjects) > 1 and sign.sup:
         said.independence.append(subjects)
-    law = probability.distribution(reader, right) or reader.expression(right)
+    law = distribution(reader, right) or reader.expression(right)
     law = law.args[0] if law.op == "density" else law
-    if law.op not in probability.DISTRIBUTIONS:
+    if law.op not in DISTRIBUTIONS:
         return True
     said.introduced |= free_symbols(law).keys()
     for subject in subjects:
@@ -186,7 +189,7 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
 def _listing(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
     """`i = 1, ..., n`, and `x = (x_1, ..., x_n)`."""
     if any(atom.sign == "," for atom in right):
-        said.facts.append(probability.event(reader, [*left, Atom("sign", "=", 0, 0), *right]))
+        said.facts.append(event(reader, [*left, Atom("sign", "=", 0, 0), *right]))
         return True
     if len(left) != 1 or len(right) != 1 or right[0].kind != "group":
         return False
@@ -215,7 +218,7 @@ def _bound(reader: Reader, left: Atoms, order: str, right: Atoms, said: Said) ->
         return False
     for a in lows:
         for b in highs:
-            said.facts.append(probability.COMPARISONS[order](member(a), member(b)))
+            said.facts.append(COMPARISONS[order](member(a), member(b)))
             for subject, other in ((a, b), (b, a)):
                 if view_of(member(subject)) and (isinstance(other, Num) or subject is a):
                     said.mention(subject)

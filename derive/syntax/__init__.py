@@ -1,7 +1,20 @@
 """Formulas as trees that know LaTeX and no meaning: atoms, and the chains that they form."""
 
-from derive.syntax.atoms import Atom, Atoms, split, walk
+from derive.syntax.atoms import Atom, Atoms, following, has, relates, span_of, split, walk
 from derive.syntax.layout import Chain, chains, continues
 from derive.syntax.scanner import scan
 
-__all__ = ["Atom", "Atoms", "Chain", "chains", "continues", "scan", "split", "walk"]
+__all__ = [
+    "Atom",
+    "Atoms",
+    "Chain",
+    "chains",
+    "continues",
+    "following",
+    "has",
+    "relates",
+    "scan",
+    "span_of",
+    "split",
+    "walk",
+]

@@ -6,6 +6,8 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from derive.syntax.spellings import RELATIONS
+
 Kind: TypeAlias = Literal[
     "number",
     "letter",  # x, \alpha, \mathcal{L}
@@ -31,13 +33,15 @@ class Atom:
     primes: int = 0
     bold: bool = False
     core_end: int = 0  # without the scripts
+    sign: str = field(init=False)  # the text, if this is a sign
 
     def __post_init__(self) -> None:
         self.core_end = self.core_end or self.end
+        self.sign = self.text if self.kind == "sign" else ""
 
-    @property
-    def sign(self) -> str:
-        return self.text if self.kind == "sign" else ""
+    def respell(self, text: str) -> None:
+        """Make a sign another sign."""
+        self.text = self.sign = text
 
     @property
     def bare(self) -> bool:
@@ -61,11 +65,28 @@ def walk(atoms: Atoms) -> Iterator[Atom]:
                 yield from walk(inner)
 
 
+def following(atoms: Atoms, place: int) -> Atom | None:
+    return atoms[place + 1] if place + 1 < len(atoms) else None
+
+
+def has(atoms: Atoms, *signs: str) -> bool:
+    """Whether one of these signs stands outside all brackets and scripts."""
+    return any(atom.sign in signs for atom in atoms)
+
+
+def relates(atoms: Atoms) -> bool:
+    return any(atom.sign in RELATIONS for atom in atoms)
+
+
+def span_of(atoms: Atoms) -> tuple[int, int]:
+    return atoms[0].start, atoms[-1].end
+
+
 def split(atoms: Atoms, signs: Container[str]) -> list[Atoms]:
     """The stretches between the given signs."""
     pieces: list[Atoms] = [[]]
     for atom in atoms:
-        if atom.kind == "sign" and atom.text in signs:
+        if atom.sign in signs:
             pieces.append([])
         else:
             pieces[-1].append(atom)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from derive.syntax.atoms import Atom, Atoms
-from derive.syntax.spellings import ARROWS, BRACKETS, OPERATORS, RELATIONS
+from derive.syntax.spellings import ARROWS, BRACKETS, OPERATORS, RELATIONS, TIMES
 
 LAYOUT = ("&", "\\\\", r"\quad")
 _BARS = {side + bar: bar for bar in ("|", r"\|") for side in ("", r"\left", r"\right")}
+_DOUBLED = {"|": r"\|", r"\mid": r"\|", r"\left|": r"\left\|", r"\right|": r"\right\|"}
 _CLOSERS = {closer for closers in BRACKETS.values() for closer in closers}
 _SEPARATORS = {*RELATIONS, *ARROWS, ",", ";", r"\mid"}
 
@@ -58,11 +59,10 @@ def without_layout(atoms: Atoms) -> Atoms:
 
 def repeats(before: Atom, after: Atom) -> bool:
     """Whether the sign that ends a row only announces the one that opens the next."""
-    products = (r"\cdot", r"\times")
     return bool(before.sign) and (
         before.sign == after.sign
         or (before.sign, after.sign) == ("+", "-")
-        or (before.sign in products and after.sign in products)
+        or (before.sign in TIMES and after.sign in TIMES)
     )
 
 
@@ -75,13 +75,7 @@ def _pair_bars(atoms: Atoms) -> Atoms:
         if atom.sign in _SEPARATORS:
             opened = [place for place in opened if done[place].sign.startswith(r"\left")]
         elif atom.sign in _BARS:
-            follows_operand = bool(done) and not (
-                done[-1].sign in OPERATORS or done[-1].sign in _BARS
-            )
-            closes = atom.sign.startswith(r"\right") or (
-                atom.sign in _BARS.values() and follows_operand
-            )
-            if closes and opened and _BARS[done[opened[-1]].sign] == _BARS[atom.sign]:
+            if opened and _closes(atom, done[opened[-1]], done[-1]):
                 _close(done, opened.pop(), atom)
                 continue
             if not atom.sign.startswith(r"\right") and atom.bare:
@@ -89,8 +83,15 @@ def _pair_bars(atoms: Atoms) -> Atoms:
         done.append(atom)
     for atom in done:
         if atom.sign in _BARS or atom.sign == r"\mid":
-            atom.text = _BARS.get(atom.text, "|")
+            atom.respell(_BARS.get(atom.text, "|"))
     return done
+
+
+def _closes(bar: Atom, opener: Atom, before: Atom) -> bool:
+    """A bar that is not told its side closes only after an operand."""
+    if _BARS[bar.sign] != _BARS[opener.sign] or bar.sign.startswith(r"\left"):
+        return False
+    return bar.sign.startswith(r"\right") or not (before.sign in OPERATORS or before.sign in _BARS)
 
 
 def _join_double_bars(atoms: Atoms) -> Atoms:
@@ -98,13 +99,11 @@ def _join_double_bars(atoms: Atoms) -> Atoms:
     joined: Atoms = []
     singles = 0
     for atom in atoms:
-        last = joined[-1] if joined else atom
-        doubled = last is not atom and atom.sign == last.sign and last.bare
-        if doubled and (atom.sign in (r"\mid", r"\left|", r"\right|") or atom.sign == "|"):
-            if atom.sign != "|" or singles % 2:
-                singles -= atom.sign == "|"
-                atom.text = r"\|" if atom.sign == r"\mid" else atom.sign.replace("|", r"\|")
-                atom.start = joined.pop().start
+        doubled = joined and atom.sign == joined[-1].sign and joined[-1].bare
+        if doubled and atom.sign in _DOUBLED and (atom.sign != "|" or singles % 2):
+            singles -= atom.sign == "|"
+            atom.respell(_DOUBLED[atom.sign])
+            atom.start = joined.pop().start
         singles += atom.sign == "|"
         joined.append(atom)
     return joined

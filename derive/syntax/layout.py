@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from derive.syntax.atoms import Atom, Atoms, split
+from derive.syntax.atoms import Atom, Atoms, relates, split
 from derive.syntax.brackets import LAYOUT, repeats
 from derive.syntax.spellings import ARROWS, OPERATORS, RELATIONS
 
@@ -74,18 +74,14 @@ def continues(before: Atoms, after: Atoms) -> bool:
     """Whether a display that directly follows another finishes its last expression."""
     last = [piece for piece in _pieces(before) if not _is_remark(piece, False)][-1:]
     first = next((atom for atom in after if atom.sign not in LAYOUT), None)
-    return bool(last and first) and (
-        last[0][-1].sign in _JOINERS or (first is not None and first.sign in _opening_signs(after))
-    )
+    if not last or first is None:
+        return False
+    return last[0][-1].sign in _JOINERS or first.sign in _opening_signs(after)
 
 
 def _opening_signs(atoms: Atoms) -> set[str]:
     """A minus may well open a new equation."""
-    return _JOINERS - {"-"} if _relates(atoms) else _JOINERS
-
-
-def _relates(atoms: Atoms) -> bool:
-    return any(atom.sign in RELATIONS for atom in atoms)
+    return _JOINERS - {"-"} if relates(atoms) else _JOINERS
 
 
 def _goes_on(chain: Chain, piece: Atoms, opens_row: bool) -> bool:
@@ -93,7 +89,7 @@ def _goes_on(chain: Chain, piece: Atoms, opens_row: bool) -> bool:
         return True
     if not opens_row:
         return False
-    return piece[0].sign in _opening_signs(piece) or not _relates(piece)
+    return piece[0].sign in _opening_signs(piece) or not relates(piece)
 
 
 def _words(piece: Atoms) -> list[str]:
@@ -120,7 +116,7 @@ def _pieces(row: Atoms) -> list[Atoms]:
     for atom in row:
         current = pieces[-1]
         if atom.sign in LAYOUT:
-            gap |= atom.sign != "&" or _relates(current)
+            gap |= atom.sign != "&" or relates(current)
             continue
         if atom.kind == "text" or atom.sign in ARROWS or _is_bracketed_prose(atom):
             pieces += [[atom], []]
@@ -159,7 +155,7 @@ def _in_list(piece: Atoms, comma: int) -> bool:
         return False
     item = split(piece[comma + 1 : comma + 40], [","])[0]
     dotted = r"\dots" in (piece[comma - 1].sign, piece[comma + 1].sign)
-    return dotted or not _relates(item)
+    return dotted or not relates(item)
 
 
 def _trim(piece: Atoms) -> Atoms:

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 from derive.syntax import spellings as spelt
-from derive.syntax.atoms import Atom, Atoms, split
+from derive.syntax.atoms import Atom, Atoms, relates, split
 from derive.syntax.brackets import nest
 
 MAX_DEPTH = 40
 MAX_DIGITS = 400
 
 _TOKEN = re.compile(
-    r"\s*(\\[a-zA-Z]+|\\.|(?:0\{,\}\d+|\d+\{,\}\d\d?(?!\d))|\d+(?:(?:\{,\}|\\,)\d{3})*(?:\.\d+)?|(?<!\.)\.\d+|\.\.\.|::?=|=:|<=|>=|\S)",
-    re.DOTALL | re.ASCII,
+    r"""\s*(
+        \\[a-zA-Z]+ | \\.                           # a command
+      | 0\{,\}\d+ | \d+\{,\}\d\d?(?!\d)             # a number with a decimal comma
+      | \d+ (?:(?:\{,\}|\\,)\d{3})* (?:\.\d+)?      # one with its thousands set apart, or plain
+      | (?<!\.)\.\d+
+      | \.\.\. | ::?= | =: | <= | >= | \S
+    )""",
+    re.DOTALL | re.ASCII | re.VERBOSE,
 )
 _DECIMAL_COMMA = re.compile(r"^(0(?=\{,\})|\d+(?=\{,\}\d\d?$))")
 _RUN = re.compile(r"[A-Za-z]{2,}")
@@ -50,7 +56,9 @@ class _Scanner:
         found: Atoms = []
         while (token := self._token()) and token != closer:
             if token in spelt.SWITCHES:
-                found += self._font(spelt.SWITCHES[token], self.at - len(token), self.atoms(closer))
+                found += self._in_font(
+                    spelt.SWITCHES[token], self.at - len(token), self.atoms(closer)
+                )
                 break
             self._add(token, found)
         self.depth -= 1
@@ -73,7 +81,7 @@ class _Scanner:
         token = self._token()
         if token == "{":
             return self.atoms("}")
-        if token[:1].isdigit():
+        if token[:1].isdigit() and token.isascii():
             self.at -= len(token) - 1
             token = token[0]
         if token.isalpha() and token.isascii():
@@ -112,6 +120,7 @@ class _Scanner:
             found += self._simple(token, start) or self._command(token, start)
 
     def _simple(self, token: str, start: int) -> Atoms:
+        """A sign, letter, number or word. Nothing, if the token is none of these."""
         token = _TYPED.get(token, token)
         if token in spelt.SIGNS:
             if token == "\\\\" and (option := _OPTION.match(self.text, self.at, self.end)):
@@ -135,55 +144,63 @@ class _Scanner:
         return []
 
     def _command(self, token: str, start: int) -> Atoms:
-        if token == "{":
-            return _braced(self.atoms("}"), start, self.at)
-        if token == r"\begin":
-            return self._environment(start)
-        if token in spelt.TEXT:
-            return self._text(token, start)
-        if token in spelt.UPRIGHT or token in spelt.BOLD or token in spelt.ALPHABETS:
-            if self._peek() == "*":
-                self._token()
-            return self._font(token, start, self._argument())
-        if token in spelt.ACCENTS:
-            parts = [self._argument()]
-            return [Atom("command", spelt.ACCENTS[token], start, self.at, parts)]
-        if token in spelt.TWO_ARGUMENTS:
-            parts = [self._argument(), self._argument()]
-            return [Atom("command", spelt.TWO_ARGUMENTS[token], start, self.at, parts)]
-        if token in (r"\sqrt", "√"):
-            degree = [self.atoms("]")] if self._peek() == "[" and self._token() else []
-            parts = [self._argument(), *degree]
-            return [Atom("command", r"\sqrt", start, self.at, parts)]
-        if token in spelt.TRANSPARENT:
-            for _ in range(spelt.TRANSPARENT[token] - 1):
-                self._raw_argument()
-            return self._argument()
-        if token in spelt.DECORATIONS:
-            decoration, base = self._argument(), _braced(self._argument(), start, self.at)
-            for atom in base:
-                setattr(atom, spelt.DECORATIONS[token], decoration)
-            return base
-        if token in spelt.BRACES:
-            inner = self._argument()
-            if self._peek() in ("_", "^"):
-                self._token()
-                self._raw_argument()
-            signed = inner and inner[0].sign in ("+", "-")
-            return inner if signed else _braced(inner, start, self.at)
-        if token == r"\hspace":
+        read = _COMMANDS.get(token)
+        return read(self, token, start) if read else [Atom("unknown", token, start, self.at)]
+
+    def brace(self, token: str, start: int) -> Atoms:
+        return _braced(self.atoms("}"), start, self.at)
+
+    def font(self, token: str, start: int) -> Atoms:
+        if self._peek() == "*":
+            self._token()
+        return self._in_font(token, start, self._argument())
+
+    def accent(self, token: str, start: int) -> Atoms:
+        parts = [self._argument()]
+        return [Atom("command", spelt.ACCENTS[token], start, self.at, parts)]
+
+    def fraction(self, token: str, start: int) -> Atoms:
+        parts = [self._argument(), self._argument()]
+        return [Atom("command", spelt.TWO_ARGUMENTS[token], start, self.at, parts)]
+
+    def root(self, token: str, start: int) -> Atoms:
+        degree = [self.atoms("]")] if self._peek() == "[" and self._token() else []
+        parts = [self._argument(), *degree]
+        return [Atom("command", r"\sqrt", start, self.at, parts)]
+
+    def transparent(self, token: str, start: int) -> Atoms:
+        for _ in range(spelt.TRANSPARENT[token] - 1):
             self._raw_argument()
-            return [Atom("sign", r"\quad", start, self.at)]
-        if token == r"\not":
-            negated = {"=": r"\ne", r"\in": r"\notin"}.get(self._token(), r"\ll")
-            return [Atom("sign", negated, start, self.at)]
-        if token in (r"\forall", "∀"):
-            return [Atom("text", "for all", start, self.at)]
-        if token in (r"\eqref", r"\ref", r"\because"):
-            if token != r"\because":
-                self._raw_argument()
-            return [Atom("text", "by", start, self.at)]
-        return [Atom("unknown", token, start, self.at)]
+        return self._argument()
+
+    def decoration(self, token: str, start: int) -> Atoms:
+        decoration, base = self._argument(), _braced(self._argument(), start, self.at)
+        for atom in base:
+            setattr(atom, spelt.DECORATIONS[token], decoration)
+        return base
+
+    def labelled_brace(self, token: str, start: int) -> Atoms:
+        inner = self._argument()
+        if self._peek() in ("_", "^"):
+            self._token()
+            self._raw_argument()
+        signed = inner and inner[0].sign in ("+", "-")
+        return inner if signed else _braced(inner, start, self.at)
+
+    def gap(self, token: str, start: int) -> Atoms:
+        self._raw_argument()
+        return [Atom("sign", r"\quad", start, self.at)]
+
+    def negation(self, token: str, start: int) -> Atoms:
+        negated = spelt.NEGATIONS.get(self._token(), r"\ll")
+        return [Atom("sign", negated, start, self.at)]
+
+    def phrase(self, token: str, start: int) -> Atoms:
+        return [Atom("text", spelt.PHRASES[token], start, self.at)]
+
+    def reference(self, token: str, start: int) -> Atoms:
+        self._raw_argument()
+        return [Atom("text", "by", start, self.at)]
 
     def _script(self, token: str, start: int, found: Atoms) -> None:
         if not found:
@@ -214,7 +231,7 @@ class _Scanner:
             return
         for atom in self._simple(token, start) or self._command(token, start):
             if atom.sign in ("|", r"\|") and sizer in (r"\left", r"\right"):
-                atom.text = sizer + atom.text
+                atom.respell(sizer + atom.text)
             found.append(atom)
 
     def _unicode(self, character: str, start: int, found: Atoms) -> None:
@@ -225,15 +242,7 @@ class _Scanner:
         if character in spelt.LETTERS or character == "√":
             found += self._simple(character, start) or self._command(character, start)
         elif decomposed and decomposed[0] in _SCRIPTS and found:
-            which = _SCRIPTS[decomposed[0]]
-            script = getattr(found[-1], which) or []
-            for atom in scan(plain, 0, len(plain)):
-                atom.start, atom.end, atom.core_end = start, self.at, self.at
-                if script and atom.kind == script[-1].kind == "number":
-                    atom.text = script.pop().text + atom.text
-                script.append(atom)
-            setattr(found[-1], which, script)
-            found[-1].end = self.at
+            _add_small(found[-1], _SCRIPTS[decomposed[0]], plain, start, self.at)
         elif plain[0] != character and (atoms := self._simple(plain[0], start)):
             atoms[0].bold = "BOLD" in unicodedata.name(character, "")
             if plain[1:] in spelt.COMBINING:
@@ -245,7 +254,7 @@ class _Scanner:
         else:
             found.append(Atom("text" if character.isalpha() else "unknown", plain, start, self.at))
 
-    def _font(self, font: str, start: int, inner: Atoms) -> Atoms:
+    def _in_font(self, font: str, start: int, inner: Atoms) -> Atoms:
         plain = all(a.kind in ("letter", "word", "number") and a.bare for a in inner[:-1])
         if font in spelt.UPRIGHT and inner and plain and inner[0].kind in ("letter", "word"):
             name = "".join(atom.text for atom in inner)
@@ -259,7 +268,7 @@ class _Scanner:
             atom.bold |= font in spelt.BOLD
         return _braced(inner, start, self.at) if len(inner) == 1 else inner
 
-    def _text(self, command: str, start: int) -> Atoms:
+    def text_box(self, command: str, start: int) -> Atoms:
         first, last = self._raw_argument()
         content = _SPACING.sub(" ", self.text[first:last])
         if command == r"\textbf" and len(content) == 1:
@@ -271,15 +280,14 @@ class _Scanner:
         found: Atoms = []
         for place, piece in enumerate(self.text[first:last].split("$")):
             if place % 2:
-                found += _Scanner(
-                    self.text, first, first + len(piece), self.words, self.depth
-                ).atoms()
+                inline = _Scanner(self.text, first, first + len(piece), self.words, self.depth)
+                found += inline.atoms()
             elif piece.strip():
                 found.append(Atom("text", piece.strip(), first, first + len(piece)))
             first += len(piece) + 1
         return found
 
-    def _environment(self, start: int) -> Atoms:
+    def environment(self, token: str, start: int) -> Atoms:
         name = self.text[slice(*self._raw_argument())].rstrip("*")
         if self._peek() == "[" and re.match(r"\s*\[[tbclr]\]", self.text[self.at : self.at + 9]):
             self.at = self.text.index("]", self.at) + 1
@@ -287,15 +295,44 @@ class _Scanner:
             self._raw_argument()
         inner = self.atoms(r"\end")
         self._raw_argument()
-        relates = any(atom.sign in spelt.RELATIONS for atom in inner)
         opened = self.text[max(0, start - 40) : start].rstrip().endswith((r"\{", r"\lbrace"))
-        if not opened and (name in spelt.ALIGNMENTS or (name == "array" and relates)):
+        if not opened and (name in spelt.ALIGNMENTS or (name == "array" and relates(inner))):
             return inner
         if not opened and name not in spelt.TABLES:
             return [Atom("unknown", f"\\begin{{{name}}}", start, self.at)]
         rows = [row for row in split(inner, ["\\\\"]) if row]
         table = Atom("table", spelt.TABLES.get(name, "matrix"), start, self.at, rows)
         return [Atom("group", "||", start, self.at, [[table]]) if name == "vmatrix" else table]
+
+
+_COMMANDS: dict[str, Callable[[_Scanner, str, int], Atoms]] = {
+    "{": _Scanner.brace,
+    r"\begin": _Scanner.environment,
+    r"\hspace": _Scanner.gap,
+    r"\not": _Scanner.negation,
+    **dict.fromkeys([r"\sqrt", "√"], _Scanner.root),
+    **dict.fromkeys([r"\eqref", r"\ref"], _Scanner.reference),
+    **dict.fromkeys([*spelt.UPRIGHT, *spelt.BOLD, *spelt.ALPHABETS], _Scanner.font),
+    **dict.fromkeys(spelt.TEXT, _Scanner.text_box),
+    **dict.fromkeys(spelt.ACCENTS, _Scanner.accent),
+    **dict.fromkeys(spelt.TWO_ARGUMENTS, _Scanner.fraction),
+    **dict.fromkeys(spelt.TRANSPARENT, _Scanner.transparent),
+    **dict.fromkeys(spelt.DECORATIONS, _Scanner.decoration),
+    **dict.fromkeys(spelt.BRACES, _Scanner.labelled_brace),
+    **dict.fromkeys(spelt.PHRASES, _Scanner.phrase),
+}
+
+
+def _add_small(base: Atom, which: str, plain: str, start: int, end: int) -> None:
+    """Extend the `sub` or `sup` of an atom by a character such as ², given in its plain form."""
+    script = getattr(base, which) or []
+    for atom in scan(plain, 0, len(plain)):
+        atom.start, atom.end, atom.core_end = start, end, end
+        if script and atom.kind == script[-1].kind == "number":
+            atom.text = script.pop().text + atom.text
+        script.append(atom)
+    setattr(base, which, script)
+    base.end = end
 
 
 def _word(name: str, start: int, end: int) -> Atom:
@@ -310,7 +347,7 @@ def _braced(inner: Atoms, start: int, end: int) -> Atoms:
         atom.start, atom.end = start, end
         atom.core_end = end if atom.bare else atom.core_end
         return inner
-    if not inner or any(atom.sign in spelt.RELATIONS for atom in inner):
+    if not inner or relates(inner):
         return inner
     return [Atom("group", "", start, end, [inner])]
 

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 
 def _aliases(rows: dict[str, str]) -> dict[str, str]:
+    """Each spelling with the one that we keep."""
     return {alias: name for name, aliases in rows.items() for alias in (name, *aliases.split())}
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
 
 
 def _commands(names: str) -> frozenset[str]:
@@ -60,6 +65,9 @@ OPERATORS = _aliases(
         r"\setminus": r"\backslash ∖",
     }
 )
+ADDITIVE = ("+", "-", r"\pm", r"\mp")
+TIMES = (r"\cdot", r"\times")
+SET_SIGNS = (r"\cap", r"\cup", r"\setminus", r"\emptyset", r"\neg", r"\bigcup", r"\bigcap")
 SIGNS = (
     RELATIONS
     | ARROWS
@@ -132,15 +140,15 @@ LETTERS = _aliases(
 ) | {f"\\var{name}": f"\\{name}" for name in ("Gamma", "Lambda", "Sigma", "Phi", "Psi", "Omega")}
 
 # Upright names, with or without their backslash.
-WORDS = frozenset(
+WORDS = _names(
     "log ln lg exp sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh det tr Tr trace "
     "min max sup inf lim arg argmin argmax Pr Var var Cov cov Corr diag rank sign sgn erf KL "
-    "const sqrt".split()
+    "const sqrt"
 )
 # Single upright words that are prose.
-CONNECTIVES = frozenset(
+CONNECTIVES = _names(
     "and or if iff for where with when whenever otherwise else since because by so then thus hence "
-    "therefore as is given all using from that to of at in gives implies but while".split()
+    "therefore as is given all using from that to of at in gives implies but while"
 )
 
 BOLD = _commands("mathbf boldsymbol bm pmb bold vec overrightarrow underline mathbfit symbf bs")
@@ -166,6 +174,8 @@ COMBINING = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": 
 TWO_ARGUMENTS = _aliases(
     {r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom"}
 )
+NEGATIONS = {"=": r"\ne", r"\in": r"\notin"}
+PHRASES = {r"\forall": "for all", "∀": "for all", r"\because": "by"}
 DECORATIONS = {r"\overset": "sup", r"\stackrel": "sup", r"\underset": "sub"}
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZERS = _commands(
@@ -191,9 +201,9 @@ INVISIBLE = dict.fromkeys(
     0,
 ) | dict.fromkeys(_commands("label tag phantom hphantom vphantom vspace color footnote"), 1)
 
-ALIGNMENTS = frozenset(
+ALIGNMENTS = _names(
     "align aligned alignat alignedat flalign split gather gathered multline multlined equation "
-    "eqnarray displaymath math subequations dmath IEEEeqnarray".split()
+    "eqnarray displaymath math subequations dmath IEEEeqnarray"
 )
 TABLES = {
     **dict.fromkeys(["matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array"], "matrix"),

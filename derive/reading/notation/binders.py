@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.reading.notation.unreadable import Unreadable
-from derive.terms import ONE, Sym, Term, call, free_symbols, fresh, map_args
+from derive.terms import ONE, Call, Sym, Term, call, free_symbols, fresh, map_args
 from derive.terms.operators import BINDERS
 
 
@@ -20,6 +20,20 @@ def bind(op: str, variable: Term, domain: Term, body: Term) -> Term:
         value = stand_in ** (ONE / variable.args[1])
         return call(op, stand_in, domain, call("at", root, value, body))
     raise Unreadable("only a symbol is read as the variable of an integral or optimum")
+
+
+def plain_variable(term: Term) -> Sym:
+    if not isinstance(term, Sym):
+        raise Unreadable("only a plain symbol is read as a bound variable")
+    return term
+
+
+def family_of(term: Term) -> Term:
+    """The family that `x_1, ..., x_n` lists. Any other term is left as it is."""
+    match term:
+        case Call("array", (index, _, Call("index", (family, own)))) if own == index:
+            return family.at(term.span)
+    return term
 
 
 def _for_member(term: Term, member: Term, stand_in: Sym) -> Term:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.syntax import Atom, Atoms, split, walk
 from derive.syntax.spellings import ACCENTS
@@ -12,6 +13,9 @@ from derive.syntax.spellings import ACCENTS
 # A subscript, part by part: None for an index, else the text of a label.
 Pattern = tuple[str | None, ...]
 
+TRANSPOSES = ("T", "t", r"\top")
+
+_MARKS = ("*", "+", "-", r"\perp", "++", "new", "old")
 _FONT = re.compile(r"\\math(?:bb|cal|frak|rm|bf)\{(.*)\}")
 _STRAY_FONTS = {rf"\mathbb{{{name}}}" for name in "XYW"}  # no standard set or operator
 _ESTIMATE = re.compile(
@@ -46,12 +50,17 @@ def stem(atom: Atom) -> str:
 
 def letter(atom: Atom) -> str:
     """A letter or word in no font at all."""
-    return _FONT.sub(r"\1", atom.text) if atom.kind in ("letter", "word") else ""
+    return _without_font(atom.text) if atom.kind in ("letter", "word") else ""
 
 
-def spell(atoms: Atoms) -> str:
+@lru_cache(maxsize=512)
+def _without_font(text: str) -> str:
+    return _FONT.sub(r"\1", text)
+
+
+def spell(atoms: Atoms | None) -> str:
     """One LaTeX spelling for all the ways to type a label."""
-    return "".join(map(_spell, atoms)).strip()
+    return "".join(map(_spell, atoms)).strip() if atoms else ""
 
 
 def _spell(atom: Atom) -> str:
@@ -86,10 +95,11 @@ def subscript_parts(atoms: Atoms, pairs: bool = False) -> list[Atoms]:
 
 
 def could_be_index(part: Atoms) -> bool:
-    return bool(part) and all(
-        atom.kind in ("letter", "number") or atom.sign in ("+", "-") or atom.text == "()"
-        for atom in walk(part)
-    ) and part[0].sign not in ("+", "-")  # fmt: skip
+    if not part or part[0].sign in ("+", "-"):
+        return False
+    return all(
+        atom.kind in ("letter", "number") or atom.text in ("+", "-", "()") for atom in walk(part)
+    )
 
 
 def pattern_of(parts: list[Atoms], index_letters: Container[str]) -> Pattern:
@@ -98,9 +108,8 @@ def pattern_of(parts: list[Atoms], index_letters: Container[str]) -> Pattern:
         could_be_index(part) and any(atom.text in index_letters for atom in walk(part))
         for part in parts
     ]
-    if len(parts) > 2 and not all(
-        i or p[0].kind == "number" for i, p in zip(indexed, parts, strict=True) if p
-    ):
+    labels = [part for part, index in zip(parts, indexed, strict=True) if part and not index]
+    if len(parts) > 2 and any(label[0].kind != "number" for label in labels):
         indexed = [False] * len(parts)
     return tuple(None if i else spell(part) for i, part in zip(indexed, parts, strict=True))
 
@@ -113,6 +122,14 @@ def upper_index(atom: Atom) -> Atoms | None:
     return None
 
 
+def is_mark(sup: Atoms) -> bool:
+    """Whether a superscript is part of a name, as in `x^*`, `x^{(1)}` and `x^{new}`."""
+    numbered = len(sup) == 1 and sup[0].text == "()" and spell(sup)[1:-1].isdigit()
+    worded = all(atom.kind in ("word", "text") and atom.text not in TRANSPOSES for atom in sup)
+    return numbered or worded or spell(sup) in _MARKS
+
+
+@lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """The parameter that a name estimates: `\\hat{\\mu}_{ML}` gives `\\mu`."""
     return _ESTIMATE.sub(lambda found: found["inner"] or "", name)

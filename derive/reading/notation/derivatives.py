@@ -1,0 +1,161 @@
+"""Derivatives: as a fraction, with a slash, or after a nabla. `calls.py` reads primes."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from derive.reading.notation.reach import summand_end
+from derive.reading.notation.symbols import (
+    is_symbol,
+    letter,
+    plain_name,
+    spell,
+)
+from derive.reading.notation.unreadable import Unreadable
+from derive.syntax import Atom, Atoms, has, span_of
+from derive.syntax.spellings import ADDITIVE
+from derive.terms import (
+    Num,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    fresh,
+    rename,
+    rewrite,
+    subterms,
+)
+
+if TYPE_CHECKING:
+    from derive.reading.notation.expressions import Read, Reader
+
+
+_TIED = "the two copies of an entry in a symmetric matrix are one variable"
+_OTHER_LAYOUT = "derivatives are laid out the other way"
+_LONGEST_TOP = 4  # atoms before the slash of dy/dx
+
+
+def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+    atom = atoms[place]
+    if atom.sign == r"\nabla" or (atom.sign == r"\partial" and atom.sub):
+        found: Read | None = _gradient(reader, atoms, place)
+    elif _is_d(atom):
+        found = _slash(reader, atoms, place)
+    elif atom.text == r"\frac" and all(part and _is_d(part[0]) for part in atom.parts):
+        found = _fraction(reader, atom, atoms, place + 1)
+    else:
+        return None
+    return found and (found[0].at(span_of(atoms[place : found[1]])), found[1])
+
+
+def _is_d(atom: Atom) -> bool:
+    return atom.sign == r"\partial" or (letter(atom) == "d" and atom.sub is None)
+
+
+def _slash(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+    """`dy/dx`."""
+    near = range(place + 1, min(place + 1 + _LONGEST_TOP, len(atoms) - 2))
+    slash = next((n for n in near if atoms[n].sign), None)
+    if not slash or atoms[slash].sign != "/":
+        return None
+    top, bottom = atoms[place:slash], atoms[slash + 1 : slash + 3]
+    if not _is_d(bottom[0]) or not is_symbol(bottom[1]):
+        return None
+    fraction = Atom("command", r"\frac", top[0].start, bottom[-1].end, [top, bottom])
+    return _fraction(reader, fraction, atoms, slash + 3)
+
+
+def _fraction(reader: Reader, fraction: Atom, atoms: Atoms, after: int) -> Read | None:
+    """`dy/dx`, or `d/dx` with what stands from `after` on. None if d is only a number."""
+    top, bottom = fraction.parts
+    if len(bottom) < 2 or (bottom[1].sign and bottom[0].sign != r"\partial"):
+        return None
+    if top[0].kind == "letter" and has(top[1:2], *ADDITIVE):
+        return None
+    variables = _differentials(reader, bottom, order=spell(top[0].sup))
+    bracket = len(top) == 2 and after < len(atoms) and atoms[after].text == "[]"
+    if len(top) == 1 or (bracket and reader.choose("a derivative acts on the bracket after it")):
+        body, end = _operand(reader, atoms, after)
+        return _derivative(reader, body, variables), end
+    term = _derivative(reader, reader.expression(top[1:]), variables)
+    return reader.scripted(term, fraction), after
+
+
+def _differentials(reader: Reader, bottom: Atoms, order: str) -> list[Term]:
+    """`\\partial x^2` is twice in x under `\\partial^2`, and once in x^2 otherwise."""
+    starts = [place for place, atom in enumerate(bottom[:-1]) if _is_d(atom)]
+    variables = [reader.expression(bottom[a + 1 : b]) for a, b in pairwise([*starts, len(bottom)])]
+    if order and not order.isdecimal():
+        raise Unreadable("a derivative of symbolic order is not read")
+    if len(order) != 1 or len(variables) != 1:
+        return variables
+    variable = variables[0]
+    repeated = variable.op == "pow" and variable.args[1] == Num(int(order))
+    return [variable.args[0] if repeated else variable] * int(order)
+
+
+def _operand(reader: Reader, atoms: Atoms, place: int) -> Read:
+    """An operator acts on the rest of its product, or only on the factor that follows it."""
+    place += has(atoms[place : place + 1], r"\cdot")
+    if place == len(atoms):
+        raise Unreadable("a derivative has nothing to act on")
+    if atoms[place].sign in ADDITIVE:
+        return reader.tight_product(atoms, place, "")
+    end = summand_end(atoms, place)
+    if bar := next((n for n in range(place, end) if atoms[n].sign == "|"), None):
+        return reader.expression(atoms[place:bar]), bar
+    first, after = reader.factor(atoms, place)
+    if after >= end or reader.choose("a derivative acts on one factor only"):
+        return first, after
+    return reader.product(atoms, place)
+
+
+def _gradient(reader: Reader, atoms: Atoms, place: int) -> Read:
+    sign = atoms[place]
+    body, end = _operand(reader, atoms, place + 1)
+    times = 2 if spell(sign.sup) == "2" else 1
+    variables = reader.items(sign.sub) if sign.sub else [_first_argument(reader, body)]
+    if len(variables) != 1:
+        raise Unreadable("a gradient is read in one variable only")
+    point = variables[0]
+    if sign.sub or isinstance(point, Sym):
+        return _derivative(reader, body, [point] * times), end
+    variable = fresh(Sym(r"\mathsf{u}"), free_symbols(body))
+    general = rewrite(body, lambda part: variable if part == point else part)
+    return call("at", variable, point, _derivative(reader, general, [variable] * times)), end
+
+
+def _first_argument(reader: Reader, body: Term) -> Term:
+    """The variable of a gradient that names none."""
+    for part in subterms(body):
+        if part.op in ("apply", "derivative") and len(part.args) == 2:
+            return part.args[1]
+        brackets = reader.vocabulary.functions.get(part.name) if isinstance(part, Sym) else None
+        if brackets and len(arguments := reader.items(brackets.parts[0])) == 1:
+            return arguments[0]
+    raise Unreadable("the variable of a gradient is not clear")
+
+
+def _derivative(reader: Reader, body: Term, variables: list[Term]) -> Term:
+    layout = reader.vocabulary.layout
+    for variable in variables:
+        row = variable.op == "T"
+        body = _at_estimate(body, variable.args[0] if row else variable)
+        if len(variables) == 1 and (row or layout or reader.choose(_OTHER_LAYOUT)):
+            body = call("transpose" if row else layout or "other layout", body)
+        if "diag" in reader.vocabulary.words and reader.choose(_TIED):
+            body = call("tied", body)
+    return body
+
+
+def _at_estimate(body: Term, variable: Term) -> Term:
+    """In dL(\\hat x)/dx the estimate goes in after the derivative is taken."""
+    root = next((part for part in subterms(variable) if isinstance(part, Sym)), None)
+    free = free_symbols(body)
+    if root and root.name not in free:
+        for name, estimate in free.items():
+            if plain_name(name) == root.name:
+                inner = call("derivative", rename(body, name, root), variable)
+                return call("at", root, estimate, inner)
+    return call("derivative", body, variable)

@@ -1,0 +1,113 @@
+"""Conditions and events: comparisons and memberships, joined by commas, words or set signs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from derive.reading.notation import sets
+from derive.reading.notation.binders import plain_variable
+from derive.reading.notation.symbols import (
+    spell,
+)
+from derive.reading.notation.unreadable import Unreadable
+from derive.syntax import Atom, Atoms, has, relates, span_of, split
+from derive.syntax.spellings import RELATIONS, SET_SIGNS
+from derive.terms import (
+    Term,
+    call,
+)
+
+if TYPE_CHECKING:
+    from derive.reading.notation.expressions import Reader
+
+
+COMPARISONS: dict[str, Callable[[Term, Term], Term]] = {
+    "=": lambda a, b: call("=", a, b),
+    r"\ne": lambda a, b: call("!=", a, b),
+    "<": lambda a, b: call("<", a, b),
+    ">": lambda a, b: call("<", b, a),
+    r"\le": lambda a, b: call("<=", a, b),
+    r"\ge": lambda a, b: call("<=", b, a),
+}
+
+_JOINERS = {r"\cup": "or", r"\cap": "and"}  # the looser one first
+_WORDS = {word: Atom("sign", sign, 0, 0) for sign, word in _JOINERS.items()}
+_TRIVIAL = {r"\Omega": call("<", 0, 1), r"\emptyset": call("<", 1, 1)}
+_UNREAD = "this event is not read"
+
+
+def event(reader: Reader, atoms: Atoms) -> Term:
+    atoms = [_WORDS.get(atom.text, atom) if atom.kind == "text" else atom for atom in atoms]
+    while atoms and (atoms[0].kind == "text" or atoms[0].sign == ","):
+        atoms = atoms[1:]
+    for sign, op in _JOINERS.items():
+        if len(parts := split(atoms, [sign])) > 1:
+            return call(op, *(event(reader, part) for part in parts))
+    if len(parts := split(atoms, [r"\setminus"])) == 2:
+        return call("and", event(reader, parts[0]), call("not", event(reader, parts[1])))
+    clauses = list(filter(None, split(atoms, [","])))
+    if len(clauses) > 1 and len(set(map(relates, clauses))) == 1:  # not so `a, b > 0`
+        return call("and", *(event(reader, clause) for clause in clauses))
+    return _chain(reader, atoms) if relates(atoms) else _named(reader, atoms)
+
+
+def indicator(reader: Reader, atoms: Atoms) -> Term:
+    return call("indicator", event(reader, atoms))
+
+
+def as_indicator(reader: Reader, atoms: Atoms) -> Term | None:
+    """A set that is built from events. Two are equal where their indicators are."""
+    return indicator(reader, atoms).at(span_of(atoms)) if has(atoms, *SET_SIGNS) else None
+
+
+def _chain(reader: Reader, atoms: Atoms) -> Term:
+    signs = [atom.sign for atom in atoms if atom.sign in RELATIONS]
+    links = zip(signs, pairwise(split(atoms, RELATIONS)), strict=True)
+    found = [term for sign, sides in links for term in _compared(reader, sign, *sides)]
+    return found[0] if len(found) == 1 else call("and", *found)
+
+
+def _compared(reader: Reader, sign: str, left: Atoms, right: Atoms) -> list[Term]:
+    """Either side may be a list. `i = 1, 2, 3` is a membership."""
+    if sign == "=" and has(right, ","):
+        sign, right = r"\in", [Atom("group", r"\{\}", 0, 0, [right])]
+    if sign in (r"\in", r"\notin"):
+        domain = sets.domain(reader, right)
+        inside = (call("in", item, domain) for item in reader.items(left))
+        return [member if sign == r"\in" else call("not", member) for member in inside]
+    if sign not in COMPARISONS:
+        raise Unreadable(f"${sign}$ is not read in a condition")
+    return [COMPARISONS[sign](a, b) for a in reader.items(left) for b in reader.items(right)]
+
+
+def _named(reader: Reader, atoms: Atoms) -> Term:
+    """An event with a name is a random variable that is one where it holds, and else zero."""
+    match atoms:
+        case [Atom(sign=r"\neg"), atom]:
+            return call("not", event(reader, [atom]))
+        case [Atom(sign=r"\bigcup" | r"\bigcap") as sign, *member] if sign.sup:
+            return _some_or_all(reader, sign, event(reader, member))
+        case [atom] if spell(atom.sup) in ("c", "C"):
+            return call("not", event(reader, [replace(atom, sup=None)]))
+        case [Atom(text=r"\bar", parts=[inner])]:
+            return call("not", event(reader, inner))
+        case [Atom(kind="group", parts=[inner])]:
+            return event(reader, inner)
+        case [atom]:
+            return _TRIVIAL.get(atom.text) or call("event", reader.expression(atoms))
+    raise Unreadable(_UNREAD)
+
+
+def _some_or_all(reader: Reader, sign: Atom, member: Term) -> Term:
+    """All hold if their indicators multiply to one; some do if their complements' give zero."""
+    start = split(sign.sub or [], ["="])
+    if len(start) != 2:
+        raise Unreadable(_UNREAD)
+    index, first, last = map(reader.expression, (*start, sign.sup or []))
+    every = sign.sign == r"\bigcap"
+    factor = call("indicator", member) if every else 1 - call("indicator", member)
+    product = call("product", plain_variable(index), call("range", first, last), factor)
+    return call("=", product, int(every))

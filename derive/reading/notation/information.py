@@ -1,0 +1,62 @@
+"""Entropy, mutual information and divergence. `reading/densities.py` spells them out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.reading.notation import laws
+from derive.reading.notation.symbols import (
+    letter,
+    spell,
+)
+from derive.reading.notation.unreadable import Unreadable
+from derive.syntax import Atom, Atoms, split
+from derive.terms import (
+    ONE,
+    Sym,
+    Term,
+    call,
+)
+
+if TYPE_CHECKING:
+    from derive.reading.notation.expressions import Reader
+
+
+def measure(reader: Reader, head: Atom, group: Atom) -> Term | None:
+    name, inner = letter(head), group.parts[0]
+    if "KL" in name + spell(head.sub) or (name == "D" and len(split(inner, [r"\|"])) == 2):
+        return _divergence(reader, inner)
+    styled = head.kind == "word" or head.text.startswith("\\")
+    if name in ("H", "h", "I") and not head.sub and (styled or reader.vocabulary.speaks_of_entropy):
+        return _entropy(reader, inner, mutual=name == "I")
+    return None
+
+
+def _divergence(reader: Reader, inner: Atoms) -> Term:
+    sides = split(inner, [r"\|"])
+    sides = sides if len(sides) == 2 else split(inner, [",", "|", ";"])
+    if len(sides) != 2:
+        raise Unreadable("a divergence needs two distributions")
+    pair = (laws.distribution(reader, side) or reader.expression(side) for side in sides)
+    return call("divergence", *pair)
+
+
+def _entropy(reader: Reader, inner: Atoms, mutual: bool) -> Term | None:
+    of, given, *_ = *split(inner, ["|"]), []
+    variables, held = reader.items(of), reader.items(given)
+    if not variables or not all(map(_is_random_variable, variables + held)):
+        return None
+    base = reader.vocabulary.entropy_base
+    unit = call("log", reader.expression(base)) if base else ONE
+
+    def entropy(*members: Term) -> Term:
+        return call("entropy", call("tuple", *members), call("tuple", *held), unit)
+
+    if not mutual:
+        return entropy(*variables)
+    return call("information", entropy(variables[0]), entropy(variables[-1]), entropy(*variables))
+
+
+def _is_random_variable(term: Term) -> bool:
+    """A capital, but for those that name distributions."""
+    return isinstance(term, Sym) and term.name[0].isupper() and term.name[0] not in "PQ"

@@ -1,0 +1,208 @@
+"""Probabilities of events, and densities such as `p(x | y)`, whose arguments say which is meant."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.reading.notation import calls, events, information, laws
+from derive.reading.notation.binders import family_of
+from derive.reading.notation.punctuation import (
+    has_separators,
+    is_bracket,
+    with_commas,
+)
+from derive.reading.notation.symbols import (
+    is_symbol,
+    letter,
+    plain_name,
+    spell,
+    stem,
+    unwrap,
+)
+from derive.reading.notation.unreadable import Unreadable
+from derive.syntax import Atom, Atoms, following, has, relates, split, walk
+from derive.syntax.spellings import RELATIONS, SET_SIGNS
+from derive.terms import (
+    Label,
+    Sym,
+    Term,
+    call,
+    name_of,
+)
+
+if TYPE_CHECKING:
+    from derive.reading.notation.expressions import Read, Reader
+
+
+_ALWAYS = ("p", "P", "Pr", "Prob", "q")
+_SOMETIMES = ("f", r"\pi", "Q", "g")  # where they are conditioned, or f names its variable
+LETTERS = (*_ALWAYS, *_SOMETIMES)
+
+_ACCENTED = re.compile(r"\\(?:hat|bar|tilde)\{([pPq])\}")
+_ANY_MEMBER = Atom("sign", r"\cdot", 0, 0)
+
+
+def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+    group = following(atoms, place)
+    if not (group and is_bracket(group) and group.parts[0] and is_symbol(atoms[place])):
+        return None
+    head = unwrap(atoms[place])
+    for notation in (laws.density, information.measure, _distribution_function, _probability):
+        if term := notation(reader, head, group):
+            return reader.called(term, head, group), place + 2
+    return None
+
+
+def label_of(head: Atom) -> Label:
+    """The name of the distribution that `p`, `q_0` or `\\hat p` stands for."""
+    name = letter(head) if letter(head) in LETTERS else stem(head)
+    marks = "" if _variables_under(head) else spell(head.sub)
+    return Label(name + "'" * head.primes + (f"_{{{marks}}}" if marks else "") + spell(head.sup))
+
+
+def density_of(reader: Reader, label: Label, of: list[Term], given: list[Term]) -> Term:
+    """The density at values that name their own variables."""
+    outcomes = ([_outcome(reader, value, value) for value in values] for values in (of, given))
+    return _conditional(label, *outcomes)
+
+
+def factorisation(reader: Reader, one: list[Term], other: list[Term], given: list[Term]) -> Term:
+    """What conditional independence says, at the values that the note writes for its variables."""
+
+    def value(variable: Term) -> Term:
+        small = name_of(variable).lower()
+        return Sym(small) if small in reader.vocabulary.stems and not variable.args else variable
+
+    def density(variables: list[Term]) -> Term:
+        return density_of(reader, Label("p"), list(map(value, variables)), list(map(value, given)))
+
+    return call("=", density(one + other), density(one) * density(other))
+
+
+def _conditional(label: Label, of: list[Term], given: list[Term]) -> Term:
+    return call("conditional", label, call("tuple", *of), call("tuple", *given))
+
+
+def _variables_under(head: Atom) -> Atoms:
+    """The `X | Y` of `p_{X | Y}`."""
+    sub = head.sub or []
+    named = all(a.sign in (",", "|") or (a.kind == "letter" and a.text[0].isupper()) for a in sub)
+    return sub if named else []
+
+
+def _distribution_function(reader: Reader, head: Atom, group: Atom) -> Term | None:
+    """`F_X(x)`."""
+    if letter(head) != "F" or head.sup or head.primes or has_separators(group):
+        return None
+    if len(variable := _variables_under(head)) != 1:
+        return None
+    return call("distribution_function", *map(reader.expression, (variable, group.parts[0])))
+
+
+def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
+    if not _is_probability(reader, head, group):
+        return None
+    of, *rest = split(group.parts[0], ["|", ";"])
+    given = with_commas(rest)
+    if _is_event(reader, of) or _is_event(reader, given):
+        return _chance(reader, of, given) / _chance(reader, given) if given else _chance(reader, of)
+    return _density(reader, head, of, given)
+
+
+def _is_probability(reader: Reader, head: Atom, group: Atom) -> bool:
+    name, inner = _ACCENTED.sub(r"\1", letter(head)), group.parts[0]
+    if head.primes or name not in LETTERS:
+        return False
+    conditioned = name in reader.vocabulary.conditioned or (name == "f" and _variables_under(head))
+    if name in _SOMETIMES and not conditioned:
+        return False
+    if _members(reader, head) and not has(inner, "|") and name not in ("p", "q"):
+        return False
+    if relates(inner) or has(inner, *SET_SIGNS):
+        return True
+    return spell(head.sup) != "-1" and calls.is_call(reader, head, replace(group, text="()"))
+
+
+def _members(reader: Reader, head: Atom) -> list[Atoms]:
+    """The `k` of `p_k`, one of a family of densities."""
+    return reader.vocabulary.indexing.subscript(stem(head), head.sub)[1] if head.sub else []
+
+
+def _is_event(reader: Reader, atoms: Atoms) -> bool:
+    """Anything but a list of values, or of variables with their values."""
+    computed = has(atoms, "=") and has(split(atoms, ["="])[0], "+", "-")
+    compared = any(atom.sign in RELATIONS and atom.sign != "=" for atom in atoms)
+    named = any(
+        atom.sign in SET_SIGNS or (atom.kind != "word" and atom.text in reader.vocabulary.events)
+        for atom in walk(atoms)
+    )
+    return computed or compared or named
+
+
+def _chance(reader: Reader, *all_of: Atoms) -> Term:
+    together = call("and", *(events.event(reader, atoms) for atoms in all_of))
+    return call("expect", call("indicator", together))
+
+
+def _density(reader: Reader, head: Atom, of: Atoms, given: Atoms) -> Term | None:
+    """The index of a family of densities, and a Greek parameter, count among what is given."""
+    named = [*_named_variables(reader, head), []]
+    own, held = _outcomes(reader, of, named[0]), _outcomes(reader, given, named[1])
+    variables = [(outcome.args[0], outcome.args[2:]) for outcome in own + held]
+    if len(set(variables)) < len(variables):
+        return None  # a kernel such as q(x' | x)
+    if members := _members(reader, head):
+        shown = [index for outcome in own for index in outcome.args[2:]]
+        indices = [index for index in map(reader.expression, members) if index not in shown]
+        held += [call("outcome", Label(f"?member{n}"), index) for n, index in enumerate(indices)]
+        head = replace(head, sub=[_ANY_MEMBER])
+    elif head.sub and head.sub[0].text.startswith("\\") and is_symbol(head.sub[0]):
+        held += [_outcome(reader, value, value) for value in reader.items(head.sub)]
+        head = replace(head, sub=None)
+    return _conditional(label_of(head), own, held)
+
+
+def _named_variables(reader: Reader, head: Atom) -> list[list[Term]]:
+    """Those before and those after the bar in `p_{X, Y | Z}`. `p_{XY}` has two."""
+    sub = _variables_under(head)
+    if len(sub) == 2 and not has(sub, ",", "|"):
+        return [[reader.expression([atom]) for atom in sub]]
+    return [reader.items(part) for part in split(sub, ["|"])]
+
+
+def _outcomes(reader: Reader, atoms: Atoms, variables: list[Term]) -> list[Term]:
+    """A list of values, some of which may be written `X = x`."""
+    if not has(atoms, "="):
+        values = reader.items(atoms)
+        pairs = zip(variables if len(variables) == len(values) else values, values, strict=True)
+        return [_outcome(reader, *pair, place=place) for place, pair in enumerate(pairs)]
+    pieces = [split(piece, ["="]) for piece in split(atoms, [","])]
+    if any(len(sides) > 2 for sides in pieces):
+        raise Unreadable("a chain of equations is not read as an outcome")
+    stated = [list(map(reader.expression, sides)) for sides in pieces if len(sides) == 2]
+    loose = with_commas([sides[0] for sides in pieces if len(sides) == 1])
+    return [_outcome(reader, name, value) for name, value in stated] + _outcomes(reader, loose, [])
+
+
+def _outcome(reader: Reader, variable: Term, value: Term, *, place: int = 0) -> Term:
+    """A value may name its own variable: x is a value of X, and x_i of its member i."""
+    self_named, variable = variable is value, family_of(variable)
+    if self_named and variable.op == "pow":
+        variable = variable.args[0]
+    name = _variable_name(reader, variable) or (f"?{place}" if self_named else repr(variable))
+    indices = variable.args[1:] if variable.op == "index" else ()
+    return call("outcome", Label(name), value, *indices, span=value.span)
+
+
+def _variable_name(reader: Reader, variable: Term) -> str:
+    """A prime or hat marks another value of the same variable, but a tilde another variable."""
+    name, vocabulary = name_of(variable), reader.vocabulary
+    if not name or variable.op == "apply":
+        return ""
+    if not name.startswith(r"\tilde"):
+        name = plain_name(name).replace("'", "")
+    if name[:1].upper() in vocabulary.stems and name[0] not in vocabulary.drawn:
+        return name[0].upper() + name[1:]
+    return name

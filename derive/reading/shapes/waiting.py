@@ -1,0 +1,167 @@
+"""The operators that the reader leaves open, because shapes decide what they mean.
+
+`WAITING` lists them all. None of them reaches an engine.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from derive.reading.shapes.views import parts
+from derive.terms import (
+    ONE,
+    ZERO,
+    Call,
+    Shape,
+    ShapeError,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    fresh,
+    shape,
+)
+from derive.terms.shapes import Same, same_size, shape_from
+
+
+def settled(term: Term) -> Term:
+    """What a call means now that its arguments have shapes."""
+    if term.op not in WAITING:
+        return term
+    row = WAITING[term.op]
+    try:
+        for arg in term.args:
+            shape(arg)
+    except ShapeError:  # it stays ill shaped, whatever it means
+        return Call(row.stand_in, term.args[:1] if term.op == "T" else term.args, term.span)
+    return row.meaning(*term.args).at(term.span)
+
+
+def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
+    """`shape_from`, for the operators that wait too."""
+    match term.op, shapes:
+        case "T", [of, *_] if term.args[0].op == "list":
+            return of
+        case "bars", [of] if len(of) != 2:
+            return ()
+        case "dot", [(_,), (_,)]:
+            return shape_from(Call("=", term.args), shapes, same)
+        case ("other layout" | "denominator layout", [(_, _)]) | ("numerator layout", [(_,)]):
+            return shape_from(Call("transpose", term.args), shapes, same)
+    if term.op in WAITING and WAITING[term.op].stand_in != term.op:
+        term = Call(WAITING[term.op].stand_in, term.args)
+    return shape_from(term, shapes, same)
+
+
+def _rank(term: Term) -> int:
+    return len(shape(term))
+
+
+def _raised_to_t(base: Term, *power: Term) -> Term:
+    has_arrays = any(isinstance(part, Sym) and part.shape for part in parts(base))
+    return base ** power[0] if power and not _rank(base) and not has_arrays else base.T
+
+
+def _transpose(x: Term) -> Term:
+    return x.T if _rank(x) else x
+
+
+def _dot(a: Term, b: Term) -> Term:
+    return a.T * b if _rank(a) == _rank(b) == 1 else a * b
+
+
+def _bars(x: Term) -> Term:
+    return call("norm", x, 2) if _rank(x) == 1 else call("det" if _rank(x) else "abs", x)
+
+
+def _diag(x: Term) -> Term:
+    return call("diag", call("diagonal", x) if _rank(x) == 2 else x)
+
+
+def _array(index: Term, domain: Term, member: Term) -> Term:
+    first, last = domain.args
+    if member.op == "index" and member.args[1:] == (index,) and first == ONE:
+        family = member.args[0]
+        if same_size(shape(family)[0], last):
+            return family
+    return call("array", index, domain, member)
+
+
+def _entries(vector: Term, *others: Term) -> tuple[Sym, Term, Term]:
+    """A new index, its range over the vector, and the entry that it picks."""
+    index = fresh(Sym("j"), free_symbols(call("tuple", vector, *others)))
+    return index, call("range", 1, shape(vector)[0]), call("index", vector, index)
+
+
+def _softmax(scores: Term) -> Term:
+    if _rank(scores) != 1:
+        return call("apply", Sym(r"{\mathrm{softmax}}"), scores)
+    index, members, score = _entries(scores)
+    weight = call("exp", score)
+    return call("array", index, members, weight / call("sum", index, members, weight))
+
+
+def _binomial(total: Term, counts: Term) -> Term:
+    if _rank(total) or _rank(counts) != 1:
+        return call("binomial", total, counts)
+    index, members, count = _entries(counts, total)
+    return call("factorial", total) / call("product", index, members, call("factorial", count))
+
+
+def _add(*terms: Term) -> Term:
+    if set(map(_rank, terms)) != {0, 1}:
+        return call("add", *terms)
+    ones = call("ones", *max(map(shape, terms), key=len))
+    return call("add", *(t if _rank(t) or t == ZERO else (t * ones).at(t.span) for t in terms))
+
+
+def _tied(gradient: Term) -> Term:
+    return 2 * gradient - _diag(gradient) if _rank(gradient) == 2 else gradient
+
+
+def _laid_out(is_transposed: Callable[[Shape, Shape], bool], term: Term) -> Term:
+    """`is_transposed` is asked with the shapes of a derivative's body and variable."""
+    if term.op == "derivative" and is_transposed(*map(shape, term.args)):
+        return _transpose(term)
+    return term
+
+
+def _other_layout(term: Term) -> Term:
+    """Unless the note says so, a derivative in a square matrix is never transposed."""
+    variable = shape(term.args[1]) if term.op == "derivative" else ()
+    return term if len(variable) == 2 and variable[0] == variable[1] else _transpose(term)
+
+
+class Waiting(NamedTuple):
+    meaning: Callable[..., Term]  # of the arguments, once they are well shaped
+    stand_in: str = "mul"  # an operator with the same rule for shapes; by default, no change
+
+
+WAITING = {
+    # x^T: a transpose. A second argument offers the power T, for a scalar.
+    "T": Waiting(_raised_to_t, "transpose"),
+    # a \cdot b: a product, or the inner product of two vectors.
+    "dot": Waiting(_dot),
+    # |x|: an absolute value, a length or a determinant.
+    "bars": Waiting(_bars, "det"),
+    # (a, b, c): a column, whether or not its author transposes it.
+    "list": Waiting(lambda entries: entries),
+    # An event with a name, which is one where it holds.
+    "event": Waiting(lambda name: call("=", name, 1), "and"),
+    # Of a vector it is spelled out. Of anything else it is an unknown function.
+    "softmax": Waiting(_softmax),
+    # A gradient in a symmetric matrix, whose two copies of an entry move together.
+    "tied": Waiting(_tied),
+    # A derivative in the layout that the note states, or in the less usual one.
+    "numerator layout": Waiting(partial(_laid_out, lambda body, variable: not body)),
+    "denominator layout": Waiting(partial(_laid_out, lambda body, x: bool(body and x))),
+    "other layout": Waiting(_other_layout),
+    # The rest are true operators that authors use more freely.
+    "transpose": Waiting(_transpose, "transpose"),  # of a scalar
+    "diag": Waiting(_diag, "diag"),  # of a matrix
+    "array": Waiting(_array, "array"),  # of all the members of a family
+    "binomial": Waiting(_binomial, "binomial"),  # over a vector of counts
+    "add": Waiting(_add, "add"),  # of a number to each entry of a vector
+}
