@@ -20,10 +20,15 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     spot = examine(proposition, facts, points=1)
     if isinstance(spot, Disagreement) or (isinstance(spot, Undecided) and spot.contradictory):
         return spot
-    if proof := prove(proposition, facts):
+    if not (isinstance(spot, Undecided) and spot.unlikely) and (proof := prove(proposition, facts)):
         return proof
     found = examine(proposition, facts) if isinstance(spot, Agreement) else spot
     if isinstance(found, Agreement) and proposition.op in ("<", "<=") and free_symbols(proposition):
         if found.points < POINTS_FOR_AN_INEQUALITY:
             return Undecided("it is too costly to test at as many points as an inequality needs")
     return found
+
+
+@lru_cache(maxsize=512)
+def last_proof(proposition: Term, known: tuple[Term, ...]) -> Proof | None:
+    return prove(proposition, Facts(known), thorough=True)

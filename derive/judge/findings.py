@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from derive.judge.evidence import last_proof
 from derive.judge.repair import Repair
 from derive.judge.trials import Trial
 from derive.reading.model import Claim
@@ -29,7 +30,13 @@ class Finding:
 
 
 def confirmation(trial: Trial) -> Finding:
+    """A trial that settles a step is worth the prover's longest search."""
+    if not trial.proved:
+        trial.evidence = last_proof(trial.proposition, trial.known) or trial.evidence
     premise = trial.meaning.premise
-    return Finding(
-        "proved" if trial.proved else "tested", "", trial, premise, equation=bool(premise)
-    )
+    verdict: Verdict = "proved" if trial.proved else "tested"
+    return Finding(verdict, "", trial, premise, equation=bool(premise))
+
+
+def inheritance(slip: Claim | None) -> Finding:
+    return Finding("unchecked", "inherits line {line}", related=slip, equation=True, inherited=True)

@@ -57,11 +57,11 @@ class _Writer:
             right=claim.right.text(),
             reason=self._reason(claim, finding),
             assumes=tuple(dict.fromkeys(self._assumptions(trial))) if trial else (),
-            counterexample=failure and failure.counterexample(),
+            counterexample=failure.counterexample() if failure else None,
             fix=fixes[0] if fixes else None,
             other_fixes=tuple(fixes[1:]),
             survives=finding.survives,
-            curve=failure and failure.curve(),
+            curve=failure.curve() if failure else None,
             left_region=self.note.place(*claim.left.span).region,
             cell=place.cell,
             cell_line=place.cell_line,
@@ -83,7 +83,8 @@ class _Writer:
                     else method
                 )
             case Agreement(points=points, sizes=sizes, gap=gap):
-                what = f"agrees at {points} points{f' ({sizes})' if sizes else ''}, largest gap {gap:.0e}"
+                where = f" ({sizes})" if sizes else ""
+                what = f"agrees at {points} points{where}, largest gap {gap:.0e}"
             case _ if meaning.premise:
                 return f"this does not follow from line {line}"
             case _:
@@ -97,7 +98,8 @@ class _Writer:
         for rule in trial.rules:
             if rule.claim:
                 doubt = ", unchecked" if rule.standing == "unchecked" else ""
-                yield f"${rule.claim.opening.left.text()}$ as on line {self.line(rule.start)}{doubt}"
+                head = rule.claim.opening.left.text()
+                yield f"${head}$ as on line {self.line(rule.start)}{doubt}"
             else:
                 yield f"${latex(rule.head)} = {latex(rule.body)}$, by convention"
         symbols = symbols_in(trial.proposition).keys()

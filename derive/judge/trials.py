@@ -6,22 +6,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from derive.algebra import Proof
 from derive.judge.evidence import Evidence, weigh
 from derive.judge.meanings import Meaning
+from derive.judge.relevance import Relevance, Relevant
 from derive.judge.unsaid import conventions, excuses
 from derive.numeric import Agreement, Disagreement, Undecided
 from derive.reading.definitions import Option, Rule, is_name
 from derive.reading.model import USUAL, Fact, Reading
-from derive.reading.notation.expressions import PLUS_MINUS
-from derive.reading.quantify import MOMENTS, free_indices
-from derive.reading.scope import Scope, is_equation, sizes_in, symbols_in
+from derive.reading.quantify import MOMENTS
+from derive.reading.scope import Scope
 from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding, first_rule
 from derive.terms import (
     Facts,
-    Label,
     ShapeError,
     Sym,
     Term,
@@ -32,7 +31,6 @@ from derive.terms import (
     subterms,
 )
 
-MAX_FACTS = 60
 MAX_GROWTH = 500  # subterms that unfolding may add
 PATIENCE = 6  # trials of one claim that the engines may leave undecided
 _GENERAL_NAME = re.compile(r"\{?[A-Za-z]\}?")
@@ -46,13 +44,14 @@ def newest_sound_rule(options: Options) -> Option | None:
     return next((option for option in reversed(options) if option.rule.standing == "sound"), None)
 
 
+def oldest_sound_rule(options: Options) -> Option | None:
+    return newest_sound_rule(options[::-1])
+
+
 def copied_rule(options: Options) -> Option | None:
     """As an author would who has not noticed the slip."""
-    return (
-        next((o for o in reversed(options) if o.rule.standing == "refuted"), None) or options[-1]
-        if options
-        else None
-    )
+    slips = [option for option in options if option.rule.standing == "refuted"]
+    return (slips or options)[-1] if options else None
 
 
 @dataclass(eq=False)
@@ -63,12 +62,12 @@ class Trial:
     right: Term
     unfolding: Unfolding
     proposition: Term
-    facts: list[Fact]
-    rules: list[Rule]
-    conventions: tuple[Term, ...]
-    known: tuple[Term, ...]  # as the engines got them
     evidence: Evidence
-    complete: bool  # all definitions and all equations in force took part
+    facts: list[Fact] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    conventions: tuple[Term, ...] = ()
+    known: tuple[Term, ...] = ()  # as the engines got them
+    complete: bool = False  # all definitions and all equations in force took part
     simpler: Trial | None = None  # the same failure with fewer definitions put in
 
     @property
@@ -90,15 +89,21 @@ class Trial:
         return found if isinstance(found, Disagreement) else None
 
 
-def _has_moment(term: Term) -> bool:
-    return any(part.op in MOMENTS for part in subterms(term))
+def comparison(operator: str) -> Meaning:
+    """The plain meaning of a sign."""
+    return Meaning(lambda left, right: call(operator, left, right))
+
+
+def is_borrowed(rule: Rule, scope: Scope) -> bool:
+    """An earlier section's f may be another f."""
+    return rule.passage != scope.number and bool(_GENERAL_NAME.fullmatch(name_of(rule.head)))
 
 
 def _size(term: Term) -> int:
     return sum(1 for _ in subterms(term))
 
 
-def is_coherent(proposition: Term) -> bool:
+def _is_coherent(proposition: Term) -> bool:
     """A definition from another section may use a name with another shape."""
     symbols = {
         part
@@ -108,9 +113,11 @@ def is_coherent(proposition: Term) -> bool:
     return len(symbols) == len({symbol.name for symbol in symbols})
 
 
-def _one_sided(proposition: Term) -> Undecided | None:
-    """An unknown density never equals a formula without one."""
+def _at_a_glance(proposition: Term) -> Evidence | None:
+    """A thing equals itself, and an unknown density never equals a formula without one."""
     left, right = proposition.args[:2]
+    if proposition.op == "=" and left == right:
+        return weigh(call("=", 0, 0), ())
     if left.op == "conditional" and all(
         part.op not in ("conditional", *MOMENTS) for part in subterms(right)
     ):
@@ -120,10 +127,8 @@ def _one_sided(proposition: Term) -> Undecided | None:
 
 def _strongest(tried: list[Trial]) -> Trial | None:
     def strength(trial: Trial) -> tuple[bool, ...]:
-        knew_most = (
-            (trial.failed, trial.complete, bool(trial.conventions)) if not trial.confirmed else ()
-        )
-        return trial.proved, trial.confirmed, *knew_most
+        knew_most = trial.failed, trial.complete, bool(trial.conventions)
+        return trial.proved, trial.confirmed, *(() if trial.confirmed else knew_most)
 
     best = max(tried, key=strength, default=None)
     if best and tried[0].failed and tried[0].proposition != best.proposition:
@@ -139,9 +144,7 @@ class Bench:
     ) -> None:
         self.scope, self.conditions = scope, conditions
         self.newest: Pick = newest_sound_rule if sound_only else newest_rule
-        self.oldest: Pick = (
-            (lambda options: newest_sound_rule(options[::-1])) if sound_only else first_rule
-        )
+        self.oldest: Pick = oldest_sound_rule if sound_only else first_rule
         self.sound_only = sound_only
         self.misfit: ShapeError | None = None
         self.patience = PATIENCE
@@ -182,12 +185,7 @@ class Bench:
         opened = {rule for trial in tried for rule in trial.rules}
 
         def opens(rule: Rule) -> bool:
-            """An earlier section's f may be another f, unless the step cannot do without it."""
-            return (
-                rule.passage == self.scope.number
-                or rule in opened
-                or not _GENERAL_NAME.fullmatch(name_of(rule.head))
-            )
+            return rule in opened or not is_borrowed(rule, self.scope)
 
         closed = Unfolding(self.scope, self.newest, lambda rule: False)
         closed.opens_laws = False
@@ -241,127 +239,50 @@ class Bench:
         unfolding: Unfolding,
         seen: set[Term],
     ) -> Iterator[Trial]:
+        """With the plain facts first, then with equations and conventions too."""
+        proposition = self._proposition(meaning, left, right, unfolding, seen)
+        if proposition is None:
+            return
+        blank = Trial(meaning, reading, left, right, unfolding, proposition, Undecided(""))
+        blank.rules, whole = list(unfolding.used), not (unfolding.closed or unfolding.closed_laws)
+        relevance = Relevance(self.scope, proposition, unfolding, meaning.varying)
+        plain, fullest = relevance.plain_and_fullest(self.conditions)
+        has_more = len(fullest) > len(plain)
+        yield (trial := self._run(blank, plain, (), whole and len(plain) == len(fullest)))
+        weary = isinstance(trial.evidence, Undecided) and self.patience < PATIENCE - 1
+        if trial.proved or (weary and not has_more):
+            return
+        if (usual := conventions(proposition, Facts(fullest))) or has_more:
+            yield self._run(blank, fullest, usual, whole)
+
+    def _proposition(
+        self, meaning: Meaning, left: Term, right: Term, unfolding: Unfolding, seen: set[Term]
+    ) -> Term | None:
+        """What there is to weigh, if it is new and worth the work."""
         try:
-            written = meaning.build(left, right)
-            shape(written)
-            proposition = unfolding(written, meaning.varying)
-            shape(proposition)
+            shape(written := meaning.build(left, right))
+            shape(proposition := unfolding(written, meaning.varying))
         except ShapeError as error:
             self.misfit = self.misfit or error
-            return
-        except TooDeep:
-            return
-        if proposition in seen or self.patience <= 0 or not is_coherent(proposition):
-            return
-        if seen and _size(proposition) > _size(written) + MAX_GROWTH:
-            return
-        rules, whole = list(unfolding.used), not unfolding.closed and not unfolding.closed_laws
-        plain = self._facts(proposition, unfolding, meaning.varying, equations=False)
-        fullest = self._facts(proposition, unfolding, meaning.varying, equations=True)
-        if isinstance(unknown := proposition.args[0], Sym):
-            # Sampling would find one root of an equation in it, and take that for the only one.
-            fullest = {
-                f: s
-                for f, s in fullest.items()
-                if f in plain or unknown.name not in free_symbols(f) or _has_moment(f)
-            }
-
-        def run(facts: dict[Term, Fact | None], conventions: tuple[Term, ...]) -> Trial:
-            known = (*facts, *conventions)
-            same = proposition.op == "=" and proposition.args[0] == proposition.args[1]
-            evidence = (
-                weigh(call("=", 0, 0), ())
-                if same
-                else _one_sided(proposition) or weigh(proposition, known)
-            )
-            self.patience -= isinstance(evidence, Undecided) and not _one_sided(proposition)
-            stated = [fact for fact in facts.values() if fact]
-            complete = whole and len(facts) == len(fullest)
-            return Trial(
-                meaning,
-                reading,
-                left,
-                right,
-                unfolding,
-                proposition,
-                stated,
-                rules,
-                conventions,
-                known,
-                evidence,
-                complete,
-            )
-
-        yield (trial := run(plain, ()))
-        usual = () if trial.proved else conventions(proposition, Facts(fullest))
-        hopeless = (
-            isinstance(trial.evidence, Undecided)
-            and len(fullest) == len(plain)
-            and self.patience < PATIENCE - 1
-        )
-        if not trial.proved and not hopeless and (usual or len(fullest) > len(plain)):
-            yield run(fullest, usual)
-
-    def _facts(
-        self, proposition: Term, unfolding: Unfolding, varying: frozenset[str], equations: bool
-    ) -> dict[Term, Fact | None]:
-        """The facts that reach the proposition through shared symbols."""
-        found: dict[Term, Fact | None] = {
-            call("in", i, within): None for i, within in free_indices(proposition).items()
-        }
-        symbols = dict(symbols_in(proposition))
-        for part in subterms(proposition):
-            if isinstance(part, Label) and part.name in self.scope.symbols:
-                symbols.setdefault(part.name, self.scope.symbols[part.name])
-        if PLUS_MINUS.name in symbols:
-            found[call("in", PLUS_MINUS, call("set", -1, 1))] = None
-        local = [Fact(condition, 0, 0, True) for condition in self.conditions]
-        pending, looked = (
-            [*symbols, *(n for rule in unfolding.used for n in free_symbols(rule.head))],
-            set(),
-        )
-        while pending and len(found) < MAX_FACTS:
-            names, pending = pending, []
-            for fact in [*self.scope.about(names), *local]:
-                if id(fact) in looked or (
-                    is_equation(fact.proposition) and not equations and fact not in local
-                ):
-                    continue
-                looked.add(id(fact))
-                if (
-                    unfolded := _applicable(fact.proposition, symbols, unfolding, varying)
-                ) is not None:
-                    found[unfolded] = fact
-                    new = {n: s for n, s in symbols_in(unfolded).items() if n not in symbols}
-                    symbols |= new
-                    pending += new
-        return found
-
-
-def _applicable(
-    fact: Term, symbols: dict[str, Sym], unfolding: Unfolding, varying: frozenset[str]
-) -> Term | None:
-    """A fact speaks of other things if its symbols have other shapes, or none of ours."""
-    inner = fact
-    while inner.op in ("forall", "implies"):
-        inner = inner.args[2 if inner.op == "forall" else 1]
-    try:
-        unfolded = unfolding.fact(fact, varying)
-        if unfolded is None:
             return None
-        shape(unfolded)
-    except (ShapeError, TooDeep):
-        return None
-    own = free_symbols(unfolded)
-    if any(symbols.get(name, symbol) != symbol for name, symbol in own.items()):
-        return None
-    if inner.op == "=" and not _has_moment(inner):
-        # One symbol of its own would meet the equation, whatever ours are.
-        return unfolded if own and own.keys() - sizes_in(unfolded) <= symbols.keys() else None
-    subjects = free_symbols(inner.args[0]) if inner.op in ("~", "=") else own
-    subjects = own if not subjects else subjects
-    return (
-        unfolded
-        if (subjects.keys() - sizes_in(unfolded)) & symbols.keys() or inner.op in ("<", "<=")
-        else None
-    )
+        except TooDeep:
+            return None
+        if proposition in seen or self.patience <= 0 or not _is_coherent(proposition):
+            return None
+        return None if seen and _size(proposition) > _size(written) + MAX_GROWTH else proposition
+
+    def _run(self, blank: Trial, facts: Relevant, usual: tuple[Term, ...], complete: bool) -> Trial:
+        known = (*facts, *usual)
+        evidence = _at_a_glance(blank.proposition)
+        if evidence is None:
+            evidence = weigh(blank.proposition, known)
+            self.patience -= isinstance(evidence, Undecided)
+        stated = [fact for fact in facts.values() if fact]
+        return replace(
+            blank,
+            evidence=evidence,
+            facts=stated,
+            conventions=usual,
+            known=known,
+            complete=complete,
+        )

@@ -273,10 +273,7 @@ class Definitions:
         for old in same if afresh else same[1:-3]:
             rules.remove(old)
         if afresh:
-            name = key_of(rule.head)
-            self.forget_quantities(
-                lambda old: any(n.strip("{}") == name for n in free_symbols(old.head))
-            )
+            self.forget_quantities_of(rule.head)
         rules.append(rule)
         del rules[:-40]
 
@@ -289,6 +286,10 @@ class Definitions:
     def forget_quantities(self, unwanted: Callable[[Rule], bool]) -> None:
         """What a derivative or moment came to holds only while its symbols keep their meaning."""
         self.forget(unwanted, ["derivative", "at", *_QUANTITIES])
+
+    def forget_quantities_of(self, head: Term) -> None:
+        name = key_of(head)
+        self.forget_quantities(lambda old: name in {n.strip("{}") for n in free_symbols(old.head)})
 
     def matches(self, term: Term) -> list[Option]:
         """The rules that give the term a value, oldest first, each with that value."""
@@ -347,6 +348,8 @@ class Definitions:
             name.isupper() and name in subscript for name in changed for subscript in subscripts
         ):
             return None  # as in f(X) = s_X, where the parameter hides in a name
+        if head.op == "apply" and not free_symbols(rule.body) and any(map(str.isupper, changed)):
+            return None  # r(X, Y) = 0 speaks of those two variables alone
         return partial(_bound, bindings)
 
 
