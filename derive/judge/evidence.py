@@ -20,12 +20,13 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     spot = examine(proposition, facts, points=1)
     if isinstance(spot, Disagreement) or (isinstance(spot, Undecided) and spot.contradictory):
         return spot
-    if not (isinstance(spot, Undecided) and spot.unlikely) and (proof := prove(proposition, facts)):
+    long_shot = isinstance(spot, Undecided) and spot.unlikely
+    if not long_shot and (proof := prove(proposition, facts)):
         return proof
     found = examine(proposition, facts) if isinstance(spot, Agreement) else spot
-    if isinstance(found, Agreement) and proposition.op in ("<", "<=") and free_symbols(proposition):
-        if found.points < POINTS_FOR_AN_INEQUALITY:
-            return Undecided("it is too costly to test at as many points as an inequality needs")
+    inequality = proposition.op in ("<", "<=") and free_symbols(proposition)
+    if inequality and isinstance(found, Agreement) and found.points < POINTS_FOR_AN_INEQUALITY:
+        return Undecided("it is too costly to test at as many points as an inequality needs")
     return found
 
 

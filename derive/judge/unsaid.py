@@ -18,6 +18,7 @@ from derive.terms import (
     Term,
     call,
     free_symbols,
+    name_of,
     rewrite,
     shape,
     subterms,
@@ -28,6 +29,7 @@ Known = tuple[Term, ...]
 _USUALLY_POSITIVE = re.compile(
     r"(?:[nNmMkKdsrhpqT]|\\(?:sigma|tau|lambda|nu|alpha|beta|gamma|kappa|omega|(?:var)?epsilon|delta|eta))(?![a-z])"
 )
+_USUALLY_ORTHONORMAL = re.compile(r"[EOPQRUVW](?![A-Za-z])")
 _USUALLY_DEFINITE = re.compile(r"(?:\\boldsymbol\{)?\\(?:Sigma|Lambda|Psi|Omega)")
 _NEEDS_A_SIGN = (
     "sqrt",
@@ -95,6 +97,12 @@ def conventions(proposition: Term, facts: Facts) -> Known:
     return (*(call("<", 0, s) for s in positive), *(call("definite", s) for s in definite))
 
 
+def _may_be_binary(symbol: Sym, scope: Scope) -> bool:
+    """Bits, spins and labels have Latin letters, and nobody declares them real."""
+    latin = plain_name(symbol.name)[0].isalpha()
+    return latin and scope.passage.english and not scope.has(symbol.name, "real")
+
+
 def excuses(proposition: Term, known: Known, scope: Scope) -> Iterator[tuple[Known, Known]]:
     """Special cases that words we did not read may have meant: each as what it adds, and all
     that is then known. A symbol that the note declares in plain words has none."""
@@ -126,19 +134,20 @@ def excuses(proposition: Term, known: Known, scope: Scope) -> Iterator[tuple[Kno
             [call("orthonormal", s)]
             for s in vague
             if len(s.shape) == 2 and s.name in scope.passage.transposed
+            if _USUALLY_ORTHONORMAL.match(s.name)
         ),
         [call("=", s.T * s, 1) for s in vectors if s in unbounded],
         *(
             [call("in", s, call("set", low, 1))]
             for s in unbounded[:3]
-            if s.name in scope.described and not s.shape[1:]
+            if s.name in scope.described and not s.shape[1:] and _may_be_binary(s, scope)
             for low in (-1, 0)
         ),
         *(
             [call("=", call("ones", *s.shape).T * s, total)]
             for s in vectors[:3]
             if s.name not in scope.introduced or s in unbounded and s.name in scope.described
-            for total in ((0, 1) if s.name in scope.described else (1,))
+            for total in ((0, 1) if s.name in scope.passage.tied else (1,))
         ),
     ]
     yield from ((tuple(case), (*known, *case)) for case in cases if case)
@@ -146,7 +155,10 @@ def excuses(proposition: Term, known: Known, scope: Scope) -> Iterator[tuple[Kno
         last = law.args[-1]
         for convert in (
             _OTHER_PARAMETERS.get(law.op, ())
-            if not last.args and not shape(last) and last != ONE
+            if not last.args
+            and not shape(last)
+            and last != ONE
+            and name_of(last) not in scope.passage.called
             else ()
         ):
             other = Call(law.op, (*law.args[:-1], convert(last)))

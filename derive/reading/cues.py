@@ -24,7 +24,7 @@ def _near(words: int) -> str:
 ROLES: dict[Role, re.Pattern[str]] = {
     "define": _words(
         rf"(?:let(?!'s| us)|letting|denot\w+|writ(?:e|ing)|put|where|introduc\w+|abbreviat\w+){_near(4)}"
-        rf"|(?:defin(?:e|es|ed|ing)){_near(12)}|(?:set|take|taking|choose|call){_near(1)}|(?:with|using|substituting|since|because){_near(0)}"
+        rf"|(?:defin(?:e|es|ed|ing)){_near(12)}|from now on{_near(3)}|(?:set|take|taking|choose|call){_near(1)}|(?:with|using|substituting|since|because){_near(0)}"
     ),
     "assume": _words(
         rf"(?:assum\w+|suppos\w+|satisf\w+|subject to|s\.t\.|requir\w+|impos\w+|constraints?|conditions?"
@@ -43,7 +43,8 @@ ASIDE = _words(
 )  # what it says comes before its sentence
 EXPLAINS = re.compile(r"\W*(?:where|with|in which|here)\b", re.IGNORECASE)
 UNIT = re.compile(
-    r" (?!(?:and|or|if|for|is|are|so|when|where|which|with|by|as|in|because|since|holds)\b)[A-Za-z%]"
+    r" ?(?:\\?%|(?:per ?cent|degree|radian|second|minute|hour|day|week|month|year|bit|byte|nat|cent"
+    r"|dollar|thousand|[mb]illion|\w*met(?:er|re)|\w*gram|[kmc]?[mgs]|[kKMGT]i?B|dB)s?\b)"
 )
 # A description that keeps to these words, and those of the tables below, hides nothing.
 PLAIN_WORDS = re.compile(
@@ -87,12 +88,14 @@ MOODS = {
     ),
     "loose": _words(
         r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"
+        r"|modulo|boolean"
     ),
     "constant": _words(
         r"(?:drop\w*|ignor\w+|omit\w*|discard\w*|absorb\w*|remov\w+|neglect\w*|up to|modulo|without)(?: \w+){0,3} (?:constant|term|factor)s?"
         r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"
     ),
 }
+DOUBTS_THE_REST = _words(r"for contradiction|to the contrary|true or false")  # of its paragraph
 RETRACTED = _words(  # in the sentence after
     r"(?:this|that|which|it) (?:\w+ )?(?:is|was|would be) (?:\w+ )?(?:wrong|incorrect|false|not (?:true|right|correct|valid))"
     r"|(?:cannot|can't) be (?:true|right|correct)|(?:not|n't) make (?:any )?sense|(?:not|n't) work"

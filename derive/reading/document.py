@@ -101,7 +101,7 @@ class _Document:
                     following and cues.RETRACTED.search(following.text) and not following.formulas
                 )
                 moods |= {"denied"} if retracted or denied == sentence.paragraph else set()
-                if "for contradiction" in sentence.text or "to the contrary" in sentence.text:
+                if cues.DOUBTS_THE_REST.search(sentence.text):
                     denied = sentence.paragraph
                 self._formulas(description, frozenset(moods), told)
                 description.tell(told.said, roles[sentence.paragraph])
@@ -299,6 +299,7 @@ class _Document:
             if one.sentence.paragraph in constrained or not self.english:
                 passage.described |= one.said.introduced
             passage.constants |= one.said.constants
+            passage.called |= one.said.called
             passage.items += _items(one, shapes)
             passage.expressions += [(None, shapes.typed(term)) for term in one.loose]
         for claim in claims:

@@ -132,5 +132,6 @@ class Passage:
     transposed: set[str] = field(default_factory=set)  # so the author thinks them unsymmetric
     described: set[str] = field(default_factory=set)
     tied: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)  # parameters called a rate, a scale and so on
     constants: set[str] = field(default_factory=set)
     symbols: dict[str, Sym] = field(default_factory=dict)

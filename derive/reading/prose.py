@@ -202,6 +202,7 @@ class Description:
             for place, subject in enumerate(subjects):
                 self._distribute(said, mention, subject, place, nearby_roles)
         said.facts = [self._as_described(fact) for fact in said.facts]
+        said.called |= {name_of(term) for terms in self.called.values() for term in terms}
         conditionally = cues.CONDITIONALLY_INDEPENDENT.findall(self.sentence.text)
         for one, second, third, given in conditionally:
             groups = [self.subjects(int(number)) for number in (one, second or third or one, given)]
@@ -320,9 +321,7 @@ class Description:
                 r"(?:from|follows?|as|are|is|be|i\.?i\.?d\.?)(?: an?| the)? $", self.gaps[number]
             ):
                 try:
-                    law = distribution(
-                        self.reader(formulas[number]), formulas[number].atoms
-                    )
+                    law = distribution(self.reader(formulas[number]), formulas[number].atoms)
                 except Unreadable:
                     law = None
                 if law and all(

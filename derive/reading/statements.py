@@ -52,6 +52,7 @@ class Said:
     tied: set[str] = field(default_factory=set)  # tied to others in a way that was not read
     described: set[str] = field(default_factory=set)  # in words that we do not know
     unsymmetric: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)  # parameters called a rate, a scale and so on
     constants: set[str] = field(default_factory=set)
 
     def mention(self, subject: Term) -> None:

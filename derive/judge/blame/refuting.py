@@ -13,7 +13,7 @@ from derive.judge.unsaid import COUNTED_TWO_WAYS
 from derive.numeric import Disagreement, Undecided
 from derive.reading.definitions import is_head
 from derive.reading.model import Claim
-from derive.reading.scope import symbols_in
+from derive.reading.scope import Scope, symbols_in
 from derive.terms import ONE, PI, Term, call, free_symbols, substitute, subterms
 
 _COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
@@ -58,11 +58,11 @@ def _is_inconclusive(case: Case, failure: Trial) -> bool:
         (two_ways and is_head(failure.left))
         or (suspected and not _has(failure.proposition, "apply", "support"))
         or any(is_borrowed(rule, case.scope) for rule in failure.rules)
-        or _may_mean_a_constant(failure)
+        or _may_mean_a_constant(failure, case.scope)
     )
 
 
-def _may_mean_a_constant(failure: Trial) -> bool:
+def _may_mean_a_constant(failure: Trial, scope: Scope) -> bool:
     """Whether it fails only since e, π or I was read as a variable."""
     values: dict[str, Term] = {}
     for name, symbol in free_symbols(call("tuple", failure.proposition, *failure.known)).items():
@@ -70,11 +70,12 @@ def _may_mean_a_constant(failure: Trial) -> bool:
             values[name] = _CONSTANTS[name]
         elif name == "I" and len(set(symbol.shape)) < len(symbol.shape):
             values[name] = call("identity", symbol.shape[0])
-    if not values:
+    if not values or any(map(scope.is_random, values)):
         return False
     known = (substitute(fact, values) for fact in failure.known)
     kept = tuple(fact for fact in known if free_symbols(fact))
-    return not isinstance(weigh(substitute(failure.proposition, values), kept), Disagreement)
+    found = weigh(substitute(failure.proposition, values), kept)
+    return not isinstance(found, Disagreement)
 
 
 def _reads_as_an_identity(claim: Claim, trial: Trial) -> bool:
