@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from derive.algebra import claims, last_resort, readback
 from derive.algebra.setting import attempts
@@ -41,18 +42,30 @@ def prove(claim: Term, facts: Facts, thorough: bool = False) -> Proof | None:
 
     A `thorough` search takes longer and ends with SymPy, so keep it for claims that seem true.
     """
-    left = work = WORK_IF_THOROUGH if thorough else WORK
-    with suppress(ShapeError):  # Lowering can show a misfit, as in a density's parameters.
-        for form, space in attempts(claim, facts):
-            space.budget = max(left, work // 4)
-            with working_in(space), suppress(GiveUp, RecursionError):
-                if claims.holds(form):
-                    space.budget += work
-                    return Proof(_method(claim), (*space.granted, *_conditions(form, space)))
-            left -= space.spent
-        if thorough and last_resort.confirms(claim, facts):
+    try:
+        proof, ran_out = _search(claim, facts.propositions, WORK)
+        if thorough and ran_out and not proof:
+            proof, _ = _search(claim, facts.propositions, WORK_IF_THOROUGH)
+        if thorough and not proof and last_resort.confirms(claim, facts):
             return Proof(f"{_method(claim)}, with SymPy")
-    return None
+    except ShapeError:  # Lowering can show a misfit, as in a density's parameters.
+        return None
+    return proof
+
+
+@lru_cache(maxsize=16)
+def _search(claim: Term, known: tuple[Term, ...], work: int) -> tuple[Proof | None, bool]:
+    """A proof by the normal form, and whether more work might find one."""
+    left, ran_out = work, False
+    for form, space in attempts(claim, Facts(known)):
+        space.budget = max(left, work // 4)
+        with working_in(space), suppress(GiveUp, RecursionError):
+            if claims.holds(form):
+                space.budget += work  # to write the conditions down
+                return Proof(_method(claim), (*space.granted, *_conditions(form, space))), False
+        left -= space.spent
+        ran_out |= space.spent > space.budget
+    return None, ran_out
 
 
 def _conditions(claim: Term, space: Workspace) -> tuple[Term, ...]:

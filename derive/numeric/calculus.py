@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import add, mul
@@ -13,17 +13,38 @@ from flint import fmpq
 
 from derive.numeric import kernels, quadrature
 from derive.numeric.arithmetic import is_inside, place_of
-from derive.numeric.arrays import as_matrix, entries, identity, matmul, sizes_of, spread, stack
+from derive.numeric.arrays import (
+    as_matrix,
+    each,
+    entries,
+    identity,
+    matmul,
+    sizes_of,
+    spread,
+    stack,
+)
 from derive.numeric.domains import Region, points_of, region_of
 from derive.numeric.failures import Budget, Divergent, Intractable, Undefined, Unsupported
 from derive.numeric.formal import Formal, NotFormal, Ring
 from derive.numeric.quadrature import Integrand
-from derive.numeric.scalars import HALF, NIL, UNIT, Value, exp, is_infinite, log, order, whole
+from derive.numeric.scalars import (
+    HALF,
+    NIL,
+    UNIT,
+    Value,
+    exp,
+    is_infinite,
+    log,
+    order,
+    shortened,
+    whole,
+)
 from derive.numeric.scope import Rule, Scope
 from derive.numeric.tape import differentiate
 from derive.terms import Term, free_symbols, name_of, shape
 from derive.terms.shapes import same_size
 
+FEW_TERMS = 8
 STAND_IN_WEIGHTS = (fmpq(3, 7), fmpq(5, 11), fmpq(9, 13))
 
 
@@ -37,11 +58,20 @@ def over(points: Sequence[Value], f: Integrand, budget: Budget) -> Iterator[Valu
             budget.require((before - budget.left) * (len(points) - 2))
 
 
+def _fold(combine: Callable[[Value, Value], Value], values: Iterable[Value], start: Value) -> Value:
+    """A running sum or product whose fractions cannot grow without bound."""
+    for count, value in enumerate(values):
+        start = combine(start, value)
+        if count > FEW_TERMS:
+            start = each(shortened, start)
+    return start
+
+
 def total(scope: Scope, region: Region, f: Integrand) -> Value:
     """The sum of f over a discrete region, or its integral over a continuous one."""
     point = scope.point
     if region.is_finite:
-        return reduce(add, over(points_of(scope, region), f, point.budget), NIL)
+        return _fold(add, over(points_of(scope, region), f, point.budget), NIL)
     if point.plan.by_stand_in:
         nodes = point.nodes(region, len(STAND_IN_WEIGHTS))
         return sum((f(x) * w for x, w in zip(nodes, STAND_IN_WEIGHTS, strict=True)), NIL)
@@ -123,7 +153,7 @@ def _bodies(scope: Scope, term: Term, region: Region) -> Iterator[Value]:
 def _sum(scope: Scope, term: Term) -> Value:
     region = region_of(scope, *term.args)
     if region.is_finite:
-        result = reduce(add, _bodies(scope, term, region), NIL)
+        result = _fold(add, _bodies(scope, term, region), NIL)
     elif region.kind == "whole":
         result = total(scope, region, _body(scope, term))
     else:
@@ -144,8 +174,8 @@ def _product(scope: Scope, term: Term) -> Value:
         return exp(total(scope, region, lambda k: log(body(k))))
     factors = _bodies(scope, term, region if region.is_finite else _some_of(scope, region))
     if len(shape(term)) < 2:
-        return spread(reduce(mul, factors, UNIT), scope.sizes(shape(term)))
-    return reduce(matmul, map(as_matrix, factors), identity(scope.sizes(shape(term))[0]))
+        return spread(_fold(mul, factors, UNIT), scope.sizes(shape(term)))
+    return _fold(matmul, map(as_matrix, factors), identity(scope.sizes(shape(term))[0]))
 
 
 def _definite_integral(scope: Scope, term: Term) -> Value:

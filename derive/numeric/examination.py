@@ -240,6 +240,8 @@ class _Series:
 
     def _difference(self, trial: Trial) -> Disagreement | Undecided:
         plan = trial.point.plan
+        if plan.by_stand_in and {"derivative", "indicator"} <= operators_in(self.question.claim):
+            return Undecided(self.obstacle)  # A finite sum of steps has no slope.
         if plan.by_stand_in or trial.point.doubt:
             suspicion = None if trial.point.doubt else Disagreement(self.question, trial)
             return Undecided(self.obstacle or trial.point.doubt, suspicion=suspicion, unlikely=True)

@@ -22,7 +22,8 @@ Scalar: TypeAlias = Any  # fmpq, arb or Layer; acb inside a verified integral
 Value: TypeAlias = Any  # a scalar, or a numpy array of them
 
 NIL, UNIT, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
-MAX_EXACT_BITS = 10_000
+MAX_EXACT_BITS = 10_000  # of a power
+MAX_HEIGHT = 40_000  # bits of any fraction
 MAX_EXACT_FACTORIAL = 1000
 MAX_SERIES_PARAMETER = 100_000
 new_level = count().__next__
@@ -85,6 +86,11 @@ def plain(x: Scalar) -> Scalar:
 
 def ball(x: Scalar) -> Scalar:
     return arb(x) if type(x) is fmpq else x
+
+
+def shortened(x: Value) -> Value:
+    """Work on a fraction grows with its length, so a very long one becomes a ball."""
+    return arb(x) if type(x) is fmpq and x.height_bits() > MAX_HEIGHT else x
 
 
 def exact(x: Fraction | float) -> fmpq:

@@ -12,7 +12,7 @@ from flint import fmpq
 from derive.numeric.arrays import Sizes
 from derive.numeric.assumptions import well_shaped
 from derive.numeric.failures import Undefined, Unsupported
-from derive.numeric.scalars import Scalar, Value, ball, whole
+from derive.numeric.scalars import Scalar, Value, shortened, whole
 from derive.terms import INFINITY, ZERO, Num, Shape, Sym, Term, free_symbols, name_of, rewrite
 from derive.terms.derived import DERIVED
 from derive.terms.operators import BINDERS
@@ -20,7 +20,6 @@ from derive.terms.operators import BINDERS
 if TYPE_CHECKING:
     from derive.numeric.point import Point
 
-MAX_HEIGHT = 40_000  # bits. A longer fraction becomes a ball.
 Rule: TypeAlias = "Callable[[Scope, Term], Value]"
 
 
@@ -71,9 +70,7 @@ class Scope:
             except Undefined as failure:
                 _blame(failure, term)
                 raise
-            if type(found) is fmpq and found.height_bits() > MAX_HEIGHT:
-                found = ball(found)
-            scope.memo[term] = found
+            found = scope.memo[term] = shortened(found)
         return found
 
     def end(self, term: Term) -> Scalar:

@@ -94,6 +94,11 @@ def test_a_finite_sample_does_not_show_that_a_variance_is_finite():
     assert isinstance(outcome(lt(var(X), INFINITY), call("random", X)), Undecided)
 
 
+def test_a_long_sum_of_long_fractions_is_still_compared():
+    total = call("sum", i, call("range", 1, 1500), 1 / (i**300 + a))
+    assert outcome(eq(total, total + 1)).rigorous
+
+
 def test_a_trait_of_square_matrices_on_another_shape_is_named():
     W = Sym("W", (n, i))
     claim = eq(call("trace", W.T * W), 0)
