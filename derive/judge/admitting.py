@@ -27,15 +27,19 @@ class Admissions:
         self.scope, self.record, self.workings = scope, record, Workings()
         self._standings: dict[Claim, tuple[Standing, Claim]] = {}  # of its right side, and why
         self._cases: list[tuple[int, Rule | Fact]] = []  # each with its paragraph
+        self._theorems: set[int] = set()  # the paragraphs that state one
 
-    def begin(self) -> None:
+    def begin(self, claims: list[Claim]) -> None:
         """Start on a passage."""
         self.workings = Workings()
+        self._theorems = {claim.paragraph for claim in claims if "goal" in claim.moods}
 
     def fact(self, fact: Fact) -> None:
         self.scope.add(fact)
         stated = fact.proposition
-        if fact.passing and stated.op in ("<", "<=") and all(map(free_symbols, stated.args)):
+        in_theorem = fact.paragraph in self._theorems  # its proof will need it
+        both_vary = all(map(free_symbols, stated.args))
+        if fact.passing and stated.op in ("<", "<=") and (both_vary or not in_theorem):
             self._cases.append((fact.paragraph, fact))
 
     def close_cases(self, paragraph: int | None) -> None:

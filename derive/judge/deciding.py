@@ -10,14 +10,14 @@ from derive.judge.blame.refuting import refute
 from derive.judge.blame.understanding import Understanding
 from derive.judge.case import Case
 from derive.judge.findings import Finding
-from derive.judge.meanings import has_order_term
+from derive.judge.meanings import EQUALS, has_order_term
 from derive.judge.purposes import SOLVING, Purpose, is_restated, purpose_of, rules_for_head
 from derive.judge.rounding import rounded
 from derive.judge.trials import Trial
 from derive.numeric import Undecided
 from derive.reading.definitions import is_head
 from derive.reading.model import Claim
-from derive.terms import ONE, ZERO, call, free_symbols, name_of
+from derive.terms import ONE, ZERO, call, contains, free_symbols, name_of, subterms
 from derive.terms.latex import latex
 
 _WAYS_TO_HOLD = (
@@ -28,6 +28,7 @@ _WAYS_TO_HOLD = (
     confirming.as_a_consequence,
     confirming.but_for_a_slip,
 )
+_REAL_ONLY = ("abs", "norm", "sqrt", "log", "variance", "covariance")
 _GIVEN: dict[Purpose, str] = {
     "definition": "a definition",
     "name": "a definition",
@@ -42,12 +43,23 @@ def decide(case: Case, may_refute: bool) -> dict[Claim, Finding]:
     claim = case.claim
     if "denied" in claim.moods:
         return {claim: Finding("given", "the note does not assert this")}
+    over_complex = case.scope.passage.over_complex
+    if over_complex and _needs_reals(case):
+        return {claim: Finding("unchecked", "derive reads it for real numbers only")}
     for way in _WAYS_TO_HOLD:
         if finding := way(case):
             return {claim: finding}
     purpose = purpose_of(case)
-    refutable = may_refute and (claim.row or purpose not in ("case", "update"))
+    refutable = may_refute and not over_complex and (claim.row or purpose not in ("case", "update"))
     return (refutable and _refutation(case, purpose)) or {claim: _undecided(case, purpose)}
+
+
+def _needs_reals(case: Case) -> bool:
+    """An identity that is true of the reals is true of complex numbers too, unless it has these."""
+    both = call("tuple", case.left, case.right)
+    exponents = [part.args[1] for part in subterms(both) if part.op == "pow"]
+    has_root = any(contains(exponent, "div") for exponent in exponents)
+    return case.claim.sign not in EQUALS or has_root or contains(both, *_REAL_ONLY)
 
 
 def _refutation(case: Case, purpose: Purpose) -> dict[Claim, Finding] | None:
@@ -105,10 +117,8 @@ def _needs_repair(case: Case, purpose: Purpose, failure: Trial) -> bool:
 
 def _may_drop_constants(case: Case) -> bool:
     """Authors drop the constants of a density without a word."""
-    left, right = case.left, case.right
-    if left.op == "log":
-        return left.args[0].op == "conditional"
-    return left.op == "conditional" and (right.op != "mul" or right.args[0].op != "div")
+    left = case.left
+    return (left.args[0] if left.op == "log" else left).op == "conditional"
 
 
 def _undecided(case: Case, purpose: Purpose) -> Finding:

@@ -52,8 +52,9 @@ class _Hearing:
 
     def passage(self, passage: Passage) -> None:
         self.scope.enter(passage)
-        self.record.begin([item for item in passage.items if isinstance(item, Claim)])
-        self.admissions.begin()
+        claims = [item for item in passage.items if isinstance(item, Claim)]
+        self.record.begin(claims)
+        self.admissions.begin(claims)
         in_proof = False
         for item in passage.items:
             if isinstance(item, Fact):

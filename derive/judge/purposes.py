@@ -10,7 +10,7 @@ from derive.judge.equations import derivative_variable
 from derive.judge.meanings import EQUALS
 from derive.reading.definitions import Rule, is_name, solved_for_head
 from derive.reading.quantify import MOMENTS
-from derive.terms import ONE, ZERO, Num, Term, free_symbols, name_of, subterms
+from derive.terms import ONE, ZERO, Num, Term, contains, free_symbols, name_of
 
 Purpose: TypeAlias = Literal[
     "claim",  # it is meant to hold
@@ -76,14 +76,10 @@ def _of_an_opening(case: Case) -> Purpose:
     return "claim"
 
 
-def _has(term: Term, *operators: str) -> bool:
-    return any(part.op in operators for part in subterms(term))
-
-
 def _is_free_to_choose(case: Case, head: Term) -> bool:
     """Whether the head's value is the author's to choose, and does not follow from the note."""
     trial = next(iter(case.direct_trials), None)
-    abstract = trial is not None and _has(trial.proposition.args[0], "conditional")
+    abstract = trial is not None and contains(trial.proposition.args[0], "conditional")
     if is_name(head):
         return head.op != "conditional" or not trial or abstract or case.is_defined(head)
     if trial is None:
@@ -91,7 +87,7 @@ def _is_free_to_choose(case: Case, head: Term) -> bool:
     if trial.unfolding.guessed:
         return True
     if head.op in MOMENTS:
-        return _is_a_bare_moment(case, head) and not _has(case.right, *MOMENTS)
+        return _is_a_bare_moment(case, head) and not contains(case.right, *MOMENTS)
     return derivative_variable(head) is None and (abstract or head.op != "divergence")
 
 
@@ -108,7 +104,7 @@ def _works_out_to_a_symbol(case: Case) -> bool:
     """As `E[2Z + m] = m` does, which gives no new meaning to m."""
     if not case.tried or name_of(case.right) not in case.scope.introduced:
         return False
-    return bool(case.tried[0].rules) or _has(case.left, *MOMENTS, "derivative", "integral")
+    return bool(case.tried[0].rules) or contains(case.left, *MOMENTS, "derivative", "integral")
 
 
 def rules_for_head(case: Case) -> list[Rule]:

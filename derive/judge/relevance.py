@@ -7,7 +7,7 @@ from derive.reading.notation.expressions import PLUS_MINUS
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import Scope, is_equation, sizes_in, symbols_in
 from derive.reading.unfolding import TooDeep, Unfolding
-from derive.terms import Label, ShapeError, Sym, Term, call, free_symbols, shape, subterms
+from derive.terms import Label, ShapeError, Sym, Term, call, contains, free_symbols, shape, subterms
 
 MAX_FACTS = 60
 Relevant = dict[Term, Fact | None]  # each as the engines get it, with its source in the note
@@ -31,7 +31,9 @@ class Relevance:
             fullest = {
                 fact: source
                 for fact, source in fullest.items()
-                if fact in plain or unknown.name not in free_symbols(fact) or _has_moment(fact)
+                if fact in plain
+                or unknown.name not in free_symbols(fact)
+                or contains(fact, *MOMENTS)
             }
         return plain, fullest
 
@@ -74,10 +76,6 @@ class Relevance:
         return unfolded
 
 
-def _has_moment(term: Term) -> bool:
-    return any(part.op in MOMENTS for part in subterms(term))
-
-
 def _core(fact: Term) -> Term:
     """What it says, without its quantifiers and premises."""
     while fact.op in ("forall", "implies"):
@@ -90,7 +88,7 @@ def _speaks_of(fact: Term, core: Term, symbols: dict[str, Sym]) -> bool:
     own = free_symbols(fact)
     if any(symbols.get(name, symbol) != symbol for name, symbol in own.items()):
         return False
-    if core.op == "=" and not _has_moment(core):
+    if core.op == "=" and not contains(core, *MOMENTS):
         # One symbol of its own would meet the equation, whatever ours are.
         return bool(own) and own.keys() - sizes_in(fact) <= symbols.keys()
     subjects = (free_symbols(core.args[0]) if core.op in ("~", "=") else own) or own

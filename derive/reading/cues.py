@@ -44,7 +44,7 @@ ASIDE = _words(
 EXPLAINS = re.compile(r"\W*(?:where|with|in which|here)\b", re.IGNORECASE)
 UNIT = re.compile(
     r" ?(?:\\?%|(?:per ?cent|degree|radian|second|minute|hour|day|week|month|year|bit|byte|nat|cent"
-    r"|dollar|thousand|[mb]illion|\w*met(?:er|re)|\w*gram|[kmc]?[mgs]|[kKMGT]i?B|dB)s?\b)"
+    r"|dollar|thousand|[mb]illion|(?:kilo|centi|milli)?(?:met(?:er|re)|gram)|[kmc]?[mgs]|[kKMGT]i?B|dB)s?\b)"
 )
 # A description that keeps to these words, and those of the tables below, hides nothing.
 PLAIN_WORDS = re.compile(
@@ -95,6 +95,11 @@ MOODS = {
         r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"
     ),
 }
+CHOSEN = _words(r"(?:let|there (?:is|be|exists?)|choose|pick|find)\b.*such that[ :]*$")
+COMPLEX = re.compile(
+    r"\\in *(?:\\mathbb *\{? *C\b|ℂ)|[Ii]maginary|[Hh]ermitian"
+    r"|[Cc]omplex[ -](?:number|valued|conjugate|variable|vector|matri|plane|root)|(?:be|is|are) complex[.,]"
+)
 DOUBTS_THE_REST = _words(r"for contradiction|to the contrary|true or false")  # of its paragraph
 RETRACTED = _words(  # in the sentence after
     r"(?:this|that|which|it) (?:\w+ )?(?:is|was|would be) (?:\w+ )?(?:wrong|incorrect|false|not (?:true|right|correct|valid))"

@@ -155,6 +155,8 @@ class _Document:
             supposed &= not cues.ASSERTS.search(gap) or not formula.display
             if role == "state" and supposed and (sentence.in_theorem or not formula.display):
                 role = "assume"
+            if role == "state" and cues.CHOSEN.search(sentence.text.partition(f"‹{number}›")[0]):
+                role = "assume"
             supposed &= role != "conclude"
             first = len(told.claims)
             if not formula.display and cues.UNIT.match(description.gaps[number + 1]):
@@ -255,10 +257,15 @@ class _Document:
             self.last_side, self.last_claim = sides[-1], previous
         return claims
 
+    def _is_over_complex(self, sentence: Sentence) -> bool:
+        formulas = (self.text[formula.start : formula.end] for formula in sentence.formulas)
+        return any(map(cues.COMPLEX.search, (sentence.text, *formulas)))
+
     def _passage(self, level: int, told: list[_Told], declared: Declared) -> Passage:
         passage = Passage(
             level, self.english, self.key_words, redeclared={name for name, _ in declared.elements}
         )
+        passage.over_complex = any(self._is_over_complex(one.sentence) for one in told)
         facts = [fact for one in told for fact in (*one.said.facts, *one.passing)]
         claims = [claim for one in told for claim in one.claims]
         others = [use for one in told for use in (*one.said.uses, *one.loose)]

@@ -124,6 +124,7 @@ class Passage:
     level: int
     english: bool = True
     key_words: str = ""  # the note's words that call for a convention
+    over_complex: bool = False  # it speaks of complex numbers
     items: list[Fact | Claim | Request] = field(default_factory=list)
     expressions: list[tuple[Term | None, Term]] = field(default_factory=list)  # each with its head
     redeclared: set[str] = field(default_factory=set)  # these start afresh

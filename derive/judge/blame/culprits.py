@@ -67,8 +67,8 @@ def _kinds(case: Case, failure: Trial, any_kind: bool) -> list[str]:
         if not case.scope.passage.english and _has_a_matrix(failure):
             allowed.difference_update(_NEED_THE_PROSE)
         kinds = [kind for kind in kinds if kind in allowed]
-        if _left_vanishes(failure):
-            kinds = kinds[:1]  # many edits make a product zero
+    if (not any_kind or case.head == ZERO) and _left_vanishes(failure):
+        kinds = kinds[:1]  # many edits make a product zero
     renames = is_name(failure.left) and not claim.previous and "goal" not in claim.moods
     if failure.meaning.premise or renames:
         return [kind for kind in kinds if kind != "a symbol"]  # it may be another case

@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 from derive.judge.blame.culprits import repairs_for
+from derive.judge.blame.doubts import is_doubtful
 from derive.judge.blame.understanding import Understanding, has_same_symbols
 from derive.judge.case import Case
-from derive.judge.evidence import weigh
 from derive.judge.findings import Finding
 from derive.judge.repair import Repair
-from derive.judge.trials import Trial, is_borrowed
-from derive.judge.unsaid import COUNTED_TWO_WAYS
-from derive.numeric import Disagreement, Undecided
-from derive.reading.definitions import is_head
+from derive.judge.trials import Trial
+from derive.numeric import Disagreement
 from derive.reading.model import Claim
-from derive.reading.scope import Scope, symbols_in
-from derive.terms import ONE, PI, Term, call, free_symbols, substitute, subterms
+from derive.reading.scope import symbols_in
+from derive.terms import call, contains, subterms
 
 _COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
-_CONSTANTS = {"e": call("exp", ONE), r"\pi": PI}
 
 
 def refute(case: Case, failure: Trial, needs_repair: bool) -> tuple[Claim, Finding] | None:
     """The claim at fault, which may be an earlier one, and the finding against it."""
     claim, understanding = case.claim, Understanding(case)
-    if _is_inconclusive(case, failure):
+    if is_doubtful(failure, case.scope):
         return None
     understood, healed = understanding.is_complete(failure), _heals(case, failure)
     sure = understood and not needs_repair and _reads_as_an_identity(claim, failure)
@@ -45,44 +42,11 @@ def refute(case: Case, failure: Trial, needs_repair: bool) -> tuple[Claim, Findi
     return None
 
 
-def _has(term: Term, *operators: str) -> bool:
-    return any(part.op in operators for part in subterms(term))
-
-
-def _is_inconclusive(case: Case, failure: Trial) -> bool:
-    """Whether it may fail for no fault of the author's, whatever repair there is."""
-    two_ways = any(_has(fact, *COUNTED_TWO_WAYS) for fact in failure.known)
-    # Definite integrals can agree where their integrands do not.
-    suspected = isinstance(failure.evidence, Undecided)
-    return (
-        (two_ways and is_head(failure.left))
-        or (suspected and not _has(failure.proposition, "apply", "support"))
-        or any(is_borrowed(rule, case.scope) for rule in failure.rules)
-        or _may_mean_a_constant(failure, case.scope)
-    )
-
-
-def _may_mean_a_constant(failure: Trial, scope: Scope) -> bool:
-    """Whether it fails only since e, π or I was read as a variable."""
-    values: dict[str, Term] = {}
-    for name, symbol in free_symbols(call("tuple", failure.proposition, *failure.known)).items():
-        if name in _CONSTANTS and not symbol.shape:
-            values[name] = _CONSTANTS[name]
-        elif name == "I" and len(set(symbol.shape)) < len(symbol.shape):
-            values[name] = call("identity", symbol.shape[0])
-    if not values or any(map(scope.is_random, values)):
-        return False
-    known = (substitute(fact, values) for fact in failure.known)
-    kept = tuple(fact for fact in known if free_symbols(fact))
-    found = weigh(substitute(failure.proposition, values), kept)
-    return not isinstance(found, Disagreement)
-
-
 def _reads_as_an_identity(claim: Claim, trial: Trial) -> bool:
     """And not as an equation to solve, which happens to have no cue."""
     left, right = (symbols_in(side).keys() for side in (trial.left, trial.right))
     both = call("tuple", trial.left, trial.right)
-    if trial.rules or _has(both, *_COMPUTED):
+    if trial.rules or contains(both, *_COMPUTED):
         return True
     if claim.previous:
         return bool(right or not left)

@@ -94,7 +94,9 @@ class Understanding:
         before = call("tuple", failure.left, failure.right, repair.mending.context)
         step = call("tuple", repair.trial.left, repair.trial.right)
         after = step if repair.claim.previous else repair.term
-        if old in free_symbols(after) and new in free_symbols(before):
+        left, right = (free_symbols(side).keys() for side in (failure.left, failure.right))
+        substitutes = len(left - right) > 1 and len(right - left) > 1
+        if old in free_symbols(after) and new in free_symbols(before) and not substitutes:
             return True  # the step had both already, and still has
         described = old in scope.introduced | scope.passage.tied or scope.about([old])
         if not described and self.record.uses[old] <= STRAY_USES:
