@@ -45,6 +45,7 @@ __all__ = [
     "Sym",
     "Term",
     "call",
+    "contains",
     "free_symbols",
     "fresh",
     "lower",

@@ -156,6 +156,10 @@ def subterms(term: Term) -> Iterator[Term]:
         pending.extend(reversed(current.args))
 
 
+def contains(term: Term, *operators: str) -> bool:
+    return any(part.op in operators for part in subterms(term))
+
+
 def map_args(term: Term, change: Callable[[Term], Term]) -> Term:
     """The term with each direct argument changed."""
     args = tuple(map(change, term.args))
