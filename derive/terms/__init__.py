@@ -21,6 +21,7 @@ from derive.terms.term import (
     Sym,
     Term,
     call,
+    contains,
     map_args,
     rewrite,
     subterms,
