@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from derive.judge.evidence import last_proof
-from derive.judge.repair import Repair
+from derive.judge.repairs import Repair
 from derive.judge.trials import Trial
 from derive.reading.model import Claim
 from derive.results import Verdict

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from derive.algebra import Proof
-from derive.judge.carrying import carried
 from derive.judge.findings import Finding
 from derive.judge.hearing import hear
-from derive.judge.repair import Repair
+from derive.judge.repairs import Repair, carried
 from derive.judge.trials import Trial
 from derive.notes import Note
 from derive.numeric import Agreement, Disagreement

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.judge.blame.understanding import Understanding, has_same_symbols
 from derive.judge.case import Case
-from derive.judge.repair import ALL_KINDS, SWAPS, TELLING, Repair, Repairer
+from derive.judge.repairs import ALL_KINDS, SWAPS, TELLING, Repair, Repairer
 from derive.judge.trials import Trial, comparison
 from derive.reading.definitions import Rule, is_head, is_name
 from derive.terms import ZERO, Sym, call, free_symbols, subterms

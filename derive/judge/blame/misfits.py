@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.judge.blame.understanding import Understanding
 from derive.judge.case import Case
 from derive.judge.findings import Finding
-from derive.judge.repair import SWAPS, Repair, Repairer
+from derive.judge.repairs import SWAPS, Repair, Repairer
 from derive.judge.trials import Trial, comparison
 from derive.numeric import Undecided
 from derive.reading.model import USUAL

@@ -7,7 +7,7 @@ from derive.judge.blame.doubts import is_doubtful
 from derive.judge.blame.understanding import Understanding, has_same_symbols
 from derive.judge.case import Case
 from derive.judge.findings import Finding
-from derive.judge.repair import Repair
+from derive.judge.repairs import Repair
 from derive.judge.trials import Trial
 from derive.numeric import Disagreement
 from derive.reading.model import Claim

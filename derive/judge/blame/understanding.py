@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from derive.judge.case import Case
-from derive.judge.repair import Repair
+from derive.judge.repairs import Repair
 from derive.judge.trials import Trial
 from derive.reading.definitions import NORMALISER, is_name
 from derive.reading.notation.symbols import plain_name

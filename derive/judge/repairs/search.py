@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from derive.judge.mendings import KINDS, Editor, Mending
+from derive.judge.repairs.editor import Editor
+from derive.judge.repairs.kinds import KINDS, TELLING, Mending, mendings
 from derive.judge.trials import Bench, Trial
 from derive.reading.definitions import Option, Rule, solved_for_head
 from derive.reading.model import Claim, Side
@@ -28,6 +29,8 @@ class Repair:
 
 
 class Repairer:
+    """A candidate gets a `quick` test at the counterexample, and only then a full `check`."""
+
     def __init__(self, bench: Bench, text: str, claim: Claim, failure: Trial) -> None:
         self.bench, self.text, self.claim, self.failure = bench, text, claim, failure
         self.full_checks = MAX_FULL_CHECKS
@@ -40,11 +43,8 @@ class Repairer:
             return (other, term) if on_right else (term, other)
 
         def quick(term: Term) -> bool:
-            return (
-                term != other
-                and other not in term.args
-                and self._holds(failure.unfolding, *sides(term))
-            )
+            trivial = term == other or other in term.args
+            return not trivial and self._holds(failure.unfolding, *sides(term))
 
         def check(term: Term) -> Trial | None:
             return self.bench.best(failure.meaning, *sides(term), failure.reading)
@@ -79,15 +79,8 @@ class Repairer:
             after = self.bench.once(failure.meaning, failure.left, failure.right, pick_with(term))
             return after if before and before.failed else None
 
-        return self._search(
-            source,
-            source.right,
-            own,
-            call("tuple", failure.left, failure.right),
-            kinds,
-            quick,
-            check,
-        )
+        step = call("tuple", failure.left, failure.right)
+        return self._search(source, source.right, own, step, kinds, quick, check)
 
     def _holds(self, unfolding: Unfolding, left: Term, right: Term) -> bool:
         """At the point where the step failed. A step that is ill shaped has none."""
@@ -117,16 +110,12 @@ class Repairer:
         nearby = list(free_symbols(call("tuple", *sources)).values())
         editor = Editor(self.text, own, other, nearby)
         budget = MAX_CANDIDATES
-        for _, shared, _, kind in sorted(
-            (kind not in TELLING, shared, place, kind)
-            for place, kind in enumerate(kinds)
-            for shared in (False, True)
-        ):
-            candidates = list(islice(editor.mendings(kind, shared), budget))
+        for kind, shared in _rounds(kinds):
+            candidates = list(islice(mendings(editor, kind, shared), budget))
             budget -= len(candidates)
             passing = (mending for mending in candidates if quick(mending.term))
             repairs = self._checked(claim, side, passing, check)
-            if found := list(islice(repairs, 1 if kind in _ONE_OF_A_KIND else 3)):
+            if found := list(islice(repairs, KINDS[kind].offers)):
                 return found
         return []
 
@@ -134,11 +123,11 @@ class Repairer:
         self,
         claim: Claim,
         side: Side,
-        mendings: Iterator[Mending],
+        candidates: Iterator[Mending],
         check: Callable[[Term], Trial | None],
     ) -> Iterator[Repair]:
         """What counts is the edited text, read afresh."""
-        for mending in mendings:
+        for mending in candidates:
             if not self.full_checks:
                 return
             self.full_checks -= 1
@@ -149,28 +138,10 @@ class Repairer:
                 yield Repair(claim, side, mending, mended, term, trial)
 
 
-# Moving a sign or a factor about in a product gives the same repair.
-_ONE_OF_A_KIND = (
-    "a sign",
-    "a missing sign",
-    "a numeric factor",
-    "a factor",
-    "a constant term",
-    "a number",
-    "a power",
-)
-ALL_KINDS = list(KINDS)
-# Repairs that no unread fact is likely to mimic. The others put one symbol for another, or drop
-# one, and so does a substitution that we know nothing of.
-TELLING = [
-    "a sign",
-    "a power",
-    "a number",
-    "an inverse",
-    "an index",
-    "a transpose",
-    "a missing sign",
-    "a numeric factor",
-    "the order",
-]
-SWAPS = ["a subscript, prime or accent", "a symbol", "a symbol, each time"]
+def _rounds(kinds: list[str]) -> list[tuple[str, bool]]:
+    """Telling kinds come first. In each group, what both sides share is edited last."""
+    telling = [kind for kind in kinds if kind in TELLING]
+    others = [kind for kind in kinds if kind not in TELLING]
+    return [
+        (kind, shared) for group in (telling, others) for shared in (False, True) for kind in group
+    ]
