@@ -283,7 +283,7 @@ class _Scanner:
                 inline = _Scanner(self.text, first, first + len(piece), self.words, self.depth)
                 found += inline.atoms()
             elif piece.strip():
-                found.append(Atom("text", piece.strip(), first, first + len(piece)))
+                found.append(_prose(piece.strip(), first, first + len(piece)))
             first += len(piece) + 1
         return found
 
@@ -333,6 +333,11 @@ def _add_small(base: Atom, which: str, plain: str, start: int, end: int) -> None
         script.append(atom)
     setattr(base, which, script)
     base.end = end
+
+
+def _prose(text: str, start: int, end: int) -> Atom:
+    """A trailing space keeps prose such as `()` from being taken for the markup that it spells."""
+    return Atom("text", text + " " if text[0] in "([|\\" else text, start, end)
 
 
 def _word(name: str, start: int, end: int) -> Atom:

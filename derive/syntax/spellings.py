@@ -155,7 +155,7 @@ BOLD = _commands("mathbf boldsymbol bm pmb bold vec overrightarrow underline mat
 ALPHABETS = _aliases(
     {r"\mathcal": r"\mathscr \cal", r"\mathbb": r"\mathds \mathbbm \Bbb", r"\mathfrak": ""}
 )
-UPRIGHT = _commands("mathrm operatorname mathsf mathtt mathit")
+UPRIGHT = _commands("mathrm operatorname operatornamewithlimits mathsf mathtt mathit")
 TEXT = _commands(
     "text textrm textit textbf textsf texttt textsc textnormal textup mbox hbox emph intertext"
 )

@@ -5,7 +5,8 @@ to the modules in its `_NOTATIONS`. Each has a function `read(reader, atoms, pla
 the term that starts there and the place after it, or None if the notation is not its own.
 
     the author's habits     vocabulary, indexing
-    letters and brackets    symbols, names, letters, calls, punctuation, groups, matrices, dots
+    letters and brackets    symbols, names, letters, calls, punctuation, groups, matrices
+    what is left unwritten  dots, counts, einstein
     fixed names             functions, special
     calculus                sums, integrals, limits, derivatives; they share reach and binders
     probability             moments, laws, probabilities, information, events, sets

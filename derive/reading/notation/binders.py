@@ -43,8 +43,10 @@ def _for_member(term: Term, member: Term, stand_in: Sym) -> Term:
     family = member.args[0]
     if not isinstance(family, Sym) or family.name not in free_symbols(term):
         return term
-    if term == family or (term.op in BINDERS and term.args[1].op == "range"):
+    sibling = term.op == "index" and term.args[0] == family
+    overlaps = term == family or (sibling and len(term.args) != len(member.args))
+    if overlaps or (term.op in BINDERS and term.args[1].op == "range"):
         raise Unreadable("one member of a family is bound, but the whole family is used")
-    if term.op == "index" and term.args[0] == family:
+    if sibling:
         return term
     return map_args(term, lambda arg: _for_member(arg, member, stand_in))

@@ -1,21 +1,26 @@
-"""Derivatives: as a fraction, with a slash, or after a nabla. `calls.py` reads primes."""
+"""Derivatives: as a fraction, with a slash, or after a nabla. `calls.py` reads `f'(x)`."""
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from derive.reading.notation import calls
+from derive.reading.notation.punctuation import has_separators
 from derive.reading.notation.reach import summand_end
 from derive.reading.notation.symbols import (
     is_symbol,
     letter,
     plain_name,
     spell,
+    unwrap,
 )
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has, span_of
 from derive.syntax.spellings import ADDITIVE
 from derive.terms import (
+    Call,
     Num,
     Sym,
     Term,
@@ -34,6 +39,7 @@ if TYPE_CHECKING:
 _TIED = "the two copies of an entry in a symmetric matrix are one variable"
 _OTHER_LAYOUT = "derivatives are laid out the other way"
 _LONGEST_TOP = 4  # atoms before the slash of dy/dx
+_CONSTANT_NAME = re.compile(r"[a-n{]|\\(?:alpha|beta|lambda|mu|sigma)")  # or a function's
 
 
 def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
@@ -47,6 +53,15 @@ def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
     else:
         return None
     return found and (found[0].at(span_of(atoms[place : found[1]])), found[1])
+
+
+def primed(body: Term, primes: int) -> Term:
+    """`(a x^2)'`, where one symbol is plainly the variable."""
+    symbols = free_symbols(body)
+    variables = [name for name in symbols if not _CONSTANT_NAME.match(name)]
+    if variables not in (["x"], ["t"], ["z"]) or symbols.keys() & {"f", "g", "h"}:
+        raise Unreadable("a prime on a bracket is not read")
+    return calls.differentiated(body, symbols[variables[0]], primes)
 
 
 def _is_d(atom: Atom) -> bool:
@@ -78,8 +93,31 @@ def _fraction(reader: Reader, fraction: Atom, atoms: Atoms, after: int) -> Read 
     if len(top) == 1 or (bracket and reader.choose("a derivative acts on the bracket after it")):
         body, end = _operand(reader, atoms, after)
         return _derivative(reader, body, variables), end
+    if len(top) == 2 and is_symbol(top[1]) and after < len(atoms) and _is_point(atoms[after]):
+        return _at_point(reader, unwrap(top[1]), atoms[after], variables), after + 1
     term = _derivative(reader, reader.expression(top[1:]), variables)
     return reader.scripted(term, fraction), after
+
+
+def _is_point(atom: Atom) -> bool:
+    """Nobody puts a factor in brackets that is one plain symbol, or a list."""
+    if atom.text != "()" or not atom.bare:
+        return False
+    inner = atom.parts[0]
+    single = len(inner) == 1 and inner[0].kind in ("letter", "number") and not inner[0].sup
+    return single or has_separators(atom)
+
+
+def _at_point(reader: Reader, function: Atom, point: Atom, variables: list[Term]) -> Term:
+    """`df/dx (a)`. Among several arguments, each variable must stand as itself."""
+    value = calls.application(reader, function, point)
+    if value.op == "apply" and set(variables) <= set(value.args):
+        return _derivative(reader, value, variables)
+    match value, list(set(variables)):
+        case Call("apply", (name, argument)), [Sym() as variable]:
+            slope = _derivative(reader, call("apply", name, variable), variables)
+            return call("at", variable, argument, slope)
+    raise Unreadable("the point at which a derivative is taken is not clear")
 
 
 def _differentials(reader: Reader, bottom: Atoms, order: str) -> list[Term]:
@@ -108,7 +146,7 @@ def _operand(reader: Reader, atoms: Atoms, place: int) -> Read:
     first, after = reader.factor(atoms, place)
     if after >= end or reader.choose("a derivative acts on one factor only"):
         return first, after
-    return reader.product(atoms, place)
+    return reader.product(atoms, place, (first, after))
 
 
 def _gradient(reader: Reader, atoms: Atoms, place: int) -> Read:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from derive.reading.notation import sets
 from derive.reading.notation.binders import plain_variable
+from derive.reading.notation.dots import DOTS
+from derive.reading.notation.punctuation import is_dots
 from derive.reading.notation.symbols import (
     spell,
 )
@@ -43,14 +45,17 @@ def event(reader: Reader, atoms: Atoms) -> Term:
     atoms = [_WORDS.get(atom.text, atom) if atom.kind == "text" else atom for atom in atoms]
     while atoms and (atoms[0].kind == "text" or atoms[0].sign == ","):
         atoms = atoms[1:]
+    while has(atoms[-1:], ","):
+        atoms = atoms[:-1]
     for sign, op in _JOINERS.items():
         if len(parts := split(atoms, [sign])) > 1:
-            return call(op, *(event(reader, part) for part in parts))
+            return _joined(reader, op, parts)
     if len(parts := split(atoms, [r"\setminus"])) == 2:
         return call("and", event(reader, parts[0]), call("not", event(reader, parts[1])))
     clauses = list(filter(None, split(atoms, [","])))
-    if len(clauses) > 1 and len(set(map(relates, clauses))) == 1:  # not so `a, b > 0`
-        return call("and", *(event(reader, clause) for clause in clauses))
+    kinds = {relates(clause) for clause in clauses if not is_dots(clause)}
+    if len(clauses) > 1 and len(kinds) == 1:  # not so `a, b > 0`
+        return _joined(reader, "and", clauses)
     return _chain(reader, atoms) if relates(atoms) else _named(reader, atoms)
 
 
@@ -61,6 +66,19 @@ def indicator(reader: Reader, atoms: Atoms) -> Term:
 def as_indicator(reader: Reader, atoms: Atoms) -> Term | None:
     """A set that is built from events. Two are equal where their indicators are."""
     return indicator(reader, atoms).at(span_of(atoms)) if has(atoms, *SET_SIGNS) else None
+
+
+def _joined(reader: Reader, op: str, parts: list[Atoms]) -> Term:
+    listed = [DOTS if is_dots(part) else event(reader, part) for part in parts]
+    filled = reader.fill("array", listed)
+    return call(op, *(_for_range(op, *t.args) if t.op == "array" else t for t in filled))
+
+
+def _for_range(op: str, index: Term, domain: Term, member: Term) -> Term:
+    """All hold if their indicators multiply to one; some do if their complements' give zero."""
+    every = op == "and"
+    factor = call("indicator", member) if every else 1 - call("indicator", member)
+    return call("=", call("product", index, domain, factor), int(every))
 
 
 def _chain(reader: Reader, atoms: Atoms) -> Term:
@@ -102,12 +120,9 @@ def _named(reader: Reader, atoms: Atoms) -> Term:
 
 
 def _some_or_all(reader: Reader, sign: Atom, member: Term) -> Term:
-    """All hold if their indicators multiply to one; some do if their complements' give zero."""
     start = split(sign.sub or [], ["="])
     if len(start) != 2:
         raise Unreadable(_UNREAD)
     index, first, last = map(reader.expression, (*start, sign.sup or []))
-    every = sign.sign == r"\bigcap"
-    factor = call("indicator", member) if every else 1 - call("indicator", member)
-    product = call("product", plain_variable(index), call("range", first, last), factor)
-    return call("=", product, int(every))
+    op = "and" if sign.sign == r"\bigcap" else "or"
+    return _for_range(op, plain_variable(index), call("range", first, last), member)

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from derive.reading.notation import (
     derivatives,
+    einstein,
     events,
     functions,
     groups,
@@ -21,8 +22,9 @@ from derive.reading.notation import (
     special,
     sums,
 )
+from derive.reading.notation.counts import double_factorial
 from derive.reading.notation.dots import DOTS, fill_dots
-from derive.reading.notation.punctuation import commas_around_dots
+from derive.reading.notation.punctuation import commas_around_dots, is_dots
 from derive.reading.notation.symbols import TRANSPOSES, spell
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.notation.vocabulary import Vocabulary
@@ -34,6 +36,7 @@ Read = tuple[Term, int]  # a term, and the place after it
 
 PLUS_MINUS = Sym(r"\pm")
 
+_MAX_DEPTH = 60  # of products and factors inside each other
 _MULTIPLYING = {r"\cdot": "dot", r"\times": "mul", r"\odot": "hadamard", r"\otimes": "kron"}
 _OPENS_A_FACTOR = re.compile(r"\s*(?:[A-Za-z(]|\\(?!right|end|[,;\\]|q?quad|[lg]e))")
 
@@ -63,6 +66,7 @@ class Reader:
         self.bold = bold  # collects the bold symbols, each with its number of indices
         self.flipped: frozenset[str] = frozenset()
         self.choices: set[str] = set()
+        self._depth = 0
 
     def anew(self, flipped: frozenset[str], text: str | None = None) -> Reader:
         reader = Reader(text or self.text, self.vocabulary, self.operands, self.bold)
@@ -76,6 +80,8 @@ class Reader:
 
     def whole(self, atoms: Atoms, is_law: bool) -> Term:
         """One side of a relation. It may also be a law or a set."""
+        if _is_cut_off_decimal(atoms[-2:]):
+            atoms = atoms[:-1]
         term = (
             laws.distribution(self, atoms, by_itself=not is_law)
             or events.as_indicator(self, atoms)
@@ -83,7 +89,7 @@ class Reader:
         )
         if DOTS in subterms(term):
             raise Unreadable("the dots have too few neighbours")
-        return term
+        return einstein.implied(self, term)
 
     def items(self, atoms: Atoms) -> list[Term]:
         """A list with commas. `x_1, ..., x_n` becomes one array."""
@@ -107,23 +113,37 @@ class Reader:
         terms = self.fill("sum", terms)
         return terms[0] if len(terms) == 1 else Call("add", tuple(terms), span_of(atoms))
 
+    def _deeper(self, read: Callable[[Atoms, int], Read], atoms: Atoms, place: int) -> Read:
+        depth = self._depth
+        try:
+            self._descend()
+            return read(atoms, place)
+        finally:
+            self._depth = depth
+
+    def _descend(self) -> None:
+        """Every later step recurses through a term, so none may be very deep."""
+        self._depth += 1
+        if self._depth > _MAX_DEPTH:
+            raise Unreadable("derive does not read operators nested this deep")
+
     def _signed(self, atoms: Atoms, place: int) -> Read:
         if place == len(atoms):
             raise Unreadable("an expression ends with an operator")
         sign = atoms[place]
         if sign.sign not in ADDITIVE:
-            return self.product(atoms, place)
-        term, place = self._signed(atoms, place + 1)
+            return self._deeper(self.product, atoms, place)
+        term, place = self._deeper(self._signed, atoms, place + 1)
         span = (sign.start, atoms[place - 1].end)
         if sign.sign in (r"\pm", r"\mp"):
             term = call("mul", PLUS_MINUS, term, span=span)
         negated = sign.sign in ("-", r"\mp") and term != DOTS
         return (call("neg", term, span=span) if negated else term), place
 
-    def product(self, atoms: Atoms, place: int) -> Read:
-        """The factors up to the next plus or minus."""
+    def product(self, atoms: Atoms, place: int, begun: Read | None = None) -> Read:
+        """The factors up to the next plus or minus. `begun` is the first, if it has been read."""
         start, joiner = atoms[place].start, "mul"
-        first, place = self.factor(atoms, place)
+        first, place = begun or self.factor(atoms, place)
         factors = [first]
         while not _ends_product(atoms, place):
             atom, after = atoms[place], following(atoms, place)
@@ -146,6 +166,7 @@ class Reader:
 
     def _infix(self, left: Term, atoms: Atoms, place: int) -> Read:
         """A sign that takes all the factors before it as one."""
+        self._descend()
         sign = atoms[place]
         if sign.sign == "|":
             return limits.evaluated(self, left, sign), place + 1
@@ -159,6 +180,8 @@ class Reader:
         factors = self.fill("product", factors)
         if len(factors) == 1:
             return factors[0]
+        if op == "mul" and (product := groups.list_product(self, factors)):
+            return product.at(span)
         mixed = op == "mul" and _could_be_a_mixed_number(factors)
         if mixed and self.choose("a whole number before a fraction is a mixed number"):
             op = "add"
@@ -181,13 +204,15 @@ class Reader:
 
     def factor(self, atoms: Atoms, place: int) -> Read:
         start = atoms[place].start
-        term, place = self._primary(atoms, place)
+        term, place = self._deeper(self._primary, atoms, place)
         while place < len(atoms) and atoms[place].sign in ("!", r"\%"):
+            self._descend()
+            if [atom.sign for atom in atoms[place : place + 2]] == ["!", "!"]:
+                term, place = double_factorial(term), place + 1
+            else:
+                term = call("factorial", term) if atoms[place].sign == "!" else term / 100
             mark = atoms[place]
-            if mark.sign == "!" and has(atoms[place + 1 : place + 2], "!"):
-                raise Unreadable("double factorials are not read")
-            inner = call("factorial", term) if mark.sign == "!" else term / 100
-            term, place = self.scripted(inner.at((start, mark.core_end)), mark, start), place + 1
+            term, place = self.scripted(term.at((start, mark.core_end)), mark, start), place + 1
         return term, place
 
     def _primary(self, atoms: Atoms, place: int) -> Read:
@@ -233,11 +258,14 @@ class Reader:
                 return limits.evaluated(self, term, atom).at(span)
             term = groups.entry(self, term, atom).at(span)
         if atom.primes:
-            multiplied = _OPENS_A_FACTOR.match(self.text, atom.end, atom.end + 20)
-            if not multiplied and not self.vocabulary.prime_transposes:
-                raise Unreadable("a prime on a bracket is not read")
-            term = call("T", term, span=span)
+            term = self._primed(term, atom).at(span)
         return self.raised(term, atom.sup, span) if atom.sup else term
+
+    def _primed(self, term: Term, atom: Atom) -> Term:
+        multiplied = _OPENS_A_FACTOR.match(self.text, atom.end, atom.end + 20)
+        if multiplied or self.vocabulary.prime_transposes:
+            return call("T", term)
+        return derivatives.primed(term, atom.primes)
 
     def called(self, value: Term, head: Atom, group: Atom) -> Term:
         """The value of `head(...)`, with the scripts that stand on its brackets."""
@@ -261,6 +289,11 @@ def _ends_product(atoms: Atoms, place: int) -> bool:
         return True
     dots_without_sign = atoms[place].sign == r"\dots" and not atoms[place - 1].sign
     return dots_without_sign and has(atoms[place + 1 : place + 2], *ADDITIVE)  # a - b ... - z
+
+
+def _is_cut_off_decimal(atoms: Atoms) -> bool:
+    """`0.333...`."""
+    return is_dots(atoms[1:]) and atoms[0].kind == "number" and "." in atoms[0].text
 
 
 def _could_be_a_mixed_number(factors: list[Term]) -> bool:

@@ -16,7 +16,8 @@ from derive.reading.notation.symbols import (
     spell,
     stem,
 )
-from derive.syntax import Atom, Atoms, following, split
+from derive.reading.notation.unreadable import Unreadable
+from derive.syntax import Atom, Atoms, following, has, split
 from derive.terms import (
     PI,
     Num,
@@ -135,6 +136,8 @@ def _meaning(reader: Reader, head: Atom, argument: Term) -> Build:
 
 def _in_its_base(reader: Reader, head: Atom, value: Term) -> Term:
     if head.text != "log":
+        if head.sub:
+            raise Unreadable(f"a subscript on {head.text} is not read")
         return value
     base = reader.expression(head.sub) if head.sub else reader.vocabulary.log_base
     return value / call("log", base) if base else value
@@ -148,10 +151,14 @@ def _known_call(reader: Reader, head: Atom, group: Atom) -> Term | None:
         weights = call("softmax", *arguments)
         return call("index", weights, reader.expression(head.sub)) if head.sub else weights
     if head.kind == "word" and name in ("max", "min") and not head.sub and has_separators(group):
-        return call(name, *reader.items(inner))
+        arguments = reader.items(inner)
+        return call(name, *arguments) if arguments else None
     if head.kind == "letter" and stem(head) in reader.operands and not has_separators(group):
         return None
     if name == r"\Gamma" and head.sub:
         return call("multigamma", reader.expression(head.sub), reader.expression(inner))
-    op = _LETTERS.get((name, len(split(inner, [",", ";"]))))
-    return call(op, *reader.items(inner)) if op and not head.sub else None
+    pieces = split(inner, [",", ";"])
+    op = _LETTERS.get((name, len(pieces))) if not has(inner, "|") else None
+    if op is None or head.sub:
+        return None
+    return call(op, *map(reader.expression, pieces))

@@ -58,7 +58,8 @@ def _family(reader: Reader, braces: Atom) -> Term | None:
     if len(start) != 2 or not braces.sup:
         return None
     index, first, last = map(reader.expression, (*start, braces.sup))
-    return call("array", index, call("range", first, last), reader.items(braces.parts[0])[0])
+    members = reader.items(braces.parts[0])
+    return call("array", index, call("range", first, last), members[0]) if members else None
 
 
 def _norm(reader: Reader, bars: Atom) -> Term:
@@ -70,6 +71,24 @@ def _norm(reader: Reader, bars: Atom) -> Term:
     if order in (ONE, INFINITY) or kind in ("p", "q"):
         return call("norm", inner, order)
     return call("sqrt", call("T", inner) * order * inner)
+
+
+def list_product(reader: Reader, factors: list[Term]) -> Term | None:
+    """A product in which a list stands before other factors, and so may be a row."""
+    place = next((n for n, factor in enumerate(factors[:-1]) if _is_list(factor)), None)
+    if place is None:
+        return None
+    entries, *after = factors[place:]
+    rest = call("mul", *after) if after[1:] else after[0]
+    if entries.op == "T" and rest.op == "list" and reader.choose("a list is a row"):
+        product = entries * rest.T
+    else:
+        product = call("list times", entries, rest)
+    return call("mul", *factors[:place], product) if place else product
+
+
+def _is_list(term: Term) -> bool:
+    return (term.args[0] if term.op == "T" else term).op == "list"
 
 
 def entry(reader: Reader, array: Term, brackets: Atom) -> Term:

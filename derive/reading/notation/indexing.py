@@ -24,6 +24,8 @@ from derive.syntax.spellings import RELATIONS
 _SUMS = (r"\sum", r"\prod")
 _UNLIKELY_INDEX = re.compile(r"[u-z]|\\.*")
 _NEIGHBOUR = re.compile("[i-nt][-+]1")
+_ENTRY = re.compile("[ij],?[kl]|[kl],?[ij]")
+_BLOCKS = ("11", "12", "21", "22")
 _NEAR_DOTS = 6  # atoms on either side
 
 
@@ -34,6 +36,7 @@ class Indexing:
         self.letters = {"i", "j"}
         self.patterns: defaultdict[str, list[Pattern]] = defaultdict(list)
         self.upper_families: set[str] = set()  # written as x^{(i)}
+        self._superscripts: set[tuple[str, str]] = set()
         self._from_zero: set[str] = set()  # families that have a member 0
         self._ends: defaultdict[str, list[Atom]] = defaultdict(list)  # each index's upper limits
         for level in levels:
@@ -54,6 +57,10 @@ class Indexing:
                     return "".join(filter(None, pattern)), indices
         return spell(sub), []
 
+    def names_a_block(self, name: str, sup: Atoms) -> bool:
+        """`A^{12}` is no power in a note that also has `A^{11}` and `A^{22}`."""
+        return spell(sup) in _BLOCKS and {(name, "11"), (name, "22")} <= self._superscripts
+
     def end_of(self, index: str, place: int) -> Atom | None:
         """The upper limit that the nearest sum over this index gives."""
         ends = self._ends.get(index, [])
@@ -67,6 +74,8 @@ class Indexing:
                 self._note_sum(atom, atom.sub, level[place + 1 :])
             elif atom.sub and not atom.sign and _is_neighbour(atom.sub):
                 self.letters.add(atom.sub[0].text)
+            elif atom.sub and not atom.sign and _ENTRY.fullmatch(spell(atom.sub)):
+                self.letters.update(index.text for index in atom.sub if not index.sign)
             elif place and atom.sign in ("=", r"\in"):
                 self._note_count(level[place - 1], level[place + 1 : place + 8])
 
@@ -94,17 +103,29 @@ class Indexing:
             self.letters.add(variable.text)
 
     def _find_families(self, level: Atoms) -> None:
-        if has(level, r"\dots"):
-            for name, subscripts in _subscripts_near_dots(level).items():
-                for first, last in pairwise(subscripts):
-                    self._note_ends(name, first, last)
+        self._note_lists(level)
         for place, atom in enumerate(level):
             if atom.sign in _SUMS and atom.sub and atom.sub[-1].text == "0":
                 self._from_zero |= {member.text for member in walk(level[place:]) if member.sub}
             elif is_symbol(atom):
                 self._note_member(unwrap(atom))
+            elif atom.kind == "table":
+                self._note_table([split(row, ["&"]) for row in atom.parts])
+
+    def _note_table(self, rows: list[list[Atoms]]) -> None:
+        """Its first column and its diagonal may be lists with dots."""
+        self._note_lists([atom for row in rows for atom in row[0]])
+        diagonal = (row[place] for place, row in enumerate(rows) if place < len(row))
+        self._note_lists([atom for cell in diagonal for atom in cell])
+
+    def _note_lists(self, level: Atoms) -> None:
+        for name, subscripts in _subscripts_near_dots(level).items():
+            for first, last in pairwise(subscripts):
+                self._note_ends(name, first, last)
 
     def _note_member(self, symbol: Atom) -> None:
+        if symbol.sup:
+            self._superscripts.add((stem(symbol), symbol.sup[0].text))
         if symbol.sub:
             self._add(stem(symbol), pattern_of(subscript_parts(symbol.sub), self.letters))
             if [atom.text for atom in symbol.sub[1:]] == ["-", "1"]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.reading.notation.dots import DOTS
+from derive.reading.notation.punctuation import is_dots
+from derive.reading.notation.symbols import spell
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, split
 from derive.terms import (
@@ -17,7 +19,10 @@ if TYPE_CHECKING:
 
 
 def matrix(reader: Reader, table: Atom) -> Term:
-    grid = [[_cell(reader, cell) for cell in split(row, ["&"])] for row in table.parts]
+    rows = [split(row, ["&"]) for row in table.parts]
+    if diagonal := _dotted_diagonal(reader, rows):
+        return diagonal
+    grid = [[_cell(reader, cell) for cell in row] for row in rows]
     if not grid:
         raise Unreadable("a matrix is empty")
     if not any(DOTS in row for row in grid):
@@ -32,6 +37,17 @@ def column(entries: list[Term]) -> Term:
     if len(entries) == 1:
         return entries[0]
     return call("matrix", *(call("tuple", entry) for entry in entries))
+
+
+def _dotted_diagonal(reader: Reader, rows: list[list[Atoms]]) -> Term | None:
+    """Dots down the diagonal, and nothing off it but zeros, dots and blanks."""
+    cells = {(r, c): cell for r, row in enumerate(rows) for c, cell in enumerate(row)}
+    diagonal = [cells.pop((place, place), []) for place in range(len(rows))]
+    if not all(diagonal) or not any(map(is_dots, diagonal)):
+        return None
+    if any(spell(cell) not in ("", "0", r"\dots") for cell in cells.values()):
+        return None
+    return call("diag", column(reader.fill("array", [_cell(reader, cell) for cell in diagonal])))
 
 
 def _cell(reader: Reader, atoms: Atoms) -> Term:

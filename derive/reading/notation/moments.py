@@ -88,6 +88,8 @@ def _is_moment(reader: Reader, head: Atom, after: Atom) -> bool:
 
 def _bracketed(reader: Reader, head: Atom, group: Atom) -> Term:
     inside, given, *_ = *split(group.parts[0], ["|"]), []
+    if group.sub and not head.sub and is_bracket(group.sub[-1]):  # E[x]_{q(x)}
+        head, group = replace(head, sub=group.sub), replace(group, sub=None)
     if not group.bare and reader.choose("a power stands inside an expectation"):
         arguments = [reader.scripted(reader.expression(inside), group)]
         group = replace(group, sup=None)
@@ -123,7 +125,7 @@ def _held(reader: Reader, moment: Term, given: Atoms) -> Term:
     else:
         pieces = filter(None, split(given, [","]))
         conditions = [list(map(reader.expression, split(piece, ["="]))) for piece in pieces]
-    held = [sides[0] for sides in conditions]
+    held = [_root(sides[0]) for sides in conditions]
     if not held:
         return moment
     named = all(name_of(family_of(variable)) for variable in held)
@@ -135,6 +137,12 @@ def _held(reader: Reader, moment: Term, given: Atoms) -> Term:
             raise Unreadable(_UNREAD_CONDITION)
         term = call("at", variable, value, term)
     return term
+
+
+def _root(held: Term) -> Term:
+    """To be given a variance is to be given its root."""
+    is_variance = held.op == "pow" and name_of(held.args[0]).startswith(r"\sigma")
+    return held.args[0] if is_variance else held
 
 
 def _averaged(reader: Reader, body: Term, sub: Atoms | None) -> Term:

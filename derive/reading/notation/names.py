@@ -38,7 +38,7 @@ def unraised(reader: Reader, atom: Atom, primes: int = 0) -> tuple[Term, Atoms |
     power, mark, upper = atom.sup, "", upper_index(atom)
     if power and upper and stem(atom) in indexing.upper_families:
         indices, power = [upper, *indices], power[1:] or power[0].sup
-    elif power and is_mark(power):
+    elif power and (is_mark(power) or indexing.names_a_block(stem(atom), power)):
         mark, power = spell(power), None
     base = _in_its_weight(reader, atom)
     name = base + "'" * primes + script("_", label) + script("^", mark)

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.reading.notation import calls, events, information, laws
 from derive.reading.notation.binders import family_of
+from derive.reading.notation.dots import DOTS
 from derive.reading.notation.punctuation import (
+    COMMA,
+    commas_around_dots,
     has_separators,
     is_bracket,
+    is_dots,
     with_commas,
 )
 from derive.reading.notation.symbols import (
@@ -25,6 +30,7 @@ from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following, has, relates, split, walk
 from derive.syntax.spellings import RELATIONS, SET_SIGNS
 from derive.terms import (
+    Call,
     Label,
     Sym,
     Term,
@@ -107,6 +113,8 @@ def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
     of, *rest = split(group.parts[0], ["|", ";"])
     given = with_commas(rest)
     if _is_event(reader, of) or _is_event(reader, given):
+        if any(map(_is_a_value, split(given, [","]))):
+            raise Unreadable("the probability of an event is not read given a mere value")
         return _chance(reader, of, given) / _chance(reader, given) if given else _chance(reader, of)
     return _density(reader, head, of, given)
 
@@ -139,6 +147,11 @@ def _is_event(reader: Reader, atoms: Atoms) -> bool:
         for atom in walk(atoms)
     )
     return computed or compared or named
+
+
+def _is_a_value(atoms: Atoms) -> bool:
+    """Events are named by capitals, so the `\\theta` of `P(X > 0 | \\theta)` is none."""
+    return len(atoms) == 1 and letter(atoms[0]).islower()
 
 
 def _chance(reader: Reader, *all_of: Atoms) -> Term:
@@ -178,12 +191,37 @@ def _outcomes(reader: Reader, atoms: Atoms, variables: list[Term]) -> list[Term]
         values = reader.items(atoms)
         pairs = zip(variables if len(variables) == len(values) else values, values, strict=True)
         return [_outcome(reader, *pair, place=place) for place, pair in enumerate(pairs)]
-    pieces = [split(piece, ["="]) for piece in split(atoms, [","])]
-    if any(len(sides) > 2 for sides in pieces):
-        raise Unreadable("a chain of equations is not read as an outcome")
-    stated = [list(map(reader.expression, sides)) for sides in pieces if len(sides) == 2]
-    loose = with_commas([sides[0] for sides in pieces if len(sides) == 1])
-    return [_outcome(reader, name, value) for name, value in stated] + _outcomes(reader, loose, [])
+    equations, loose = _equations(reader, atoms)
+    outcomes = [_outcome(reader, *_sides(term)) for term in reader.fill("array", equations)]
+    return outcomes + _outcomes(reader, with_commas(loose), [])
+
+
+def _equations(reader: Reader, atoms: Atoms) -> tuple[list[Term], list[Atoms]]:
+    """The equations in a list, with any dots that follow one, and the other items."""
+    atoms = [COMMA if (atom.kind, atom.text) == ("text", "and") else atom for atom in atoms]
+    equations: list[Term] = []
+    loose: list[Atoms] = []
+    for before, piece in pairwise([[], *filter(None, split(commas_around_dots(atoms), [","]))]):
+        sides = split(piece, ["="])
+        if len(sides) > 2:
+            raise Unreadable("a chain of equations is not read as an outcome")
+        if len(sides) == 2:
+            equations.append(call("=", *map(reader.expression, sides)))
+        elif is_dots(piece) and has(before, "="):
+            equations.append(DOTS)
+        else:
+            loose.append(piece)
+    return equations, loose
+
+
+def _sides(equation: Term) -> tuple[Term, ...]:
+    """`X_1 = x_1, ..., X_n = x_n` equates two arrays."""
+    match equation:
+        case Call("=", sides):
+            return sides
+        case Call("array", (index, domain, Call("=", sides))):
+            return tuple(call("array", index, domain, side) for side in sides)
+    raise Unreadable("the dots follow no pattern")
 
 
 def _outcome(reader: Reader, variable: Term, value: Term, *, place: int = 0) -> Term:

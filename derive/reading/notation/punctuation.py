@@ -19,6 +19,10 @@ def has_separators(group: Atom) -> bool:
     return any(atom.sign in _SEPARATORS for atom in group.parts[0])
 
 
+def is_dots(atoms: Atoms) -> bool:
+    return [atom.sign for atom in atoms] == [r"\dots"]
+
+
 def unbracketed(atoms: Atoms) -> Atoms:
     return atoms[0].parts[0] if len(atoms) == 1 and is_bracket(atoms[0]) else atoms
 

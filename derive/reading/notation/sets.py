@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 
 _NONNEGATIVE = re.compile(r"^\+|\+$|>|\\ge")
+_ALL_VALUES = ("val", "dom", "supp", "support", "range")  # of a random variable: Val(X)
 _UNREAD = "this set is not read"
 
 
@@ -33,6 +34,8 @@ def domain(reader: Reader, atoms: Atoms) -> Term:
     """A set that only has a name allows all that its member can be."""
     if len(parts := split(atoms, [r"\setminus"])) == 2:
         return domain(reader, parts[0])
+    if spell(atoms[:-1]).lower() in _ALL_VALUES and atoms[-1].text == "()":
+        return SUPPORT
     if len(atoms) != 1:
         raise Unreadable(_UNREAD)
     atom = atoms[0]

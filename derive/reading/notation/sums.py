@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.reading.notation import events, sets
-from derive.reading.notation.binders import plain_variable
+from derive.reading.notation.binders import bind, plain_variable
 from derive.reading.notation.punctuation import (
     COMMA,
 )
@@ -55,7 +55,7 @@ def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
             call("indicator", holds) * body if op == "sum" else call("cases", body, holds, 1, TRUE)
         )
     for variable, domain in reversed(header.bound):
-        body = call(op, variable, domain, body)
+        body = bind(op, variable, domain, body)
     return body.at(span_of(atoms[place:end])), end
 
 
@@ -88,9 +88,9 @@ class _Header:
 
     def __init__(self, reader: Reader, sign: Atom, body: Atoms) -> None:
         self._reader, self._top, self._body = reader, sign.sup, body
-        self.bound: list[tuple[Sym, Term]] = []
+        self.bound: list[tuple[Term, Term]] = []
         self.conditions: list[Term] = []
-        self._waiting: list[Sym] = []  # variables with no domain yet
+        self._waiting: list[Term] = []  # variables with no domain yet
         if not sign.sub:
             index = Sym(self._first_index())
             self.bound.append((index, self._usual_range(index)))
@@ -111,7 +111,7 @@ class _Header:
 
     def _add(self, piece: Atoms) -> None:
         if not relates(piece):
-            self._waiting += [plain_variable(self._reader.expression([atom])) for atom in piece]
+            self._waiting += [self._variable(atom) for atom in piece]
             return
         sides = split(piece, RELATIONS)
         first = self._reader.expression(sides[0])
@@ -123,6 +123,11 @@ class _Header:
         self.conditions.append(events.event(self._reader, piece))
         if not self.bound and not self._waiting:
             self._waiting = self._bound_by(piece, sides)
+
+    def _variable(self, atom: Atom) -> Term:
+        """With no upper limit, `x_i` runs over the values of that one member."""
+        term = self._reader.expression([atom])
+        return term if term.op == "index" and not self._top else plain_variable(term)
 
     def _domain(self, variable: Sym, piece: Atoms, right: Atoms) -> Term | None:
         """What `i = 1` or `i \\in S` lets the variable run over. None for a mere condition."""
@@ -147,7 +152,7 @@ class _Header:
         self.conditions.append(call("<", 0, call("index", indicator, variable, *named.args[1:])))
         return self._usual_range(variable)
 
-    def _bound_by(self, condition: Atoms, sides: list[Atoms]) -> list[Sym]:
+    def _bound_by(self, condition: Atoms, sides: list[Atoms]) -> list[Term]:
         """`j \\ne i` binds j, or both; `1 \\le i < j \\le n` binds what stands inside."""
         reader = self._reader
         variables = sides[1:-1] if len(sides) > 2 else sides[:1]
@@ -156,9 +161,9 @@ class _Header:
             variables = sides if has(condition, "<", ">") != other else variables
         return [plain_variable(reader.expression(side)) for side in variables]
 
-    def _usual_range(self, variable: Sym) -> Term:
+    def _usual_range(self, variable: Term) -> Term:
         """Limits that the author left out: those given elsewhere, or of the array indexed."""
-        name, indexing = variable.name, self._reader.vocabulary.indexing
+        name, indexing = name_of(variable), self._reader.vocabulary.indexing
         scripts = [
             atom for outer in walk(self._body) for atom in (outer.sub or []) + (outer.sup or [])
         ]

@@ -25,6 +25,7 @@ _DECLARING = (r"\in", r"\sim", "<", ">", r"\le", r"\ge")
 _PRIME_TRANSPOSES = re.compile(r"prime \w+ (?:the |a )?(?:matrix )?transpos")
 _EXPECTATION = re.compile("expect|mean|varian|期待")
 _ENTROPY = re.compile("entropy|information")
+_EINSTEIN = re.compile(r"einstein(?:'s)? (?:summation|notation|convention)|summation convention")
 _LAYOUT = re.compile("(?:numerator|denominator) layout")
 _LOG_BASE = re.compile(r"\blog(?:arithm)?s\b[^.]*?\bbase[ -](2|10|two|ten)\b")
 _BASES = {"2": 2, "two": 2, "10": 10, "ten": 10}
@@ -84,6 +85,8 @@ class Vocabulary:
         layout, base = _LAYOUT.search(prose), _LOG_BASE.search(prose)
         self.layout = layout[0] if layout else ""
         self.log_base = _BASES[base[1]] if base else None
+        self.sums_implied = bool(_EINSTEIN.search(prose))
+        self.writes_sums = any(has(level, r"\sum", r"\prod") for level in every_level)
         self.discrete_uniform = "discrete uniform" in prose
         self.speaks_of_expectation = bool(_EXPECTATION.search(prose))
         self.speaks_of_entropy = bool(_ENTROPY.search(prose)) or any(map(_informs, formulas))

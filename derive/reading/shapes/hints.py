@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from derive.reading.notation.symbols import plain_name
-from derive.reading.shapes.views import parts, views_in
+from derive.reading.shapes.views import calls_of, parts, views_in
 from derive.terms import ONE, Call, Label, Sym, Term, call
 
 Pairs = list[tuple[Term, Term]]
@@ -20,7 +20,7 @@ def _square(term: Term) -> tuple[Term, Term]:
 
 
 def _located(x: Term, mean: Term, spread: Term, *others: Term) -> Pairs:
-    return [(x, mean), (spread, call("variance", x))]
+    return [(spread, call("variance", x)), (x, mean)]
 
 
 def _wishart(x: Term, scale: Term, degrees: Term) -> Pairs:
@@ -45,13 +45,23 @@ def hints(formulas: list[Term]) -> Iterator[Term]:
     first_in: dict[object, Term] = {}
     for part in dict.fromkeys(part for formula in formulas for part in parts(formula)):
         pairs = [(first_in.setdefault(place, arg), arg) for place, arg in _places(part)]
-        match part:
-            case Call("~", (value, law)) | Call("density", (law, value)) if law.op in _LAWS:
-                value = value.args[2] if value.op == "array" and law.op == "normal" else value
-                pairs = _LAWS[law.op](value, *law.args)
-            case Sym(name) if (plain_name(name), 0) in views:
-                pairs = [(Sym(plain_name(name)), part)]
+        pairs += _law_pairs(part)
+        if isinstance(part, Sym) and (plain_name(part.name), 0) in views:
+            pairs.append((Sym(plain_name(part.name)), part))
         yield from (call("=", a, b) for a, b in pairs if a != b)
+
+
+def law_hints(formula: Term) -> list[Term]:
+    uses = (use for op in ("~", "density") for use in calls_of(op, [formula]))
+    return [call("=", a, b) for use in uses for a, b in _law_pairs(use)]
+
+
+def _law_pairs(term: Term) -> Pairs:
+    match term:
+        case Call("~", (value, law)) | Call("density", (law, value)) if law.op in _LAWS:
+            value = value.args[2] if value.op == "array" and law.op == "normal" else value
+            return _LAWS[law.op](value, *law.args)
+    return []
 
 
 def _places(term: Term) -> list[tuple[object, Term]]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from derive.reading.notation.symbols import plain_name
+from derive.reading.shapes.entries import numbered_entries
 from derive.reading.shapes.hints import hints
 from derive.reading.shapes.ranks import Search, surely_scalar
 from derive.reading.shapes.sizes import Sizes
@@ -48,7 +49,9 @@ class Shapes:
         self.found = Declared()
         self._habits, self._sizes = habits, Sizes(habits.numbers)
         self._symbols: dict[View, Sym] = {}
-        declared, hinted = _rows_as_columns(declared, formulas), list(hints(formulas))
+        self._typed: dict[int, tuple[Term, Term]] = {}  # by identity, as equal terms differ in span
+        declared = _rows_as_columns(_without_mishearings(declared, formulas), formulas)
+        hinted = list(hints(formulas))
         used = (view for formula in formulas for view in views_in(formula))
         self._views = list(dict.fromkeys([*declared.elements, *declared.axes, *used]))
         self._scalars = surely_scalar([*formulas, call("ones", *declared.sizes())])
@@ -60,6 +63,7 @@ class Shapes:
         self._sizes.learn(self.found, formulas, hinted)
         for table in (self.found.elements, self.found.axes):
             table.update({view: tuple(map(self._sizes.final, of)) for view, of in table.items()})
+        self._entries = numbered_entries(self.found.elements, formulas)
 
     def symbol(self, view: View) -> Sym:
         """The array that a view shows."""
@@ -72,9 +76,17 @@ class Shapes:
 
     def typed(self, term: Term) -> Term:
         """The term with shapes. It may still be ill shaped."""
+        if id(term) not in self._typed:
+            self._typed[id(term)] = term, self._with_shapes(term)
+        return self._typed[id(term)][1]
+
+    def _with_shapes(self, term: Term) -> Term:
         if is_unknown(term):
             return self._sizes.final(term)
         if view := view_of(term):
+            if view in self._entries:
+                vector, place = self._entries[view]
+                return call("index", self.symbol(vector), place, span=term.span)
             if not term.args:
                 return self.symbol(view).at(term.span)
             family = self.symbol(view).at(term.args[0].span)
@@ -155,6 +167,14 @@ class Shapes:
         for name, indices in self._views:
             if (parameter := (plain_name(name), indices)) in self.found.elements:
                 self._sizes.fit(self.found.whole((name, indices)), self.found.whole(parameter))
+
+
+def _without_mishearings(declared: Declared, formulas: list[Term]) -> Declared:
+    """Prose may seem to call y a number while a formula lists it: `y = (y_1, ..., y_k)`."""
+    equations = (equation.args for equation in calls_of("=", formulas))
+    listed = {view_of(left) for left, right in equations if right.op == "list"}
+    elements = {view: of for view, of in declared.elements.items() if of or view not in listed}
+    return Declared(elements, declared.axes)
 
 
 def _rows_as_columns(declared: Declared, formulas: list[Term]) -> Declared:

@@ -11,6 +11,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
+from derive.reading.shapes.hints import law_hints
 from derive.reading.shapes.views import (
     SOME,
     View,
@@ -21,7 +22,7 @@ from derive.reading.shapes.views import (
     views_in,
 )
 from derive.reading.shapes.waiting import raw_shape
-from derive.terms import ONE, ZERO, Num, Shape, ShapeError, Term, subterms
+from derive.terms import ONE, ZERO, Num, Shape, ShapeError, Term, call, subterms
 from derive.terms.operators import FUNCTIONS
 from derive.terms.shapes import same_shape
 
@@ -84,11 +85,13 @@ class Search:
         self._known, self._bold, self._scalars = known, bold, scalars
         self._stated = set(known)
         self._listed: set[View | None] = set()  # members of a list x_1, ..., x_n
+        self._varying: set[View | None] = set()  # these have a variance, so are hardly matrices
         self._budget = 0
 
     def settle(self, formulas: list[Term]) -> list[Term]:
         """Rank what these formulas show, and return those that fit no ranks."""
         self._listed = {view_of(array.args[2]) for array in calls_of("array", formulas)}
+        self._varying = {view_of(moment.args[0]) for moment in calls_of("variance", formulas)}
         misfits: list[Term] = []
         pending = sorted(formulas, key=_lateness)
         for _ in range(_ROUNDS):
@@ -96,7 +99,7 @@ class Search:
             for formula in pending:
                 if not self._shows_arrays(formula):
                     waiting.append(formula)
-                elif not self._fits(formula):
+                elif not self._fits_with_laws(formula):
                     misfits.append(formula)
             if len(waiting) == len(pending):
                 break
@@ -122,6 +125,13 @@ class Search:
         views = views_in(term.args[0])
         return len(term.args) == 2 and all(v in self._stated and not self._known[v] for v in views)
 
+    def _fits_with_laws(self, formula: Term) -> bool:
+        """Ranks that also suit the formula's laws are best. Without them it still gets some."""
+        laws = law_hints(formula)
+        if laws and self._fits(call("and", *laws, formula)):
+            return True
+        return self._fits(formula) and not laws
+
     def _fits(self, formula: Term) -> bool:
         self._budget = _BUDGET
         new = [view for view in views_in(formula) if view not in self._known]
@@ -141,6 +151,8 @@ class Search:
         if plain_member or name.startswith(_WORDLIKE):
             return (VECTOR, SCALAR, MATRIX) if array_due else (SCALAR, VECTOR, MATRIX)
         if _CAPITAL.match(name):
+            if view in self._varying:
+                return VECTOR, SCALAR, MATRIX
             return (SCALAR, VECTOR, MATRIX) if indices == 2 else (MATRIX, VECTOR, SCALAR)
         if bold:
             return VECTOR, MATRIX, SCALAR

@@ -57,8 +57,7 @@ class Sizes:
         return fits
 
     def learn(self, shapes: Declared, formulas: list[Term], hints: list[Term]) -> None:
-        for formula in (*formulas, *hints):
-            self._from_operators(shapes, formula)
+        self._from_most(shapes, [*formulas, *hints])
         for formula in formulas:
             self._from_ranges(shapes, formula, {})
         for formula in formulas:
@@ -88,7 +87,18 @@ class Sizes:
         alike = a.op == b.op and len(a.args) == len(b.args) > 0
         return alike and all(map(self._unify, a.args, b.args))
 
-    def _from_operators(self, shapes: Declared, formula: Term) -> None:
+    def _from_most(self, shapes: Declared, formulas: list[Term]) -> None:
+        """Of two sizes for one letter the first counts, unless the last halves the misfits."""
+        mark = len(self._equal)
+
+        def misfits(order: list[Term]) -> int:
+            self._undo(mark)
+            return sum(not self._from_operators(shapes, formula) for formula in order)
+
+        if (forwards := misfits(formulas)) > 1 and misfits(formulas[::-1]) > forwards / 2:
+            misfits(formulas)
+
+    def _from_operators(self, shapes: Declared, formula: Term) -> bool:
         """Sums, products and equations need sizes that fit. An ill-shaped formula tells nothing."""
 
         def sized(term: Term) -> Shape:
@@ -102,6 +112,8 @@ class Sizes:
                 sized(formula)
             except ShapeError:
                 self._undo(mark)
+                return False
+        return True
 
     def _from_ranges(self, shapes: Declared, term: Term, ends: Mapping[Term, Term]) -> None:
         """A sum runs over the whole axis that it indexes, unless that is known to differ."""

@@ -22,6 +22,7 @@ from derive.terms import (
     free_symbols,
     fresh,
     shape,
+    subterms,
 )
 from derive.terms.shapes import Same, same_size, shape_from
 
@@ -46,6 +47,8 @@ def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
             return of
         case "bars", [of] if len(of) != 2:
             return ()
+        case "list times", [(_,), (rows, *_) as other] if rows != ONE:
+            return shape_from(Call("mul", term.args), [(ONE, *shapes[0]), other], same)
         case "dot", [(_,), (_,)]:
             return shape_from(Call("=", term.args), shapes, same)
         case ("other layout" | "denominator layout", [(_, _)]) | ("numerator layout", [(_,)]):
@@ -70,6 +73,11 @@ def _transpose(x: Term) -> Term:
 
 def _dot(a: Term, b: Term) -> Term:
     return a.T * b if _rank(a) == _rank(b) == 1 else a * b
+
+
+def _list_times(entries: Term, other: Term) -> Term:
+    is_row = _rank(entries) == 1 and shape(other)[:1] not in ((), (ONE,))
+    return entries.T * other if is_row else entries * other
 
 
 def _bars(x: Term) -> Term:
@@ -101,6 +109,18 @@ def _softmax(scores: Term) -> Term:
     index, members, score = _entries(scores)
     weight = call("exp", score)
     return call("array", index, members, weight / call("sum", index, members, weight))
+
+
+def _implied_sum(index: Term, body: Term) -> Term:
+    lengths = (
+        length
+        for member in subterms(body)
+        if member.op == "index"
+        for own, length in zip(member.args[1:], shape(member.args[0]), strict=False)
+        if own == index
+    )
+    length = next(lengths, None)
+    return call("sum", index, call("range", 1, length), body) if length else body
 
 
 def _binomial(total: Term, counts: Term) -> Term:
@@ -148,6 +168,10 @@ WAITING = {
     "bars": Waiting(_bars, "det"),
     # (a, b, c): a column, whether or not its author transposes it.
     "list": Waiting(lambda entries: entries),
+    # (a, b, c) y: before a column or a matrix, a list is a row.
+    "list times": Waiting(_list_times),
+    # A sum by the summation convention, over the axis that its index stands in.
+    "implied sum": Waiting(_implied_sum),
     # An event with a name, which is one where it holds.
     "event": Waiting(lambda name: call("=", name, 1), "and"),
     # Of a vector it is spelled out. Of anything else it is an unknown function.
