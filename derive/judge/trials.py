@@ -249,8 +249,7 @@ class Bench:
         plain, fullest = relevance.plain_and_fullest(self.conditions)
         has_more = len(fullest) > len(plain)
         yield (trial := self._run(blank, plain, (), whole and len(plain) == len(fullest)))
-        weary = isinstance(trial.evidence, Undecided) and self.patience < PATIENCE - 1
-        if trial.proved or (weary and not has_more):
+        if trial.proved or (isinstance(trial.evidence, Undecided) and not has_more):
             return
         if (usual := conventions(proposition, Facts(fullest))) or has_more:
             yield self._run(blank, fullest, usual, whole)

@@ -125,6 +125,7 @@ def excuses(proposition: Term, known: Known, scope: Scope) -> Iterator[tuple[Kno
         if not (domain := facts.domains[s.name]).lower and not domain.upper and not domain.values
     ]
     vectors = [s for s in vague if len(s.shape) == 1]
+    smooth = {part.args[1] for part in subterms(proposition) if part.op == "derivative"}
     cases: list[list[Term]] = [
         [
             *(call("definite", s) for s in unsymmetric),
@@ -140,7 +141,10 @@ def excuses(proposition: Term, known: Known, scope: Scope) -> Iterator[tuple[Kno
         *(
             [call("in", s, call("set", low, 1))]
             for s in unbounded[:3]
-            if s.name in scope.described and not s.shape[1:] and _may_be_binary(s, scope)
+            if s.name in scope.described
+            and not s.shape[1:]
+            and _may_be_binary(s, scope)
+            and s not in smooth
             for low in (-1, 0)
         ),
         *(

@@ -95,7 +95,8 @@ MOODS = {
         r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"
     ),
 }
-CHOSEN = _words(r"(?:let|there (?:is|be|exists?)|choose|pick|find)\b.*such that[ :]*$")
+CHOSEN = _words(r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find)\b.*such that[ :]*$")
+EXPLAINS = _words(r"where\b.*\b(?:given by|defined as)[ :]*$")
 COMPLEX = re.compile(
     r"\\in *(?:\\mathbb *\{? *C\b|ℂ)|[Ii]maginary|[Hh]ermitian"
     r"|[Cc]omplex[ -](?:number|valued|conjugate|variable|vector|matri|plane|root)|(?:be|is|are) complex[.,]"

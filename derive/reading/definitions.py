@@ -253,6 +253,7 @@ def _density_bindings(rule: Rule, term: Term, only: bool) -> Bindings | None:
 class Definitions:
     def __init__(self, rules: Iterable[Rule] = ()) -> None:
         self._rules: defaultdict[object, list[Rule]] = defaultdict(list)
+        self._matches: dict[Term, list[Option]] = {}  # until the rules change
         for rule in rules:
             self._rules[key_of(rule.head)].append(rule)
 
@@ -276,12 +277,14 @@ class Definitions:
             self.forget_quantities_of(rule.head)
         rules.append(rule)
         del rules[:-40]
+        self._matches.clear()
 
     def forget(
         self, unwanted: Callable[[Rule], bool], keys: Iterable[object] | None = None
     ) -> None:
         for key in self._rules.keys() & keys if keys is not None else list(self._rules):
             self._rules[key] = [rule for rule in self._rules[key] if not unwanted(rule)]
+        self._matches.clear()
 
     def forget_quantities(self, unwanted: Callable[[Rule], bool]) -> None:
         """What a derivative or moment came to holds only while its symbols keep their meaning."""
@@ -293,7 +296,12 @@ class Definitions:
 
     def matches(self, term: Term) -> list[Option]:
         """The rules that give the term a value, oldest first, each with that value."""
-        rules = self._rules.get(key_of(term), []) if is_head(term) else []
+        rules = self._rules.get(key_of(term)) if is_head(term) else None
+        if rules and term not in self._matches:
+            self._matches[term] = self._options(term, rules)
+        return self._matches[term] if rules else []
+
+    def _options(self, term: Term, rules: list[Rule]) -> list[Option]:
         found = []
         for rule in rules:
             try:

@@ -24,6 +24,7 @@ from derive.reading.sentences import PLACEHOLDER, Formula, Section, Sentence, se
 from derive.reading.shapes.inference import Habits, Shapes
 from derive.reading.shapes.views import SOME, Declared, views_in
 from derive.reading.statements import Said, declares, member
+from derive.reading.theorems import mark_definitions
 from derive.syntax import Atom, Chain, chains, split, walk
 from derive.terms import ZERO, ShapeError, Term, call, name_of, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
@@ -44,7 +45,7 @@ class _Told:
 
 
 def read(note: Note) -> list[Passage]:
-    return list(_Document(note).passages())
+    return [mark_definitions(passage) for passage in _Document(note).passages()]
 
 
 class _Document:
@@ -155,8 +156,11 @@ class _Document:
             supposed &= not cues.ASSERTS.search(gap) or not formula.display
             if role == "state" and supposed and (sentence.in_theorem or not formula.display):
                 role = "assume"
-            if role == "state" and cues.CHOSEN.search(sentence.text.partition(f"‹{number}›")[0]):
+            so_far = sentence.text.partition(f"‹{number}›")[0]
+            if role == "state" and cues.CHOSEN.search(so_far):
                 role = "assume"
+            if cues.EXPLAINS.search(so_far):
+                aside = aside | {"explains"}
             supposed &= role != "conclude"
             first = len(told.claims)
             if not formula.display and cues.UNIT.match(description.gaps[number + 1]):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 
 from derive.reading import densities
 from derive.reading.definitions import Option, Rule, is_name
@@ -152,11 +153,12 @@ class Unfolding:
         finally:
             self._stack.pop()
 
+    @cached_property
+    def _thorough(self) -> Unfolding:
+        return Unfolding(self.scope, self.pick)
+
     def _hides(self, term: Term, value: Term, held: frozenset[str]) -> bool:
-        hidden = (
-            free_symbols(Unfolding(self.scope, self.pick)(value, held)).keys()
-            - free_symbols(term).keys()
-        )
+        hidden = free_symbols(self._thorough(value, held)).keys() - free_symbols(term).keys()
         random = _RANDOM in held and not self.scope.is_random(name_of(term))
         return bool(hidden & held) or (random and any(map(self.scope.is_random, hidden)))
 

@@ -13,7 +13,7 @@ from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import symbols_in
 from derive.terms import call, free_symbols, subterms
 
-STRAY_USES = 2
+STRAY_USES = 4
 _ORNATE = re.compile(r"^\\bar|^\\mathrm|[_^]\{[A-Za-z]{3,}\}")
 _SIMPLE = re.compile(r"[A-Za-z]|\\[A-Za-z]+")
 
@@ -98,6 +98,9 @@ class Understanding:
         substitutes = len(left - right) > 1 and len(right - left) > 1
         if old in free_symbols(after) and new in free_symbols(before) and not substitutes:
             return True  # the step had both already, and still has
+        known = old in scope.symbols and self.case.is_defined(scope.symbols[old])
+        if known and new == plain_name(old) and new in left and old not in left:
+            return True  # an accent that came from nowhere, and whose meaning does not help
         described = old in scope.introduced | scope.passage.tied or scope.about([old])
         if not described and self.record.uses[old] <= STRAY_USES:
             return plain_name(old) == old  # nothing says what it is, and hardly anything uses it
