@@ -25,6 +25,7 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
     name_of,
     shape,
@@ -32,6 +33,7 @@ from derive.terms import (
 )
 
 MAX_GROWTH = 500  # subterms that unfolding may add
+MAX_OPENED = 16  # definitions that are put in one by one
 PATIENCE = 6  # trials of one claim that the engines may leave undecided
 _GENERAL_NAME = re.compile(r"\{?[A-Za-z]\}?")
 
@@ -118,11 +120,13 @@ def _at_a_glance(proposition: Term) -> Evidence | None:
     left, right = proposition.args[:2]
     if proposition.op == "=" and left == right:
         return weigh(call("=", 0, 0), ())
-    if left.op == "conditional" and all(
-        part.op not in ("conditional", *MOMENTS) for part in subterms(right)
-    ):
+    if left.op == "conditional" and not contains(right, "conditional", *MOMENTS):
         return Undecided("nothing earlier gives a formula for this density")
     return None
+
+
+def _ends_in_failure(tried: list[Trial]) -> bool:
+    return bool(tried) and isinstance(tried[-1].evidence, Disagreement)
 
 
 def _strongest(tried: list[Trial]) -> Trial | None:
@@ -143,8 +147,8 @@ class Bench:
         self, scope: Scope, conditions: tuple[Term, ...] = (), sound_only: bool = False
     ) -> None:
         self.scope, self.conditions = scope, conditions
-        self.newest: Pick = newest_sound_rule if sound_only else newest_rule
-        self.oldest: Pick = oldest_sound_rule if sound_only else first_rule
+        self.newest = Unfolding(scope, newest_sound_rule if sound_only else newest_rule)
+        self.oldest = Unfolding(scope, oldest_sound_rule if sound_only else first_rule)
         self.sound_only = sound_only
         self.misfit: ShapeError | None = None
         self.patience = PATIENCE
@@ -187,33 +191,27 @@ class Bench:
         def opens(rule: Rule) -> bool:
             return rule in opened or not is_borrowed(rule, self.scope)
 
-        closed = Unfolding(self.scope, self.newest, lambda rule: False)
-        closed.opens_laws = False
+        closed = self.newest.only(lambda rule: False, laws=False)
         if tried and not tried[-1].failed:
             yield closed
-        yield Unfolding(self.scope, self.oldest, opens)
+        yield self.oldest.only(opens)
         used = [rule for trial in tried for rule in trial.rules]
-        settled = bool(tried) and isinstance(tried[-1].evidence, Disagreement)
-        densities = any(
-            part.op == "conditional" for side in (left, right) for part in subterms(side)
-        )
+        settled = _ends_in_failure(tried)
+        densities = contains(left, "conditional") or contains(right, "conditional")
         if not settled or densities or not all(is_name(rule.head) for rule in used):
             yield closed
-        if not (tried and isinstance(tried[-1].evidence, Disagreement)) or any(
-            rule.standing != "sound" for rule in self.scope.definitions.alternatives(used)
-        ):
-            yield Unfolding(self.scope, self.newest, opens)
+        doubted = any(r.standing != "sound" for r in self.scope.definitions.alternatives(used))
+        if doubted or not _ends_in_failure(tried):
+            yield self.newest.only(opens)
 
     def _sparing(self, meaning: Meaning, left: Term, right: Term) -> Unfolding:
         """Unfold, newest first, only what stands on one side and not on the other."""
         opened: set[Rule] = set()
         laws = False
-        for _ in range(16):
-            sides = [Unfolding(self.scope, self.newest, opened.__contains__) for _ in range(2)]
-            for unfolding, side in zip(sides, (left, right), strict=True):
-                unfolding.opens_laws = laws
-                unfolding(side, meaning.varying)
-            a, b = sides
+        for _ in range(MAX_OPENED):
+            a, b = (self.newest.only(opened.__contains__, laws) for _ in range(2))
+            a(left, meaning.varying)
+            b(right, meaning.varying)
             differing = [
                 rule
                 for one, other in ((a, b), (b, a))
@@ -226,9 +224,7 @@ class Bench:
                 laws = True
             else:
                 break
-        unfolding = Unfolding(self.scope, self.newest, opened.__contains__)
-        unfolding.opens_laws = laws
-        return unfolding
+        return self.newest.only(opened.__contains__, laws)
 
     def _trials(
         self,

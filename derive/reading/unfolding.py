@@ -153,6 +153,12 @@ class Unfolding:
         finally:
             self._stack.pop()
 
+    def only(self, opens: Callable[[Rule], bool], laws: bool = True) -> Unfolding:
+        """A fresh unfolding with the same pick, which shares what this one finds hidden."""
+        other = Unfolding(self.scope, self.pick, opens)
+        other.opens_laws, other._thorough = laws, self._thorough
+        return other
+
     @cached_property
     def _thorough(self) -> Unfolding:
         return Unfolding(self.scope, self.pick)
