@@ -38,6 +38,12 @@ def _is_goal(claim: Claim) -> bool:
     return "goal" in claim.moods and claim.role in ("state", "conclude")
 
 
+def _comes_from(rule: Rule, claim: Claim) -> bool:
+    """Whether the claim made the rule, or a later row of its chain did."""
+    source = rule.claim
+    return source is not None and source.span >= claim.span and source.opening is claim.opening
+
+
 def _our_bug(fault: Exception) -> Finding:
     return Finding("unchecked", f"{OUR_BUG}: {type(fault).__name__}: {fault}")
 
@@ -111,7 +117,7 @@ class _Hearing:
 
     def _decide_again(self, claim: Claim, later: set[Rule]) -> None:
         findings = self.record.findings
-        self.scope.definitions.forget(lambda rule: rule.claim is claim)
+        self.scope.definitions.forget(lambda rule: _comes_from(rule, claim))
         finding = self._decide(claim, may_refute=True, sound_only=_is_goal(claim))
         if findings[claim].verdict != "given":
             if finding.verdict in ("proved", "tested", "refuted"):

@@ -71,7 +71,10 @@ def _of_an_opening(case: Case) -> Purpose:
     if {ZERO, ONE} & {left, right}:
         ends_passage = claim is case.record.last_claim and not claim.moods & SOLVING
         return "claim" if ends_passage and claim.role in ("state", "conclude") else "condition"
-    if is_name(right) and not case.is_defined(right) and not _works_out_to_a_symbol(case):
+    simplifies = claim.role == "conclude" and list(free_symbols(left)) == [name_of(right)]
+    if is_name(right) and not (
+        simplifies or case.is_defined(right) or _works_out_to_a_symbol(case)
+    ):
         return "name"
     return "claim"
 

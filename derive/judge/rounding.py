@@ -27,7 +27,9 @@ def rounded(bench: Bench, claim: Claim, left: Term, right: Term) -> Finding | No
         literal = [found for text in texts if (found := re.fullmatch(r"-?\s*\d*\.(\d+)", text))]
         if any(abs(a - b) <= 10.0 ** -len(found[1]) for found in literal[-1:]):
             return Finding("tested", f"{a:.6g} and {b:.6g} agree to the digits shown")
-        rough = approximate or not literal or all(map(_DECIMALS.search, texts))
+        # An exact value beside three decimals leaves no room for a gap of this size.
+        coarse = approximate and all(len(found[1]) < 3 for found in literal)
+        rough = coarse or not literal or all(map(_DECIMALS.search, texts))
         if abs(a - b) <= ROUGHLY * abs(a) and rough:
             return Finding("tested", f"{a:.6g} and {b:.6g} agree to within {ROUGHLY:.0%}")
         if approximate and literal and abs(a - b) > FAR * abs(a):

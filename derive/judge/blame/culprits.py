@@ -70,9 +70,8 @@ def _kinds(case: Case, failure: Trial, any_kind: bool) -> list[str]:
     if (not any_kind or case.head == ZERO) and _left_vanishes(failure):
         kinds = kinds[:1]  # many edits make a product zero
     renames = is_name(failure.left) and not claim.previous and "goal" not in claim.moods
-    if failure.meaning.premise or renames:
-        return [kind for kind in kinds if kind != "a symbol"]  # it may be another case
-    return kinds
+    another_case = SWAPS[1:] if renames else SWAPS[1:2] if failure.meaning.premise else []
+    return [kind for kind in kinds if kind not in another_case]
 
 
 def _has_a_matrix(trial: Trial) -> bool:
