@@ -41,7 +41,9 @@ def scan(text: str, start: int, end: int, words: Container[str] = ()) -> Atoms:
     try:
         return _Scanner(text, start, end, words).atoms()
     except _TooDeep:
-        return [Atom("unknown", "brackets nested this deep", start, end)]
+        unread = Atom("unknown", "brackets nested this deep", start, end)
+        at = text.find("=", start, end)  # so that it still counts as a step
+        return [unread] if at < 0 else [unread, Atom("sign", "=", at, at + 1), unread]
 
 
 class _Scanner:
@@ -183,7 +185,8 @@ class _Scanner:
         inner = self._argument()
         if self._peek() in ("_", "^"):
             self._token()
-            self._raw_argument()
+            if self._raw_argument().startswith(r"\text") and self._peek() == "{":
+                self._raw_argument()  # `_\text{...}` needs no braces of its own
         signed = inner and inner[0].sign in ("+", "-")
         return inner if signed else _braced(inner, start, self.at)
 

@@ -56,4 +56,7 @@ def _is_pi(reader: Reader, atoms: Atoms, place: int) -> bool:
         return False
     vocabulary = reader.vocabulary
     named = r"\pi" in vocabulary.indexing.patterns or r"\pi" in vocabulary.variables
-    return not named or (place > 0 and atoms[place - 1].text == "2")
+    doubled = place > 0 and atoms[place - 1].text == "2"
+    return (
+        not named or doubled or (atoms[place].sub is None and reader.choose(r"$\pi$ is the number"))
+    )

@@ -90,7 +90,7 @@ def _bracketed(reader: Reader, head: Atom, group: Atom) -> Term:
     inside, given, *_ = *split(group.parts[0], ["|"]), []
     if group.sub and not head.sub and is_bracket(group.sub[-1]):  # E[x]_{q(x)}
         head, group = replace(head, sub=group.sub), replace(group, sub=None)
-    if not group.bare and reader.choose("a power stands inside an expectation"):
+    if not group.bare and len(inside) > 1 and reader.choose("a power stands inside an expectation"):
         arguments = [reader.scripted(reader.expression(inside), group)]
         group = replace(group, sup=None)
     else:
