@@ -13,7 +13,8 @@ from derive.reading.notation.vocabulary import find_words
 from derive.syntax import Atom, Atoms, continues, scan
 
 _SENTENCE_END = re.compile(
-    r"(?<!\bi\.e)(?<!\be\.g)(?<!\b[Ee]q)(?<!\bcf)(?<!w\.r\.t)(?<!\bs\.t)(?<!i\.i\.d)[.?!]\)?(?=\s+[A-Z]|\s*$)|。"
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\b[Ee]q)(?<!\bcf)(?<!w\.r\.t)(?<!\bs\.t)(?<!i\.i\.d)[.?!]\)?"
+    r"(?=\s+[A-Z]|\s*$)|。"
 )
 _MATHS = re.compile(r"\$([^$]+)\$")
 PLACEHOLDER = re.compile(r"‹(\d+)›")
@@ -25,6 +26,9 @@ class Formula:
     display: bool
     start: int
     end: int
+
+    def has(self, sign: str) -> bool:
+        return any(atom.sign == sign for atom in self.atoms)
 
 
 @dataclass(eq=False)
@@ -40,6 +44,10 @@ class Sentence:
     def add(self, formula: Formula) -> None:
         self.text += f"‹{len(self.formulas)}›"
         self.formulas.append(formula)
+
+    def before(self, number: int) -> str:
+        """The text up to a formula."""
+        return self.text.partition(f"‹{number}›")[0]
 
     def around(self, number: int) -> str:
         """The words between the displays before and after a formula, and no more than 400 each

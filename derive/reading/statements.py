@@ -40,6 +40,11 @@ def member(term: Term) -> Term:
     return term.args[2] if term.op == "array" else term
 
 
+def base_of(term: Term) -> Term:
+    """A note that speaks of sigma^2 speaks of sigma."""
+    return term.args[0] if term.op == "pow" else term
+
+
 @dataclass
 class Said:
     """What one sentence declares, before shapes are known."""

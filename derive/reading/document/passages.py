@@ -1,0 +1,148 @@
+"""Give the symbols of some sentences their shapes, and gather the result in a passage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from derive.reading import cues
+from derive.reading.conventions import KEY_WORDS
+from derive.reading.document.telling import Told
+from derive.reading.model import Claim, Fact, Passage, Request
+from derive.reading.notation.dots import DOTS
+from derive.reading.prose import words
+from derive.reading.quantify import general, randomness
+from derive.reading.sentences import Sentence
+from derive.reading.shapes.inference import Habits, Shapes
+from derive.reading.shapes.views import SOME, Declared, views_in
+from derive.reading.statements import member
+from derive.terms import ZERO, ShapeError, Term, call, name_of, shape, subterms
+from derive.terms.distributions import DISTRIBUTIONS
+
+
+class PassageBuilder:
+    """Each passage of a note inherits the shapes found in those before it."""
+
+    def __init__(self, text: str, prose: str, habits: Habits) -> None:
+        self.text, self.habits = text, habits
+        self.english = cues.is_english(prose)
+        self.key_words = " ".join(sorted(set(KEY_WORDS.findall(prose))))
+        self.inherited = Declared()
+        self.stated: set[str] = set()  # symbols whose whole shape is declared
+
+    def passage(self, level: int, told: list[Told], declared: Declared) -> Passage:
+        links = {claim: _link(claim) for one in told for claim in one.claims}
+        formulas = [*links.values(), *_other_formulas(told)]
+        shapes = Shapes(formulas, declared, self.inherited, self.habits)
+        self.inherited.update(shapes.found)
+        self.stated |= {name for (name, _), of in declared.elements.items() if SOME not in of}
+        passage = Passage(
+            level,
+            self.english,
+            self.key_words,
+            over_complex=any(self._is_over_complex(one.sentence) for one in told),
+            redeclared={name for name, _ in declared.elements},
+            declared=set(self.stated),
+            transposed=set(map(name_of, _arguments_of("T", formulas))),
+            symbols={symbol.name: symbol for symbol in map(shapes.symbol, shapes.found.elements)},
+        )
+        for claim, link in links.items():
+            claim.shapes = self._shapes_for(link, shapes, declared)
+            claim.conditions = tuple(map(claim.shapes.typed, claim.conditions))
+        _add_names(passage, told)
+        for one in told:
+            passage.items += _items(one, shapes)
+            passage.expressions += [(None, shapes.typed(term)) for term in one.loose]
+        passage.expressions += _expressions(links)
+        events = list(map(shapes.typed, _arguments_of("event", formulas)))
+        passage.items[:0] = randomness(passage, list(map(shapes.typed, formulas)), events)
+        return passage
+
+    def _is_over_complex(self, sentence: Sentence) -> bool:
+        formulas = (self.text[formula.start : formula.end] for formula in sentence.formulas)
+        return any(map(cues.COMPLEX.search, (sentence.text, *formulas)))
+
+    def _shapes_for(self, link: Term, shapes: Shapes, declared: Declared) -> Shapes:
+        """A claim that the passage's shapes do not fit may use a letter in a sense of its own."""
+        if _well_shaped(shapes.typed(link)):
+            return shapes
+        own = {
+            view: declared.elements[view] for view in views_in(link) if view in declared.elements
+        }
+        local = Shapes([link], Declared(own), Declared(), self.habits)
+        return local if _well_shaped(local.typed(link)) else shapes
+
+
+def _link(claim: Claim) -> Term:
+    """A term that says which parts of a claim have equal shapes."""
+    left, right = claim.left.raw() or ZERO, claim.right.raw() or ZERO
+    if left.op == right.op and left.op in DISTRIBUTIONS:
+        pairs = zip(left.args, right.args, strict=True)
+        return call("tuple", *(call("=", *pair) for pair in pairs))
+    if right.op in DISTRIBUTIONS:
+        outcomes = left.args[1].args if left.op == "conditional" else ()
+        return call("tuple", left, call("~", outcomes[0].args[1] if outcomes else left, right))
+    return call("=" if claim.sign != r"\sim" else "tuple", left, right)
+
+
+def _other_formulas(told: list[Told]) -> list[Term]:
+    """All besides the claims that can tell a shape, the most reliable first."""
+    requested = (group for one in told if one.request for group in one.request.terms)
+    return [
+        *(fact for one in told for fact in (*one.said.facts, *one.passing)),
+        *(use for one in told for use in (*one.said.uses, *one.loose)),
+        *(term for one in told for group in one.said.independence for term in group),
+        *(term for group in requested for _, term in group if term),
+        *(condition for one in told for claim in one.claims for condition in claim.conditions),
+    ]
+
+
+def _arguments_of(op: str, formulas: list[Term]) -> Iterator[Term]:
+    return (part.args[0] for formula in formulas for part in subterms(formula) if part.op == op)
+
+
+def _add_names(passage: Passage, told: list[Told]) -> None:
+    """What the sentences say of names. A foreign or constraining paragraph may hide more."""
+    sentences = (one.sentence for one in told)
+    constraining = {s.paragraph for s in sentences if words.CONSTRAINED.search(s.text)}
+    for one in told:
+        passage.introduced |= one.said.introduced
+        passage.tied |= one.said.tied
+        passage.described |= one.said.described
+        if one.sentence.paragraph in constraining or not passage.english:
+            passage.described |= one.said.introduced
+        passage.constants |= one.said.constants
+        passage.called |= one.said.called
+        passage.transposed |= one.said.unsymmetric
+
+
+def _items(told: Told, shapes: Shapes) -> Iterator[Fact | Claim | Request]:
+    """A sentence's facts, and what it defines in a "where" clause, come before its claims."""
+    sentence = told.sentence
+    start = sentence.formulas[0].start if sentence.formulas else 0
+    independence = [call("independent", *map(member, group)) for group in told.said.independence]
+    for facts, passing in (([*told.said.facts, *independence], False), (told.passing, True)):
+        for fact in facts:
+            if DOTS not in subterms(fact) and _well_shaped(typed := shapes.typed(fact)):
+                yield from (Fact(f, start, sentence.paragraph, passing) for f in general(typed))
+    yield from sorted(told.claims, key=lambda claim: "aside" not in claim.opening.moods)
+    if request := told.request:
+        terms = [
+            [(text, raw and shapes.typed(raw)) for text, raw in group] for group in request.terms
+        ]
+        yield request._replace(terms=terms)
+
+
+def _expressions(claims: Iterable[Claim]) -> Iterator[tuple[Term | None, Term]]:
+    """Each side once, with the head of its chain."""
+    for claim in claims:
+        head = claim.term(claim.opening.left)
+        sides = [claim.right] if claim.previous else [claim.left, claim.right]
+        yield from ((head, term) for side in sides if (term := claim.term(side)))
+
+
+def _well_shaped(term: Term) -> bool:
+    try:
+        shape(term)
+    except ShapeError:
+        return False
+    return True

@@ -1,0 +1,83 @@
+"""What each formula of a sentence is for, going by the words around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from derive.reading import cues
+from derive.reading.cues import Role
+from derive.reading.sentences import Sentence
+from derive.syntax import Chain
+
+
+def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
+    """The role and moods of each formula. In "let ‹0› and ‹1›" the second has the first's role."""
+    role: Role = "state"
+    listed_moods: set[str] = set()  # these pass along a list, as the role does
+    supposed = bool(cues.HYPOTHESIS.match(sentence.text))
+    for number, formula in enumerate(sentence.formulas):
+        if not _goes_on_with_list(sentence, number, role):
+            role, aside = _own_role(sentence, number)
+            listed_moods = {"aside"} if aside else set()
+        if formula.display and cues.ASSERTS.search(sentence.gaps[number]):
+            supposed = False
+        if role == "state" and _is_assumed(sentence, number, supposed):
+            role = "assume"
+        supposed &= role != "conclude"
+        if not formula.display and cues.UNIT.match(sentence.gaps[number + 1]):
+            listed_moods.add("loose")
+        if cues.EXPLAINS.search(sentence.before(number)):
+            listed_moods.add("explains")
+        yield role, moods_in(sentence.around(number)) | listed_moods
+
+
+def role_of_chain(chain: Chain, of_formula: Role) -> Role:
+    """Words or an arrow inside a display overrule the words before it."""
+    if chain.arrow:
+        return "conclude"
+    led = chain.lead and not cues.ONLY_JOINS.fullmatch(chain.lead)
+    return _role_after(chain.lead) if led else of_formula
+
+
+@lru_cache(maxsize=64)
+def moods_in(words: str) -> frozenset[str]:
+    return frozenset(mood for mood, cue in cues.MOODS.items() if words and cue.search(words))
+
+
+def _role_after(words: str) -> Role:
+    found = [(hit.end(), role) for role, cue in cues.ROLES.items() for hit in cue.finditer(words)]
+    return max(found)[1] if found else "state"
+
+
+def _goes_on_with_list(sentence: Sentence, number: int, role: Role) -> bool:
+    gap = sentence.gaps[number]
+    if not number or not cues.ONLY_JOINS.fullmatch(gap):
+        return False
+    ends_case = role == "case" and gap.strip() == ","  # "if ‹0›, ‹1›"
+    first_display = sentence.formulas[number].display and not sentence.formulas[number - 1].display
+    return not ends_case and ("and" in gap or not first_display)
+
+
+def _own_role(sentence: Sentence, number: int) -> tuple[Role, bool]:
+    """With whether it is an aside, which counts before the rest of its sentence."""
+    gap = sentence.gaps[number]
+    role = _role_after(gap)
+    if role == "state" and not sentence.formulas[number].display and _explains(sentence, number):
+        return "define", True
+    return role, role in ("define", "case", "assume") and bool(cues.ASIDE.search(gap))
+
+
+def _explains(sentence: Sentence, number: int) -> bool:
+    """Whether a formula stands in a "where" clause, at its start or after its "and"."""
+    gap, earlier_gaps = sentence.gaps[number], sentence.gaps[max(0, number - 2) : number]
+    if number and sentence.formulas[number - 1].display and cues.EXPLAINS.match(gap):
+        return True
+    return gap.endswith("and ") and any("where" in earlier for earlier in earlier_gaps)
+
+
+def _is_assumed(sentence: Sentence, number: int, supposed: bool) -> bool:
+    """A display after "let ..." is mostly a claim, except in a theorem."""
+    if supposed and (sentence.in_theorem or not sentence.formulas[number].display):
+        return True
+    return bool(cues.CHOSEN.search(sentence.before(number)))

@@ -1,0 +1,87 @@
+"""What words say of one symbol: its traits, its shape, and whether they may hide more."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from derive.reading.prose import words
+from derive.reading.prose.mentions import Description, Mention, Wording
+from derive.reading.sentences import PLACEHOLDER
+from derive.reading.shapes.views import SOME
+from derive.reading.statements import Said, base_of, member
+from derive.terms import Shape, Sym, Term, call, free_symbols, name_of
+
+_SPELLED_DIMENSION = re.compile(r"\b([a-zA-Z])[- ]dimensional\b")
+_ENDS_IN_NOUN = re.compile(r"\w\w\w(?<!real)(?<!ive)(?<!ric)(?<!ble)(?<!ent)(?<!ary) ?$")
+
+
+def add(said: Said, description: Description, mention: Mention, subjects: list[Term]) -> None:
+    formula = description.sentence.formulas[mention.first]
+    next_clause = re.split(r"[,;:]", description.gaps[mention.last + 1])[0]
+    unsymmetric = any("symmetric" in denied for denied in words.NEGATED.findall(mention.after))
+    for place, subject in enumerate(subjects):
+        wording = _wording(description, mention, place, len(subjects))
+        name = name_of(member(base_of(subject)))
+        if subject.op != "pow":
+            _describe(said, description, subject, wording)
+        if not formula.has("=") and not formula.display:
+            said.mention(base_of(subject))
+        if not _is_plain(wording.before) or not _is_plain(next_clause + wording.after):
+            said.described.add(name)
+        if unsymmetric:
+            said.unsymmetric.add(name)
+        stated = any(name in free_symbols(fact) for fact in said.facts)
+        derived = not stated and wording.calls_it(words.DERIVED)
+        if derived or words.CONSTRAINED.search(wording.whole):
+            said.tied.add(name)
+
+
+def _wording(description: Description, mention: Mention, place: int, count: int) -> Wording:
+    """A singular reaches only the nearest formula: "a matrix A and b" does not describe b."""
+    in_first = not place or place < len(description.subjects(mention.first))
+    in_last = place >= count - len(description.subjects(mention.last))
+    singular = _ENDS_IN_NOUN.search(mention.before) and not words.PLURAL.search(mention.before)
+    return Wording(
+        mention.before if in_first or not singular else "",
+        mention.after if in_last or words.SAID_OF_ALL.match(mention.after) else "",
+    )
+
+
+def _describe(said: Said, description: Description, subject: Term, wording: Wording) -> None:
+    said.facts += _facts(subject, wording)
+    if wording.calls_it(words.CONSTANT):
+        said.constants.add(name_of(member(subject)))
+    if (shape := _shape(description, subject, wording)) is not None:
+        said.declare(subject, shape)
+
+
+def _facts(subject: Term, wording: Wording) -> Iterator[Term]:
+    element, phrases, whole = member(subject), wording.phrases, wording.whole
+    yield from (
+        fact(element) for cue, fact in words.ADJECTIVES.items() if any(map(cue.search, phrases))
+    )
+    yield from (fact(element) for cue, fact in words.PROPERTIES.items() if cue.search(whole))
+    if words.SIMPLEX.search(whole) and isinstance(subject, Sym):
+        yield call("<", 0, subject)
+        yield call("=", call("T", call("ones", Sym(f"?{subject.span}"))) * subject, 1)
+
+
+def _shape(description: Description, subject: Term, wording: Wording) -> Shape | None:
+    for number in map(int, PLACEHOLDER.findall(" ".join(wording.phrases))):
+        if number in description.spaces:
+            return description.spaces[number]
+    rank = next((rank for noun, rank in words.NOUNS.items() if wording.calls_it(noun)), None)
+    if rank != 2 and (spelled := _SPELLED_DIMENSION.search(wording.whole)):
+        return (Sym(spelled[1]),)
+    if rank and subject.op == "array" and not re.search(r"vectors|matrices", wording.whole):
+        return None  # "the vector x_1, ..., x_n" is the whole, and not each member
+    return None if rank is None else (SOME,) * rank
+
+
+def _is_plain(text: str) -> bool:
+    """Whether we know all these words."""
+    text = words.NEGATED.sub("", text)
+    for cue in (*words.ADJECTIVES, *words.PROPERTIES):
+        text = cue.sub(" ", text)
+    return not words.PLAIN_WORDS.sub("", text)

@@ -1,0 +1,143 @@
+"""Laws and moments given in words: "x is normal with mean m and standard deviation s"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from derive.reading.notation import sets
+from derive.reading.notation.laws import distribution
+from derive.reading.notation.unreadable import Unreadable
+from derive.reading.prose import words
+from derive.reading.prose.mentions import Description, Mention, Parameters
+from derive.reading.statements import Said, member
+from derive.terms import Term, call, name_of
+from derive.terms.distributions import DISTRIBUTIONS
+
+# For a law's parameter: the other words for what may stand there, and how to get ours from it.
+_CONVERSIONS: dict[tuple[str, str], dict[str, Callable[[Term], Term]]] = {
+    ("gamma_law", "rate"): {"scale": lambda scale: 1 / scale},
+    ("exponential", "rate"): dict.fromkeys(["scale", "mean"], lambda scale: 1 / scale),
+    ("normal", "variance"): {"standard deviation": lambda sd: sd**2, "precision": lambda p: p**-1},
+}
+_MOMENTS = {"mean": "expect", "variance": "variance"}
+_FAMILIES = {
+    name: key for key, row in reversed(DISTRIBUTIONS.items()) for name in row.names if len(name) > 5
+}
+_ANY_FAMILY = "|".join(sorted(map(re.escape, _FAMILIES), key=len, reverse=True))
+_FAMILY = re.compile(rf"\b(standard )?({_ANY_FAMILY})(?:ly)?\b", re.IGNORECASE)
+_LEADS_TO_LAW = re.compile(r"(?:from|follows?|as|are|is|be|i\.?i\.?d\.?)(?: an?| the)? $")
+
+
+def add(
+    said: Said,
+    description: Description,
+    mention: Mention,
+    subject: Term,
+    place: int,
+    nearby: Parameters,
+) -> None:
+    """The subject's law, or else its moments. Its `place` picks its own from "means a and b"."""
+    value = member(subject)
+    if subject.op == "pow" or _has_tilde(description, mention, name_of(value)):
+        return
+    if law := _written_law(description, mention):
+        said.facts.append(call("~", value, law))
+        return
+    own = {role: terms[min(place, len(terms) - 1)] for role, terms in mention.parameters.items()}
+    if "standard deviation" in own:
+        own["variance"] = own["standard deviation"] ** 2
+    if named := _named_family(description, mention):
+        if law := _named_law(named, own, nearby, _interval(description, mention.last + 1)):
+            said.facts.append(call("~", value, law))
+            return
+        said.tied.add(name_of(value))
+    for role, moment in _MOMENTS.items():
+        if role in own:
+            said.facts += [call("random", value), call("=", call(moment, value), own[role])]
+
+
+def _has_tilde(description: Description, mention: Mention, name: str) -> bool:
+    """Whether a formula gives the law, so that the words need not."""
+    formulas = description.sentence.formulas
+    drawn = (n for n in range(mention.first, len(formulas)) if formulas[n].has(r"\sim"))
+    return any(name_of(member(s)) == name for number in drawn for s in description.subjects(number))
+
+
+def _written_law(description: Description, mention: Mention) -> Term | None:
+    """The N(0, 1) of "x is drawn from N(0, 1)", with no other mention in between."""
+    formulas = description.sentence.formulas
+    for number in range(mention.last + 1, len(formulas)):
+        if any(mention.first < other.first < number for other in description.mentions):
+            break
+        if _LEADS_TO_LAW.search(description.gaps[number]):
+            with suppress(Unreadable):
+                if law := distribution(
+                    description.reader(formulas[number]), formulas[number].atoms
+                ):
+                    return law
+    return None
+
+
+def _named_family(description: Description, mention: Mention) -> re.Match[str] | None:
+    """All the rest of the sentence counts, if it mentions nothing but parameters."""
+    if not mention.after:
+        return None
+    later = (other for other in description.mentions if other.first > mention.first)
+    alone = all(words.PARAMETER.search(description.gaps[other.first]) for other in later)
+    text = description.sentence.text
+    rest = text[text.index(f"‹{mention.last}›") :] if alone else mention.after
+    return _FAMILY.search(rest) if words.HAS_A_LAW.search(rest) else None
+
+
+def _named_law(
+    named: re.Match[str], own: dict[str, Term], nearby: Parameters, ends: tuple[Term, ...]
+) -> Term | None:
+    """None if a parameter is missing."""
+    standard, family = named[1], _FAMILIES[named[2].lower()]
+    roles = DISTRIBUTIONS[family].parameters
+    given = {role: terms[0] for role, terms in nearby.items()} | own
+    if standard and family == "normal":
+        given = {"mean": call("add", 0), "variance": call("add", 1)}
+    scale = own.get("scale") or (own.get("mean") if family == "exponential" else None)
+    if scale and "rate" not in own:
+        given["rate"] = 1 / scale
+    if len(roles) == 1 and "parameter" in own:
+        given[roles[0]] = own["parameter"]
+    if family == "uniform" and ends:
+        given |= dict(zip(roles, ends, strict=True))
+    complete = len(set(roles)) == len(roles) and all(role in given for role in roles)
+    return call(family, *(given[role] for role in roles)) if complete else None
+
+
+def _interval(description: Description, number: int) -> tuple[Term, ...]:
+    """The ends of the interval that this formula is, if there is such a formula."""
+    for formula in description.sentence.formulas[number : number + 1]:
+        with suppress(Unreadable):
+            within = sets.domain(description.reader(formula), formula.atoms)
+            return within.args if within.op == "interval" else ()
+    return ()
+
+
+def as_described(description: Description, fact: Term) -> Term:
+    """Convert a law whose parameter the sentence calls a scale, deviation or precision."""
+    if fact.op != "~":
+        return fact
+    value, law = fact.args
+    parameters = list(law.args)
+    for place, role in enumerate(DISTRIBUTIONS[law.op].parameters):
+        for word, convert in _CONVERSIONS.get((law.op, role), {}).items():
+            if _is_called(description, parameters[place], word, role):
+                parameters[place] = convert(parameters[place])
+    return call("~", value, call(law.op, *parameters))
+
+
+def _is_called(description: Description, parameter: Term, word: str, role: str) -> bool:
+    """Whether the sentence calls the parameter by this word, and not by its usual role."""
+    called, text = description.called, description.sentence.text
+    if word in called:
+        usual = (*called.get(role, ()), *called.get("covariance", ()))
+        return parameter in called[word] and parameter not in usual
+    unattached = word != "mean" and word in text and role not in text  # "in the scale form"
+    return unattached and not parameter.args
