@@ -13,6 +13,11 @@ VERDICTS: tuple[Verdict, ...] = ("refuted", "proved", "tested", "given", "unchec
 OUR_BUG = "this is a bug in derive"
 
 
+def our_bug(fault: Exception) -> str:
+    """The reason given for a step that we failed on."""
+    return f"{OUR_BUG}: {type(fault).__name__}: {fault}"
+
+
 @dataclass(frozen=True)
 class Region:
     """A stretch of a file."""

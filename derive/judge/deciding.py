@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.judge import confirming
+from derive.judge.bells import wrong_area
 from derive.judge.blame.misfits import misfit
 from derive.judge.blame.refuting import refute
 from derive.judge.blame.understanding import Understanding
@@ -85,6 +86,8 @@ def _suspects(case: Case, purpose: Purpose) -> Iterator[Trial]:
     if failed and "loose" not in claim.moods and _must_hold(case, purpose):
         yield next((t for t in direct if not t.meaning.exact and t.failed), direct[0])
     yield from case.against_model[-1:]
+    if purpose == "definition" and (area := wrong_area(case)):
+        yield area
     placed = claim.arrow or claim.row or claim.previous
     follows = placed or claim.role == "conclude" or claim.moods & SOLVING
     if follows and case.right not in (ZERO, ONE) and (claim.row or claim.role != "assume"):

@@ -14,7 +14,7 @@ from derive.judge.trials import Bench
 from derive.reading.definitions import Rule
 from derive.reading.model import Claim, Fact, Passage
 from derive.reading.scope import Scope
-from derive.results import OUR_BUG
+from derive.results import our_bug
 from derive.terms import ShapeError, call, free_symbols
 
 MAX_HEARINGS = 4
@@ -42,10 +42,6 @@ def _comes_from(rule: Rule, claim: Claim) -> bool:
     """Whether the claim made the rule, or a later row of its chain did."""
     source = rule.claim
     return source is not None and source.span >= claim.span and source.opening is claim.opening
-
-
-def _our_bug(fault: Exception) -> Finding:
-    return Finding("unchecked", f"{OUR_BUG}: {type(fault).__name__}: {fault}")
 
 
 class _Hearing:
@@ -88,7 +84,7 @@ class _Hearing:
             with suppress(ShapeError):
                 self.admissions.claim(claim, finding)
         except Exception as fault:
-            self.record.findings[claim] = _our_bug(fault)
+            self.record.findings[claim] = Finding("unchecked", our_bug(fault))
 
     def _decide(self, claim: Claim, may_refute: bool, sound_only: bool = False) -> Finding:
         left, right = claim.term(claim.left), claim.term(claim.right)
@@ -99,7 +95,7 @@ class _Hearing:
         try:
             findings = decide(case, may_refute)
         except Exception as fault:
-            return _our_bug(fault)
+            return Finding("unchecked", our_bug(fault))
         own = findings.pop(claim)
         self.reopened |= findings
         self.record.findings |= findings

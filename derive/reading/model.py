@@ -10,6 +10,7 @@ from derive.reading.cues import Role
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.shapes.inference import Shapes
+from derive.results import our_bug
 from derive.syntax import Atoms, scan, span_of
 from derive.syntax.brackets import without_layout
 from derive.terms import Span, Sym, Term
@@ -37,6 +38,8 @@ class Side:
                 self._raw[reading] = reader.whole(self.atoms, self._is_law)
             except Unreadable as cause:
                 self._raw[reading], self.problem = None, self.problem or str(cause)
+            except Exception as fault:
+                self._raw[reading], self.problem = None, our_bug(fault)
             self.choices |= reader.choices
         return self._raw[reading]
 

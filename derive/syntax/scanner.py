@@ -185,7 +185,8 @@ class _Scanner:
         inner = self._argument()
         if self._peek() in ("_", "^"):
             self._token()
-            if self._raw_argument().startswith(r"\text") and self._peek() == "{":
+            label = self.text[slice(*self._raw_argument())]
+            if label in (r"\text", r"\textrm", r"\mathrm", r"\mbox") and self._peek() == "{":
                 self._raw_argument()  # `_\text{...}` needs no braces of its own
         signed = inner and inner[0].sign in ("+", "-")
         return inner if signed else _braced(inner, start, self.at)
