@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice, product
 
 from derive.judge.case import Case
 from derive.judge.equations import Equation, consequences, objective
@@ -15,11 +15,15 @@ from derive.judge.trials import Trial, comparison, copied_rule
 from derive.numeric import Disagreement
 from derive.reading.model import USUAL, Claim, Reading
 from derive.reading.notation.symbols import plain_name
+from derive.reading.scope import symbols_in
+from derive.reading.shapes.sizes import UNNAMED_SIZE
 from derive.terms import ZERO, Sym, Term, call, name_of, substitute
 from derive.terms.distributions import DISTRIBUTIONS
 
 MAX_READINGS = 6
 ROWS_LOOKED_BACK = 8
+MAX_SIZES_TRIED = 3
+_SIZE_LETTERS = frozenset("dDkKmMnNp")
 
 
 def as_written(case: Case) -> Finding | None:
@@ -67,6 +71,30 @@ def _chain_variables(case: Case) -> frozenset[str]:
             return finding.trial.meaning.varying
         link = link and link.previous
     return frozenset()
+
+
+def with_a_size(case: Case) -> Finding | None:
+    """Notes write (2π)^{-d/2} and leave it to the reader that d is the length of the vectors."""
+    failure = next((trial for trial in case.direct_trials if trial.failed), None)
+    if failure is None or failure.proposition.op != "=":
+        return None
+    symbols = symbols_in(failure.proposition)
+    sizes = [size for name, size in symbols.items() if name.startswith(UNNAMED_SIZE)]
+    left, right = (symbols_in(side).keys() for side in failure.proposition.args)
+    letters = [name for name in sorted(left ^ right) if name in _SIZE_LETTERS]
+    for letter, size in islice(product(letters, sizes), MAX_SIZES_TRIED):
+        if not symbols[letter].shape and not case.is_defined(symbols[letter]):
+            trial = case.bench.best(_sized(letter, size), case.left, case.right)
+            if trial and trial.confirmed:
+                return confirmation(trial)
+    return None
+
+
+def _sized(letter: str, size: Term) -> Meaning:
+    return Meaning(
+        lambda left, right: substitute(call("=", left, right), {letter: size}),
+        f"taking ${letter}$ for the dimension",
+    )
 
 
 def past_a_name(case: Case) -> Finding | None:

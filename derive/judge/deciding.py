@@ -24,6 +24,7 @@ from derive.terms.latex import latex
 _WAYS_TO_HOLD = (
     lambda case: rounded(case.bench, case.claim, case.left, case.right),
     confirming.as_written,
+    confirming.with_a_size,
     confirming.past_a_name,
     confirming.by_the_model,
     confirming.as_a_consequence,

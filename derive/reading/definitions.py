@@ -356,7 +356,9 @@ class Definitions:
             name.isupper() and name in subscript for name in changed for subscript in subscripts
         ):
             return None  # as in f(X) = s_X, where the parameter hides in a name
-        if head.op == "apply" and not free_symbols(rule.body) and any(map(str.isupper, changed)):
+        if any(name.isupper() and name not in free_symbols(rule.body) for name in changed) and (
+            head.op == "conditional" or not free_symbols(rule.body)
+        ):
             return None  # r(X, Y) = 0 speaks of those two variables alone
         return partial(_bound, bindings)
 

@@ -134,6 +134,8 @@ class Unfolding:
         if (term.op != "apply" and name_of(term) in held) or not (option := self.option(term)):
             return None
         rule, value, instance, body = option
+        if isinstance(term, Sym) and isinstance(value, Sym) and value.name in held:
+            return None  # the k of "if i = k" is not the k that a sum runs over
         if rule.fixed and _DERIVATIVE in held:
             return None  # it goes in afterwards
         self._budget -= 1

@@ -10,7 +10,7 @@ from derive.judge.unsaid import COUNTED_TWO_WAYS
 from derive.numeric import Disagreement, Undecided
 from derive.reading.definitions import is_head
 from derive.reading.quantify import MOMENTS, free_indices
-from derive.reading.scope import Scope, symbols_in
+from derive.reading.scope import Scope
 from derive.terms import (
     ONE,
     PI,
@@ -25,7 +25,6 @@ from derive.terms import (
 )
 
 _CONSTANTS = {"e": call("exp", ONE), r"\pi": PI}
-_UNNAMED_SIZE = r"\mathrm{dim}"
 
 
 def is_doubtful(failure: Trial, scope: Scope) -> bool:
@@ -93,19 +92,8 @@ def _may_mean_a_constant(failure: Trial, scope: Scope) -> bool:
             values[name] = _CONSTANTS[name]
         elif name == "I" and len(set(symbol.shape)) < len(symbol.shape):
             values[name] = call("identity", symbol.shape[0])
-    return bool(values) and _stops_failing(failure, values)
-
-
-def _may_mean_a_size(failure: Trial, scope: Scope) -> bool:
-    """It fails only since nothing says that n is the length of a vector."""
-    everything = symbols_in(failure.proposition)
-    sizes = [size for name, size in everything.items() if name.startswith(_UNNAMED_SIZE)]
-    left, right = (symbols_in(side).keys() for side in failure.proposition.args[:2])
-    lone = [name for name in sorted(left ^ right) if not everything[name].shape]
-    return len(lone) == 1 and any(_stops_failing(failure, {lone[0]: size}) for size in sizes[:2])
-
-
-def _stops_failing(failure: Trial, values: dict[str, Term]) -> bool:
+    if not values:
+        return False
     known = (substitute(fact, values) for fact in failure.known)
     kept = tuple(fact for fact in known if free_symbols(fact))
     return not isinstance(weigh(substitute(failure.proposition, values), kept), Disagreement)
@@ -119,5 +107,4 @@ _DOUBTS = (
     _may_sum_silently,
     _averages_over_the_unknown,
     _may_mean_a_constant,
-    _may_mean_a_size,
 )

@@ -11,6 +11,7 @@ from derive.reading.definitions import NORMALISER, is_name
 from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import symbols_in
+from derive.reading.shapes.sizes import UNNAMED_SIZE
 from derive.terms import call, free_symbols, subterms
 
 STRAY_USES = 4
@@ -59,7 +60,7 @@ class Understanding:
     def is_plain(self, name: str, worked_on: bool = False) -> bool:
         """Whether the symbol is a free quantity: the note brings it in as one, or it is a simple
         letter that the step works on."""
-        if name.startswith(r"\mathrm{dim}") or name == r"\pm":
+        if name.startswith(UNNAMED_SIZE) or name == r"\pm":
             return True
         stated = self.scope.has(name, "real", "<", "<=", "in", "~")
         brought_in = stated or name in self.scope.introduced or name in self.record.parameters

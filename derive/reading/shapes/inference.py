@@ -15,7 +15,7 @@ from derive.reading.notation.symbols import plain_name
 from derive.reading.shapes.entries import numbered_entries
 from derive.reading.shapes.hints import hints
 from derive.reading.shapes.ranks import Search, surely_scalar
-from derive.reading.shapes.sizes import Sizes
+from derive.reading.shapes.sizes import UNNAMED_SIZE, Sizes
 from derive.reading.shapes.views import (
     SOME,
     Declared,
@@ -69,7 +69,7 @@ class Shapes:
         """The array that a view shows."""
         name, indices = view
         if view not in self.found.elements:  # only a rare reading has it
-            return Sym(name + _TWIN * 3 if indices else name, (Sym(r"\mathrm{dim}"),) * indices)
+            return Sym(name + _TWIN * 3 if indices else name, (Sym(UNNAMED_SIZE),) * indices)
         if view not in self._symbols:
             self._symbols[view] = Sym(self._names[view], self.found.whole(view))
         return self._symbols[view]

@@ -30,6 +30,8 @@ from derive.terms.shapes import same_shape, same_size
 
 _COUNTING = ("sum", "product", "array", "forall")
 
+UNNAMED_SIZE = r"\mathrm{dim}"  # how a size that the note does not name begins
+
 
 class Sizes:
     """Unknown sizes, and what each has been found to equal."""
@@ -46,7 +48,7 @@ class Sizes:
         size = self._resolved(size)
         if not is_unknown(size):
             return map_args(size, self.final)
-        invented = Sym(rf"\mathrm{{dim}}_{{{next(self._numbers)}}}")
+        invented = Sym(f"{UNNAMED_SIZE}_{{{next(self._numbers)}}}")
         return self._equal.setdefault(name_of(size), invented)
 
     def fit(self, a: Shape, b: Shape) -> bool:
