@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import combinations, islice, product
 
 from derive.judge.case import Case
-from derive.judge.equations import Equation, consequences, objective
+from derive.judge.consequences import consequences
+from derive.judge.equations import Equation, objective
 from derive.judge.findings import Finding, confirmation, inheritance
 from derive.judge.laws import law_meanings
 from derive.judge.meanings import EQUALS, Meaning, has_order_term, meanings

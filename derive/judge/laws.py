@@ -5,36 +5,41 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.judge.meanings import Meaning
-from derive.reading.definitions import NORMALISER, labels, variables_of
+from derive.reading.definitions import Rule, is_normalised, labels, variables_of
 from derive.reading.scope import Scope
 from derive.reading.unfolding import TooDeep, Unfolding
 from derive.terms import ShapeError, Term, call, free_symbols, name_of
 from derive.terms.distributions import DISTRIBUTIONS
 
 _LINEAR = ("add", "neg", "transpose", "matrix", "tuple")
+_LINEAR_IN = {"div": 0, "index": 0, "sum": 2}  # in this argument alone
 
 
 def law_meanings(variable: Term, law: Term, scope: Scope) -> Iterator[Meaning]:
     if law.op not in DISTRIBUTIONS:
         return
     name = name_of(variable).lower()
-    written = [
-        r
-        for r in scope.definitions
-        if r.head.op == "conditional" and labels(r.head.args[1]) == [name]
-    ]
-    for rule in sorted(written, key=lambda rule: -rule.start)[:1]:
-        head, value = rule.head, variables_of(rule.head)[0]
-        loose = any(name.startswith(NORMALISER) for name in free_symbols(rule.body))
-        extra = list(free_symbols(value).values()) if loose else []
-        relation = "proportional" if loose else "="
-        yield Meaning(
-            lambda _, b: call(relation, head, call("density", b, value), *extra), "from its density"
-        )  # noqa: B023
+    densities = (rule for rule in scope.definitions if rule.head.op == "conditional")
+    written = [rule for rule in densities if labels(rule.head.args[1]) == [name]]
+    if written:
+        yield _same_density(max(written, key=lambda rule: rule.start))
     row = DISTRIBUTIONS[law.op]
     if row.mean and row.variance:
         sufficient = _is_of_family(variable, law.op, scope)
         yield Meaning(_moments, "from its mean and variance", sufficient=sufficient)
+
+
+def _same_density(rule: Rule) -> Meaning:
+    """Up to a factor, if the note found the density only up to one."""
+    value = variables_of(rule.head)[0]
+
+    def build(_: Term, law: Term) -> Term:
+        density = call("density", law, value)
+        if is_normalised(rule.body):
+            return call("proportional", rule.head, density, *free_symbols(value).values())
+        return call("=", rule.head, density)
+
+    return Meaning(build, "from its density")
 
 
 def _moments(variable: Term, law: Term) -> Term:
@@ -65,8 +70,7 @@ def _is_affine(term: Term, names: set[str]) -> bool:
     varying = [arg for arg in term.args if names & free_symbols(arg).keys()]
     if not varying or term.op in _LINEAR:
         return all(_is_affine(arg, names) for arg in varying)
-    place = {"div": 0, "index": 0, "sum": 2}.get(term.op)
-    alone = len(varying) == 1 and (
-        term.op == "mul" or (place is not None and varying[0] is term.args[place])
-    )
-    return alone and _is_affine(varying[0], names)
+    if len(varying) > 1:
+        return False
+    in_place = term.op in _LINEAR_IN and varying[0] is term.args[_LINEAR_IN[term.op]]
+    return (term.op == "mul" or in_place) and _is_affine(varying[0], names)

@@ -13,56 +13,44 @@ from derive.terms import Label, Sym, Term, call, free_symbols, shape, subterms
 
 
 def described(claim: Claim, left: Term, right: Term, scope: Scope) -> Iterator[Meaning]:
-    logarithm = left.op == "log"
-    head = left.args[0] if logarithm else left
-    if (
-        claim.previous
-        or claim.sign not in ("=", r"\propto")
-        or head.op not in ("", "apply", "conditional")
-    ):
+    """The right side against what the model gives: exactly, then up to a constant."""
+    head = left.args[0] if left.op == "log" else left
+    opens_chain = not claim.previous and claim.sign in ("=", r"\propto")
+    if not opens_chain or head.op not in ("", "apply", "conditional"):
         return
-    if "likelihood" in claim.moods:
-        data = [s for s in free_symbols(right).values() if s.shape or s not in variables_of(head)]
-        sampled = [
-            o.args[1].args[0]
-            for t in subterms(right)
-            if t.op == "conditional"
-            for o in t.args[1].args
-            if o.args[1].op == "index"
-        ]
-        known = [
-            density
-            for symbol in data
-            if (density := _density(scope, symbol, symbol in sampled)) is not None
-        ]
-        logarithm |= "log-likelihood" in claim.moods
-    elif "density" in claim.moods and head.op == "apply":
-        known = [
-            density for s in variables_of(head)[:1] if (density := _density(scope, s)) is not None
-        ]
-    else:
-        return
+    known = list(filter(None, _densities(claim, head, right, scope)))
     if len(known) != 1 or shape(right):
         return
-    value = call("log", known[0]) if logarithm else known[0]
+    logarithm = left.op == "log" or claim.moods >= {"likelihood", "log-likelihood"}
+    value: Term = call("log", known[0]) if logarithm else known[0]
     value = -value if "negative" in claim.moods and logarithm else value
     if claim.sign == "=":
         yield Meaning(lambda _, b: call("=", value, b), "from the model", defines=True)
-    own = {name for variable in variables_of(head) for name in free_symbols(variable)}
-    parameters = tuple(
-        s
-        for name, s in free_symbols(right).items()
-        if name in own and not s.shape[1:] and scope.law(s) is None
-    )
-    if parameters and "likelihood" in claim.moods:
+    if "likelihood" in claim.moods and (parameters := _parameters(head, right, scope)):
         weak = up_to("offset" if logarithm else "proportional", parameters, set())
+        note = f"from the model, {weak.note}"
         yield Meaning(
-            lambda _, b: weak.build(value, b),
-            f"from the model, {weak.note}",
-            weak.varying,
-            exact=False,
-            defines=True,
+            lambda _, b: weak.build(value, b), note, weak.varying, exact=False, defines=True
         )
+
+
+def _densities(claim: Claim, head: Term, right: Term, scope: Scope) -> list[Term | None]:
+    """The model's density for each symbol that the formula could be about."""
+    if "likelihood" in claim.moods:
+        data = [s for s in free_symbols(right).values() if s.shape or s not in variables_of(head)]
+        written = (part for part in subterms(right) if part.op == "conditional")
+        sampled = [x.args[0] for part in written for x in variables_of(part) if x.op == "index"]
+        return [_density(scope, symbol, symbol in sampled) for symbol in data]
+    if "density" in claim.moods and head.op == "apply":
+        return [_density(scope, variable) for variable in variables_of(head)[:1]]
+    return []
+
+
+def _parameters(head: Term, right: Term, scope: Scope) -> tuple[Sym, ...]:
+    """The arguments of a likelihood that are neither matrices nor data."""
+    own = {name for variable in variables_of(head) for name in free_symbols(variable)}
+    arguments = (symbol for name, symbol in free_symbols(right).items() if name in own)
+    return tuple(s for s in arguments if len(s.shape) < 2 and scope.law(s) is None)
 
 
 def _density(scope: Scope, value: Term, observed: bool = False) -> Term | None:
@@ -79,10 +67,5 @@ def _density(scope: Scope, value: Term, observed: bool = False) -> Term | None:
     if len(written) == 1 and observed and not scope.law(label):  # one density, whatever its letter
         label = written.pop()
     outcomes = call("tuple", call("outcome", label, value))
-    found = (
-        from_factors(
-            scope, call("conditional", Label(letter), outcomes, call("tuple")), parents_given=True
-        )
-        for letter in "pf"
-    )
-    return next(filter(None, found), None)
+    densities = (call("conditional", Label(letter), outcomes, call("tuple")) for letter in "pf")
+    return next(filter(None, (from_factors(scope, p, parents_given=True) for p in densities)), None)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from derive.notes import Block, Note
-from derive.reading.definitions import Rule, is_name, solved_for_head, variables_of
+from derive.reading.definitions import Rule, is_name, solved_for_head, values_of, variables_of
 from derive.reading.document import read
 from derive.reading.model import Claim, Fact, Request
 from derive.reading.quantify import for_all
@@ -64,74 +65,69 @@ def asks(note: Note) -> list[Ask]:
 
 
 def _accept(scope: Scope, claim: Claim) -> set[str]:
+    """Take the claim as true, and return the names in it."""
     left, right = claim.term(claim.left), claim.term(claim.right)
     if left is None or right is None:
         return set()
-    try:
-        solved = solved_for_head(left, right)
-        if claim.sign == r"\sim" and name_of(left) and right.op in DISTRIBUTIONS:
-            scope.add(
-                Fact(for_all(call("~", left, right)), claim.sign_span[0], claim.paragraph, False)
-            )
-        elif claim.sign in ("=", ":=", r"\equiv") and not claim.previous:
-            if solved and is_name(solved[0]) and (claim.role != "assume" or solved[0].args):
-                scope.definitions.add(Rule(*solved, claim, passage=scope.number), afresh=True)
-            elif claim.role != "conclude":
-                shape(equation := call("=", left, right))
-                scope.add(Fact(for_all(equation), claim.sign_span[0], claim.paragraph, False))
-    except ShapeError:
-        pass
+    with suppress(ShapeError):
+        _assume(scope, claim, left, right)
     return {name.strip("{}") for name in free_symbols(call("tuple", left, right))}
+
+
+def _assume(scope: Scope, claim: Claim, left: Term, right: Term) -> None:
+    def add(proposition: Term) -> None:
+        scope.add(Fact(for_all(proposition), claim.sign_span[0], claim.paragraph, False))
+
+    solved = solved_for_head(left, right)
+    if claim.sign == r"\sim" and name_of(left) and right.op in DISTRIBUTIONS:
+        add(call("~", left, right))
+    elif claim.sign in ("=", ":=", r"\equiv") and not claim.previous:
+        if solved and is_name(solved[0]) and (claim.role != "assume" or solved[0].args):
+            scope.definitions.add(Rule(*solved, claim, passage=scope.number), afresh=True)
+        elif claim.role != "conclude":
+            shape(equation := call("=", left, right))
+            add(equation)
 
 
 def _ask(scope: Scope, request: Request, mentioned: set[str]) -> Ask:
     scope = scope.copy()
     before, _, after = request.text.partition(" over ")
-    groups = [
-        [named for n in PLACEHOLDER.findall(part) for named in request.terms[int(n)]]
-        for part in (before, after)
-    ]
-    everything = [*groups[0], *groups[1]]
-    unknown = [text for text, term in everything if term is None]
+    (targets, unread), (over, unread_over) = _named(request, before), _named(request, after)
     known = {name.strip("{}") for name in mentioned}
-    unknown += [
-        n
-        for _, term in everything
-        if term
-        for n in free_symbols(term)
-        if n.strip("{}") not in known
-    ]
-    targets, over = (tuple((text, term) for text, term in group if term) for group in groups)
-    symbols = {name: s for name, s in scope.symbols.items()}
+    names = (name for _, term in (*targets, *over) for name in free_symbols(term))
+    strangers = [name for name in names if name.strip("{}") not in known]
     varying = frozenset(name for _, term in over for name in free_symbols(term))
-    facts = Facts(
-        filter(None, (Unfolding(scope).fact(f.proposition, varying) for f in scope.about(symbols)))
-    )
-    densities = tuple(
-        Density(
-            rule.claim.left.text(),
-            variables_of(rule.head)[0],
-            _parameters(rule.head),
-            Unfolding(scope)(rule.body),
-        )
-        for rule in sorted(scope.definitions, key=lambda rule: rule.start)
-        if rule.claim and rule.head.op in ("conditional", "apply") and variables_of(rule.head)
-    )
-    verb = re.split(r"\W", request.text)[0]
+    facts = (Unfolding(scope).fact(f.proposition, varying) for f in scope.about(scope.symbols))
     return Ask(
-        verb,
-        request.block,
-        targets,
-        over,
-        tuple(unknown),
-        facts,
-        lambda term: Unfolding(scope)(term),
-        densities,
-        symbols,
+        verb=re.split(r"\W", request.text)[0],
+        block=request.block,
+        targets=targets,
+        over=over,
+        unknown=(*unread, *unread_over, *strangers),
+        facts=Facts(filter(None, facts)),
+        unfold=lambda term: Unfolding(scope)(term),
+        densities=tuple(_densities(scope)),
+        symbols=dict(scope.symbols),
     )
+
+
+def _named(request: Request, words: str) -> tuple[tuple[Named, ...], list[str]]:
+    """The terms in a part of the request, and the texts that we cannot read."""
+    listed = [
+        named for number in PLACEHOLDER.findall(words) for named in request.terms[int(number)]
+    ]
+    unread = [text for text, term in listed if term is None]
+    return tuple((text, term) for text, term in listed if term), unread
+
+
+def _densities(scope: Scope) -> Iterator[Density]:
+    for rule in sorted(scope.definitions, key=lambda rule: rule.start):
+        if rule.claim and (variables := variables_of(rule.head)):
+            body = Unfolding(scope)(rule.body)
+            yield Density(rule.claim.left.text(), variables[0], _parameters(rule.head), body)
 
 
 def _parameters(head: Term) -> tuple[Term, ...]:
     if head.op == "apply":
         return head.args[2:]
-    return tuple(outcome.args[1] for outcome in (*head.args[1].args[1:], *head.args[2].args))
+    return (*variables_of(head)[1:], *values_of(head.args[2]))

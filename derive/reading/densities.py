@@ -36,9 +36,7 @@ _MODEL_LETTERS = {Label(name) for name in ("p", "P", "Pr", "Prob", "f", r"\pi")}
 def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
     label, of, given = term.args
     if label in _MODEL_LETTERS:
-        if (
-            known := from_factors(unfolding.scope, term) or member_by_member(unfolding.scope, term)
-        ) is not None:
+        if known := from_factors(unfolding.scope, term) or member_by_member(unfolding.scope, term):
             if unfolding.opens_laws and term not in unfolding.factoring:
                 unfolding.factoring.add(term)
                 known = unfolding.unfold(known, held)
@@ -46,17 +44,15 @@ def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
                 return known
             unfolding.closed_laws.add(term)
         label = _MODEL
-    outcomes = [
-        Call(
-            "tuple", tuple(map_args(o, lambda arg: unfolding.unfold(arg, held)) for o in part.args)
-        )
-        for part in (of, given)
-    ]
-    return call("conditional", label, *outcomes)
+
+    def unfolded(outcome: Term) -> Term:
+        return map_args(outcome, lambda arg: unfolding.unfold(arg, held))
+
+    return call("conditional", label, *(call("tuple", *map(unfolded, p.args)) for p in (of, given)))
 
 
 def _outcomes(variables: Term, taken: set[str]) -> list[Term]:
-    found = []
+    found: list[Term] = []
     for variable in variables.args:
         if not isinstance(variable, Sym):
             raise ShapeError(variables)
@@ -69,9 +65,8 @@ def _entropy(unfolding: Unfolding, term: Term, held: Held) -> Term:
     of, given = (_outcomes(part, set(held)) for part in term.args[:2])
     p = Label("p")
     joint = call("conditional", p, call("tuple", *of, *given), call("tuple"))
-    total: Term = joint * call(
-        "log", call("conditional", p, call("tuple", *of), call("tuple", *given))
-    )
+    conditional = call("conditional", p, call("tuple", *of), call("tuple", *given))
+    total = joint * call("log", conditional)
     for outcome in (*of, *given):
         total = call("integral", outcome.args[1], SUPPORT, total)
     return unfolding.unfold(-total / term.args[2], held)
@@ -96,10 +91,8 @@ def _divergence(unfolding: Unfolding, term: Term, held: Held) -> Term:
         if side.op in DISTRIBUTIONS:
             return call("density", side, outcomes[0].args[1])
         if isinstance(side, Sym) and side.name[0] in "pqPQ":
-            label = Label(
-                side.name[0].lower()
-                + (f"_{{{side.name[2:].strip('{}')}}}" if side.name[1:] else "")
-            )
+            subscript = f"_{{{side.name[2:].strip('{}')}}}" if side.name[1:] else ""
+            label = Label(side.name[0].lower() + subscript)
             return call("conditional", label, call("tuple", *outcomes), call("tuple"))
         return side if side.op == "conditional" else map_args(side, density)
 
@@ -132,35 +125,30 @@ def over_support(scope: Scope, binder: Term) -> Term:
     variable, domain, body = binder.args
     if domain != SUPPORT or not isinstance(variable, Sym):
         return binder
-    about = [
+    uses = [
         part
         for part in subterms(body)
         if part.op in ("density", "outcome") and part.args[1] == variable
     ]
-    if any(part.op == "outcome" for part in about):
+    if any(use.op == "outcome" for use in uses):
         return binder
-    law = (
-        about[0].args[0]
-        if about
-        else (known := scope.law(Label(variable.name[0].upper() + variable.name[1:])))
-        and known.distribution
-    )
-    if law and binder.op in ("sum", "integral"):
-        row = DISTRIBUTIONS[law.op]
-        if not variable.shape or law.op == "normal":
-            return call(
-                "sum" if row.discrete else "integral", variable, row.support(*law.args), body
-            )
+    known = scope.law(Label(variable.name[0].upper() + variable.name[1:]))
+    law = uses[0].args[0] if uses else known and known.distribution
+    if not law or binder.op not in ("sum", "integral"):
+        stated = _stated_domain(scope, variable, discrete=binder.op == "sum")
+        return call(binder.op, variable, stated, body) if stated else binder
+    if variable.shape and law.op != "normal":
         return binder
+    row = DISTRIBUTIONS[law.op]
+    return call("sum" if row.discrete else "integral", variable, row.support(*law.args), body)
+
+
+def _stated_domain(scope: Scope, variable: Sym, discrete: bool) -> Term | None:
     stated = Facts(fact.proposition for fact in scope.about([variable.name])).domains[variable.name]
     if stated.values:
-        return call(binder.op, variable, Call("set", stated.values), body)
-    if binder.op != "sum" and (stated.lower or stated.upper):
-        low = stated.lower[0].value if stated.lower else -INFINITY
-        return call(
-            binder.op,
-            variable,
-            call("interval", low, stated.upper[0].value if stated.upper else INFINITY),
-            body,
-        )
-    return binder
+        return Call("set", stated.values)
+    if discrete or not (stated.lower or stated.upper):
+        return None
+    low = stated.lower[0].value if stated.lower else -INFINITY
+    high = stated.upper[0].value if stated.upper else INFINITY
+    return call("interval", low, high)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from derive.reading.definitions import labels
+from derive.reading.definitions import Rule, labels, outcomes_by_label, variables_of
 from derive.reading.scope import Scope
 from derive.terms import (
     SUPPORT,
@@ -33,46 +33,56 @@ def from_factors(scope: Scope, term: Term, parents_given: bool = False) -> Term 
     """The product of the factors, with parents that the term does not name summed out, and
     Bayes' rule where it is conditioned on a descendant."""
     label, of, given = term.args
-    present = dict(zip(labels(of) + labels(given), of.args + given.args, strict=True))
-    factors = [_factor(scope, label, outcome, present) for outcome in of.args]
-    if not all(factors) or len(present) < len(of.args + given.args) and given.args:
+    present = outcomes_by_label(of) | outcomes_by_label(given)
+    if given.args and len(present) < len(of.args + given.args):
         return None
-    known = {outcome: factor for outcome, factor in zip(of.args, factors, strict=True) if factor}
-    unknown = set(labels(of))
-    evidence = False
-    for outcome, name in zip(given.args, labels(given), strict=True):
-        factor = _factor(scope, label, outcome, present)
-        if factor and unknown & factor.parents.keys():
-            known[outcome], evidence = factor, True
-        elif not any(name in f.parents for f in known.values()) and _may_inform(scope, outcome, of):
-            return None
-    if len(set(labels(of))) > 1 and not _are_one_model(scope, known):
+    if (factors := _factors(scope, term, present)) is None:
         return None
-    product = _product([factor.density for factor in known.values()])
-    for name, parent in {
-        n: s for factor in known.values() for n, s in factor.parents.items()
-    }.items():
-        outcome = call("outcome", Label(parent.name), parent)
-        if (
-            name not in present
-            and not parents_given
-            and (prior := _factor(scope, label, outcome, present))
-        ):
-            if evidence or any(
-                _factor(scope, label, call("outcome", Label(s.name), s), {})
-                for n, s in prior.parents.items()
-                if n not in present
-            ):
+    if len(set(labels(of))) > 1 and not _are_one_model(scope, factors):
+        return None
+    has_evidence = any(outcome in factors for outcome in given.args)
+    product = _product([factor.density for factor in factors.values()])
+    parents = {name: s for factor in factors.values() for name, s in factor.parents.items()}
+    hidden = [] if parents_given else [s for name, s in parents.items() if name not in present]
+    for parent in hidden:
+        if prior := _factor(scope, label, _outcome(parent), present):
+            ancestors = (s for name, s in prior.parents.items() if name not in present)
+            if has_evidence or any(_factor(scope, label, _outcome(s), {}) for s in ancestors):
                 return None
             product = call("integral", parent, SUPPORT, product * prior.density)
-    if not evidence:
-        return product
-    total = product
+    return _normalised(product, variables_of(term)) if has_evidence else product
+
+
+def _factors(scope: Scope, term: Term, present: dict[str, Term]) -> dict[Term, _Factor] | None:
+    """Those of the outcomes, and of the conditions that descend from them. None if one is
+    missing, or another condition may tell us something."""
+    label, of, given = term.args
+    found = {}
     for outcome in of.args:
-        if not isinstance(outcome.args[1], Sym):
+        if not (factor := _factor(scope, label, outcome, present)):
             return None
-        total = call("integral", outcome.args[1], SUPPORT, total)
+        found[outcome] = factor
+    for name, outcome in outcomes_by_label(given).items():
+        factor = _factor(scope, label, outcome, present)
+        is_parent = any(name in other.parents for other in found.values())
+        if factor and not factor.parents.keys().isdisjoint(labels(of)):
+            found[outcome] = factor
+        elif not is_parent and _may_inform(scope, outcome, of):
+            return None
+    return found
+
+
+def _normalised(product: Term, variables: list[Term]) -> Term | None:
+    total = product
+    for variable in variables:
+        if not isinstance(variable, Sym):
+            return None
+        total = call("integral", variable, SUPPORT, total)
     return product / total
+
+
+def _outcome(variable: Sym) -> Term:
+    return call("outcome", Label(variable.name), variable)
 
 
 def _product(terms: list[Term]) -> Term:
@@ -124,8 +134,14 @@ def member_by_member(scope: Scope, term: Term) -> Term | None:
     apart = call("independent", family) if isinstance(family, Sym) and family.shape else None
     if not family or not any(fact.proposition == apart for fact in scope.about([name_of(family)])):
         return None
-    index, members = _members(family, given)
-    one = call("outcome", of.args[0].args[0], call("index", family, index), index)
+    return _over_members(label, of.args[0], given, taken=given)
+
+
+def _over_members(label: Term, outcome: Term, given: Term, taken: Term) -> Term:
+    """The product of p(x_i | ...), for p(x | ...). The index is not a symbol of `taken`."""
+    name, family = outcome.args
+    index, members = _members(family, taken)
+    one = call("outcome", name, call("index", family, index), index)
     return call("product", index, members, call("conditional", label, call("tuple", one), given))
 
 
@@ -142,21 +158,11 @@ def _from_law(scope: Scope, outcome: Term, present: dict[str, Term]) -> _Factor 
     parents = {
         name.lower(): s for name, s in free_symbols(law.distribution).items() if name not in own
     }
-    values = {
-        s.name: present[name].args[1]
-        for name, s in parents.items()
-        if name in present
-        and present[name] is not outcome
-        and len(present[name].args) == 2
-        and shape(present[name].args[1]) == s.shape
-    }
+    values = _values_of_parents(parents, outcome, present)
     if len(own) == 1 and not indices and len(shape(value)) > len(shape(law.variable)):
         index, members = _members(value, law.distribution)
-        one = call(
-            "density",
-            substitute(law.distribution, values | {own[0]: index}),
-            call("index", value, index),
-        )
+        law_of_one = substitute(law.distribution, values | {own[0]: index})
+        one = call("density", law_of_one, call("index", value, index))
         return _Factor(call("product", index, members, one), parents)
     if len(shape(value)) != len(shape(law.variable)):
         return None
@@ -164,40 +170,42 @@ def _from_law(scope: Scope, outcome: Term, present: dict[str, Term]) -> _Factor 
     return _Factor(call("density", substitute(law.distribution, values), value), parents)
 
 
+def _values_of_parents(
+    parents: dict[str, Sym], child: Term, present: dict[str, Term]
+) -> dict[str, Term]:
+    """What the other outcomes give to whole parents: 0 to w in p(x | W = 0)."""
+    whole = {name: o.args[1] for name, o in present.items() if o is not child and len(o.args) == 2}
+    return {
+        parent.name: whole[name]
+        for name, parent in parents.items()
+        if name in whole and shape(whole[name]) == parent.shape
+    }
+
+
 def _from_formula(
     scope: Scope, label: Term, outcome: Term, present: dict[str, Term]
 ) -> _Factor | None:
     """The first density that the note wrote out for this variable."""
-    name = labels(call("tuple", outcome))
     for rule in scope.definitions.of(label):
-        head = rule.head
-        written = not any(part.op == "conditional" for part in subterms(rule.body))
-        if (
-            head.op != "conditional"
-            or labels(head.args[1]) != name
-            or not written
-            or rule.standing == "refuted"
-            or rule.passage != scope.number
+        if not _is_written_out(rule, scope) or labels(rule.head.args[1]) != labels(
+            call("tuple", outcome)
         ):
             continue
-        given = dict(zip(labels(head.args[2]), head.args[2].args, strict=True))
+        given = outcomes_by_label(rule.head.args[2])
         parents = {
             n: s for n, o in given.items() for s in list(free_symbols(o.args[1]).values())[:1]
         }
         conditions = Call("tuple", tuple(present.get(n, o) for n, o in given.items()))
-        value, general = outcome.args[1], head.args[1].args[0].args[1]
-        if len(shape(value)) == len(shape(general)):
+        extra_axes = len(shape(outcome.args[1])) - len(shape(variables_of(rule.head)[0]))
+        if extra_axes == 0:
             return _Factor(call("conditional", label, call("tuple", outcome), conditions), parents)
-        if len(shape(value)) == len(shape(general)) + 1 and len(outcome.args) == 2:
-            index, members = _members(value, rule.body)
-            one = call("outcome", outcome.args[0], call("index", value, index), index)
-            return _Factor(
-                call(
-                    "product",
-                    index,
-                    members,
-                    call("conditional", label, call("tuple", one), conditions),
-                ),
-                parents,
-            )
+        if extra_axes == 1 and len(outcome.args) == 2:
+            return _Factor(_over_members(label, outcome, conditions, taken=rule.body), parents)
     return None
+
+
+def _is_written_out(rule: Rule, scope: Scope) -> bool:
+    """Whether this passage gives a density by a formula, and not by other densities."""
+    current = rule.passage == scope.number and rule.standing != "refuted"
+    explicit = all(part.op != "conditional" for part in subterms(rule.body))
+    return rule.head.op == "conditional" and current and explicit

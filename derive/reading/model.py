@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.notes import Block
@@ -17,6 +18,7 @@ from derive.terms import Span, Sym, Term
 
 Reading = frozenset[str]  # the choices on which it departs from the usual reading
 USUAL: Reading = frozenset()
+_LAYOUT = ("&", "\\\\", "\n", r"\quad")
 
 
 class Side:
@@ -46,15 +48,12 @@ class Side:
     def text(self, edits: tuple[tuple[Span, str], ...] = ()) -> str:
         """Its LaTeX on one line, without what stood in the margin between its rows."""
         source, (start, end) = self._reader.text, self.span
-        cuts = [(span, new) for span, new in edits]
-        for before, after in zip(self.atoms, self.atoms[1:], strict=False):
+        cuts = list(edits)
+        for before, after in pairwise(self.atoms):
             gap = (before.end, after.start)
+            between = source[slice(*gap)]
             covered = any(low <= gap[0] and gap[1] <= high for (low, high), _ in edits)
-            if (
-                source[slice(*gap)].strip()
-                and any(mark in source[slice(*gap)] for mark in ("&", "\\\\", "\n", r"\quad"))
-                and not covered
-            ):
+            if not covered and between.strip() and any(mark in between for mark in _LAYOUT):
                 cuts.append((gap, " "))
         pieces, at = [], start
         for (low, high), new in sorted(cuts):

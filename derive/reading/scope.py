@@ -27,6 +27,12 @@ def sizes_in(term: Term) -> dict[str, Sym]:
     return {name: symbol for size in sizes for name, symbol in free_symbols(size).items()}
 
 
+def unquantified(proposition: Term) -> Term:
+    while proposition.op == "forall":
+        proposition = proposition.args[2]
+    return proposition
+
+
 def is_equation(proposition: Term) -> bool:
     while proposition.op in ("forall", "implies"):
         proposition = proposition.args[2 if proposition.op == "forall" else 1]
@@ -65,18 +71,19 @@ class Scope:
         """A symbol that is declared again starts afresh, and example numbers end."""
         nested = passage.level > self.passage.level
         self.passage, self.number = passage, self.number + 1
-        for fact in [] if nested else self._equations:
+        ended = [*self._passing, *self.about(passage.redeclared)]
+        if not nested:
+            ended += self._equations
+            self._equations = []
+        self._passing = []
+        for fact in ended:
             self.drop(fact)
-        self._equations = self._equations if nested else []
         self.introduced |= passage.introduced
         self.described = (self.described - passage.redeclared) | passage.described
         self.symbols |= passage.symbols
-        for fact in [
-            *self._passing,
-            *(f for name in passage.redeclared for f in self._facts.get(name, [])),
-        ]:
-            self.drop(fact)
-        self._passing = []
+        self._renew_definitions(passage)
+
+    def _renew_definitions(self, passage: Passage) -> None:
         self.definitions.forget_quantities(lambda rule: True)
         self.definitions.forget(
             lambda rule: rule.head.op in ("", "index"), list(passage.redeclared)
@@ -92,16 +99,8 @@ class Scope:
     def add(self, fact: Fact) -> None:
         names = free_symbols(fact.proposition)
         bounded = _bounded(fact.proposition)
-        for old in list(self._facts.get(bounded, [])):
-            new_case = (
-                old.passing and old.start != fact.start and _bounded(old.proposition) == bounded
-            )
-            new_law = (
-                _law(old.proposition)
-                and _law(fact.proposition)
-                and _bounded(old.proposition) == bounded
-            )
-            if (new_case and fact.proposition.op not in ("real", "random")) or new_law:
+        for old in self.about([bounded]):
+            if _bounded(old.proposition) == bounded and _supersedes(fact, old):
                 self.drop(old)
         for name in names:
             others = [old for old in self._facts[name] if old.proposition != fact.proposition]
@@ -137,14 +136,18 @@ class Scope:
         return self.has(name, "random", "identical", "independent")
 
 
+def _supersedes(new: Fact, old: Fact) -> bool:
+    """Of two facts about one symbol, a new case ends the last one, and a new law the old one."""
+    restricts = new.proposition.op not in ("real", "random")
+    new_case = restricts and old.passing and old.start != new.start
+    return new_case or bool(_law(old.proposition) and _law(new.proposition))
+
+
 def _law(proposition: Term) -> Law | None:
-    while proposition.op == "forall":
-        proposition = proposition.args[2]
-    return Law(*proposition.args) if proposition.op == "~" else None
+    inner = unquantified(proposition)
+    return Law(*inner.args) if inner.op == "~" else None
 
 
 def _bounded(proposition: Term) -> str:
     """The symbol that a fact is about."""
-    while proposition.op == "forall":
-        proposition = proposition.args[2]
-    return next((name for arg in proposition.args if (name := name_of(arg))), "")
+    return next(filter(None, map(name_of, unquantified(proposition).args)), "")

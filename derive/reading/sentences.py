@@ -18,6 +18,7 @@ _SENTENCE_END = re.compile(
 )
 _MATHS = re.compile(r"\$([^$]+)\$")
 PLACEHOLDER = re.compile(r"‹(\d+)›")
+NEIGHBOURS = 12  # formulas each way whose words may still bear on one
 
 
 @dataclass(eq=False)
@@ -54,17 +55,12 @@ class Sentence:
         way. A bare "and" reaches further back."""
         gaps = self.gaps
         first = last = number
-        while (
-            first
-            and number - first < 12
-            and (not self.formulas[first - 1].display or len(gaps[first].split()) < 2)
-        ):
+        while first > max(0, number - NEIGHBOURS):
+            if self.formulas[first - 1].display and len(gaps[first].split()) >= 2:
+                break
             first -= 1
-        while (
-            last + 1 < len(self.formulas)
-            and last - number < 12
-            and not self.formulas[last + 1].display
-        ):
+        furthest = min(len(self.formulas) - 1, number + NEIGHBOURS)
+        while last < furthest and not self.formulas[last + 1].display:
             last += 1
         leads_on = last + 1 < len(self.formulas)
         after = gaps[number + 1 : last + 2 - leads_on]
@@ -95,8 +91,10 @@ def _wanted(note: Note) -> Iterator[Block]:
     on, skip = True, False
     for block in note.blocks:
         word = note.text[block.start : block.end].strip() if block.kind == "comment" else ""
-        if word in ("on", "off", "skip"):
-            on, skip = (word != "off") if word != "skip" else on, word == "skip"
+        if word in ("on", "off"):
+            on, skip = word == "on", False
+        elif word == "skip":
+            skip = True
         elif skip and block.kind == "display":
             skip = False
         elif on:
@@ -123,15 +121,17 @@ class _Cutter:
         elif block.kind == "comment":
             self._comment(block, content)
         else:
-            self.open, self.last_display = None, None
-            self.paragraph += 1
-            titled = block.kind != "end"
-            proof = cues.PROOF.match(content)
-            if (block.kind == "heading" and not proof) or (
-                titled and cues.FRESH_START.match(content)
-            ):
-                self.sections.append(Section(block.level or 9))
-            self.in_theorem = titled and bool(cues.STATEMENT.match(content))
+            self._boundary(block, content)
+
+    def _boundary(self, block: Block, title: str) -> None:
+        """A heading or an example opens a section, but a proof stays with its theorem."""
+        self.open, self.last_display = None, None
+        self.paragraph += 1
+        titled = block.kind != "end"
+        heading = block.kind == "heading" and not cues.PROOF.match(title)
+        if heading or (titled and cues.FRESH_START.match(title)):
+            self.sections.append(Section(block.level or 9))
+        self.in_theorem = titled and bool(cues.STATEMENT.match(title))
 
     def _sentence(self) -> Sentence:
         if self.open is None:
@@ -151,9 +151,9 @@ class _Cutter:
             self.open = None
         elif self.after_display and capital:
             self.open = None
-        if self.open is None and (self.opens_paragraph or not self.paragraph):
-            if cues.STATEMENT.match(words) or cues.PROOF.match(words):
-                self.in_theorem = not cues.PROOF.match(words)
+        leads = self.open is None and (self.opens_paragraph or not self.paragraph)
+        if leads and (cues.STATEMENT.match(words) or cues.PROOF.match(words)):
+            self.in_theorem = not cues.PROOF.match(words)
         self.opens_paragraph = self.after_display = False
         self.last_display = None
         for number, piece in enumerate(_SENTENCE_END.split(words)):

@@ -32,6 +32,7 @@ from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.shapes import matrix_shape
 
 ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
+_CONES = {"++": "definite", "+": "semidefinite"}  # the subscripts of S^n
 
 
 def member(term: Term) -> Term:
@@ -85,19 +86,20 @@ def sizes_of(reader: Reader, atoms: Atoms) -> Shape:
     return matrix_shape(*(*sizes, ONE)[:2]) if len(sizes) < 3 else tuple(sizes)
 
 
+def _is_space(atom: Atom) -> bool:
+    """A plain R is a symbol, but R^d and a bold or blackboard R are sets of numbers."""
+    if letter(atom) in ("R", "N", "Z") and (atom.text[0] == "\\" or atom.bold or atom.sup):
+        return True
+    listed = atom.kind == "group" and any(inner.sign == "," for inner in atom.parts[0])
+    return listed or atom.text == r"\mathbb{S}"
+
+
 def shape_of_space(reader: Reader, atoms: Atoms) -> Shape | None:
     """The shape of a member of `R^d`, `[0,1]^k` or `S^n_{++}`."""
     if len(atoms) != 1:
         return None
     space = atoms[0]
-    numbers = letter(space) in ("R", "N", "Z") and (
-        space.text[0] == "\\" or space.bold or bool(space.sup)
-    )
-    if not (
-        numbers
-        or space.text == r"\mathbb{S}"
-        or (space.kind == "group" and any(a.sign == "," for a in space.parts[0]))
-    ):
+    if not _is_space(space):
         return None
     if not space.sup or spell(space.sup) in ("+", "++", "*", "-"):
         return ()
@@ -156,13 +158,11 @@ def _membership(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
     marks = spell(right[0].sub or [])
     for subject in map(member, subjects):
         if right[0].text == r"\mathbb{S}":
-            said.facts.append(
-                call({"++": "definite", "+": "semidefinite"}.get(marks, "symmetric"), subject)
-            )
+            said.facts.append(call(_CONES.get(marks, "symmetric"), subject))
+        elif domain == REALS:
+            said.facts.append(call("real", subject))
         elif domain != SUPPORT:
-            said.facts.append(
-                call("real", subject) if domain == REALS else call("in", subject, domain)
-            )
+            said.facts.append(call("in", subject, domain))
     return True
 
 
@@ -172,7 +172,7 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
         return False
     for subject in subjects:
         said.facts.append(call("random", member(subject)))
-        if "i" in spell(sign.sup or []) or subject.op == "array" or subject.op == "index":
+        if "i" in spell(sign.sup or []) or subject.op in ("array", "index"):
             said.independence.append([subject])
     if len(subjects) > 1 and sign.sup:
         said.independence.append(subjects)
@@ -182,11 +182,9 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
         return True
     said.introduced |= free_symbols(law).keys()
     for subject in subjects:
-        vector = law.op in ("multinomial", "dirichlet") or subject.op == "list"
+        joint = subject.op == "array" and law.op in ("multinomial", "dirichlet")
         said.facts.append(
-            call(
-                "~", subject if vector and subject.op in ("list", "array") else member(subject), law
-            )
+            call("~", subject if joint or subject.op == "list" else member(subject), law)
         )
         said.mention(subject.args[0] if subject.op == "list" else subject)
     return True
@@ -202,11 +200,9 @@ def _listing(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
     whole, listed = reader.expression(left), reader.expression(right)
     while listed.op in ("T", "transpose", "list"):
         listed = listed.args[0]
-    if (
-        listed.op != "array"
-        or not isinstance(whole, Sym)
-        or view_of(member(listed)) != (whole.name, 1)
-    ):
+    if listed.op != "array" or not isinstance(whole, Sym):
+        return False
+    if view_of(member(listed)) != (whole.name, 1):
         return False
     said.mention(listed)
     said.mention(whole)

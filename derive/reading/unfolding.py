@@ -5,26 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
-from derive.reading import densities
+from derive.reading import densities, derivatives
 from derive.reading.definitions import Option, Rule, is_name
 from derive.reading.quantify import MOMENTS
-from derive.reading.scope import Scope
+from derive.reading.scope import Scope, unquantified
 from derive.terms import (
-    ONE,
     Call,
     Sym,
     Term,
     call,
     free_symbols,
-    fresh,
     map_args,
     name_of,
-    rewrite,
-    shape,
     substitute,
     subterms,
 )
-from derive.terms.latex import latex
 from derive.terms.operators import BINDERS, TRAITS
 
 Options = list[Option]
@@ -67,23 +62,17 @@ class Unfolding:
 
     def __call__(self, term: Term, varying: frozenset[str] = frozenset()) -> Term:
         self._budget = MAX_RULES
-        for name, variables in _dependences(term).items():
+        for name, variables in derivatives.dependences(term).items():
             self._dependent.setdefault(name, variables)
         return self.unfold(term, varying)
 
     def fact(self, proposition: Term, varying: frozenset[str] = frozenset()) -> Term | None:
         """None for a law or trait of a symbol that unfolds: that would be about nothing."""
         unfolded = self(proposition, varying)
-        inner = unfolded
-        while inner.op == "forall":
-            inner = inner.args[2]
-        subjects = (
-            inner.args[:1]
-            if inner.op == "~"
-            else inner.args
-            if inner.op in (*TRAITS, "independent")
-            else ()
-        )
+        inner = unquantified(unfolded)
+        subjects = inner.args[:1] if inner.op == "~" else ()
+        if inner.op in (*TRAITS, "independent"):
+            subjects = inner.args
         return unfolded if all(map(name_of, subjects)) else None
 
     def unfold(self, term: Term, held: frozenset[str]) -> Term:
@@ -99,17 +88,10 @@ class Unfolding:
     def _unfold(self, term: Term, held: frozenset[str]) -> Term:
         if (value := self._defined(term, held)) is not None:
             return value
-        if (
-            isinstance(term, Sym)
-            and term.name in self._dependent
-            and term.name not in held
-            and not self.scope.definitions.matches(term)
-        ):
+        if isinstance(term, Sym) and self._is_undefined_function(term, held):
             self.guessed = True
-            function = Sym(f"{{{term.name}}}", term.shape)
-            return call(
-                "apply", function, *(self.unfold(x, held) for x in self._dependent[term.name])
-            )
+            variables = (self.unfold(x, held) for x in self._dependent[term.name])
+            return call("apply", Sym(f"{{{term.name}}}", term.shape), *variables)
         if term.op in BINDERS:
             variable, domain, body = term.args
             inner = self.unfold(body, held | {name_of(variable)})
@@ -124,6 +106,11 @@ class Unfolding:
             return densities.SPELLED_OUT[term.op](self, term, held)
         held = held | {_RANDOM} if term.op in MOMENTS else held
         return map_args(term, lambda arg: self.unfold(arg, held))
+
+    def _is_undefined_function(self, symbol: Sym, held: frozenset[str]) -> bool:
+        """As y is where dy/dx is written and nothing defines y."""
+        dependent = symbol.name in self._dependent and symbol.name not in held
+        return dependent and not self.scope.definitions.matches(symbol)
 
     def option(self, term: Term) -> Option | None:
         options = self.scope.definitions.matches(term)
@@ -175,92 +162,36 @@ class Unfolding:
         root = next((part for part in subterms(variable) if isinstance(part, Sym)), None)
         if root is None or variable.op == "apply":
             return self._unknown(term)
-        others = [
-            arg.name for arg in written.args[1:] if written.op == "apply" and isinstance(arg, Sym)
-        ]
-        body = self.unfold(
-            written, held | {root.name, _DERIVATIVE, *(others if root.name in others else ())}
-        )
-        names = (part for part in subterms(written) if is_name(part) and part.op in ("", "apply"))
-        if root.name not in free_symbols(body) and (
-            is_name(written) or any(map(self._may_vary, names))
-        ):
+        arguments = written.args[1:] if written.op == "apply" else ()
+        parameters = {arg.name for arg in arguments if isinstance(arg, Sym)}
+        varying = parameters if root.name in parameters else {root.name}
+        body = self.unfold(written, held | varying | {_DERIVATIVE})
+        if root.name not in free_symbols(body) and self._may_vary(written):
             return self._unknown(term)
         if not name_of(variable):
-            found: Term = _in_compound(body, root, variable)
+            found = derivatives.in_compound(body, root, variable)
         else:
+            indices = [self.unfold(index, held) for index in variable.args[1:]]
             found = call(
-                "derivative",
-                body,
-                Call("index", (root, *(self.unfold(i, held) for i in variable.args[1:])))
-                if variable.args
-                else root,
+                "derivative", body, call("index", root, *indices) if variable.args else root
             )
-        kept = [
-            s
-            for s in free_symbols(found).values()
-            if s != root or not variable.args or variable.op == "pow"
-        ]
+        if found is None:
+            raise TooDeep
+        in_part = variable.op not in ("", "pow")  # such as one entry, where no point can go in
+        kept = [s for s in free_symbols(found).values() if not (in_part and s == root)]
         points = {s.name: point for s in kept if (point := self.unfold(s, held)) != s}
         return substitute(found, points)
 
-    def _may_vary(self, name: Term) -> bool:
-        return name.op == "apply" or name_of(name) not in self.scope.introduced
-
-    def _unknown(self, term: Term) -> Term:
-        """A derivative of something that is not defined is one more unknown."""
-        self.guessed = True
-        indices = [
-            index for part in subterms(term) if part.op == "index" for index in part.args[1:]
-        ]
-        spelled = rewrite(
-            term,
-            lambda part: (
-                Sym(repr(part))
-                if part.op in densities.SPELLED_OUT and part.op != "conditional"
-                else part
-            ),
+    def _may_vary(self, written: Term) -> bool:
+        """Whether it may depend on a variable that it does not show."""
+        if is_name(written):
+            return True
+        return any(
+            part.op == "apply" or name_of(part) not in self.scope.introduced
+            for part in subterms(written)
+            if part.op in ("", "apply") and is_name(part)
         )
-        symbol = Sym(f"{{{latex(spelled)}}}", shape(term))
-        return call("apply", symbol, *indices) if indices else symbol
 
-
-def _dependences(term: Term) -> dict[str, tuple[Term, ...]]:
-    """A symbol that is differentiated by itself is a function of those variables. With dz/dy and
-    dy/dx, z depends on x only through y."""
-    found: dict[str, dict[Term, None]] = {}
-    for part in subterms(term):
-        if (
-            part.op == "derivative"
-            and all(isinstance(arg, Sym) for arg in part.args)
-            and len(set(part.args)) == 2
-        ):
-            found.setdefault(name_of(part.args[0]), {})[part.args[1]] = None
-    circular = any(
-        name in map(name_of, found.get(name_of(x), ())) for name, xs in found.items() for x in xs
-    )
-    if circular or any(
-        name_of(y) in found for xs in found.values() for x in xs for y in found.get(name_of(x), ())
-    ):
-        return {}
-    return {
-        name: tuple(x for x in xs if not any(x in found.get(name_of(y), ()) for y in xs))
-        for name, xs in found.items()
-    }
-
-
-def _in_compound(body: Term, root: Sym, variable: Term) -> Term:
-    """A derivative in sigma^2 or Sigma^{-1}."""
-    stand_in = fresh(Sym(r"\mathsf{u}", shape(variable)), free_symbols(body))
-    direct = rewrite(body, lambda part: stand_in if part == variable else part)
-    if root.name not in free_symbols(direct):
-        return call("at", stand_in, variable, call("derivative", direct, stand_in))
-    inner = next(part for part in subterms(variable) if name_of(part))
-    if not shape(variable):
-        return call("derivative", body, inner) / call("derivative", variable, inner)
-    new = fresh(root, free_symbols(body))
-    if variable != root**-ONE:
-        raise TooDeep
-    return call(
-        "at", new, variable, call("derivative", substitute(body, {root.name: new**-ONE}), new)
-    )
+    def _unknown(self, derivative: Term) -> Term:
+        self.guessed = True
+        return derivatives.as_unknown(derivative)

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from derive.reading import cues
 from derive.reading.conventions import KEY_WORDS
+from derive.reading.document.randomness import randomness
 from derive.reading.document.telling import Told
 from derive.reading.model import Claim, Fact, Passage, Request
 from derive.reading.notation.dots import DOTS
 from derive.reading.prose import words
-from derive.reading.quantify import general, randomness
+from derive.reading.quantify import general
 from derive.reading.sentences import Sentence
 from derive.reading.shapes.inference import Habits, Shapes
 from derive.reading.shapes.views import SOME, Declared, views_in

@@ -1,0 +1,82 @@
+"""Bind the parameters of a definition to the arguments of a use, and put them in its body."""
+
+from __future__ import annotations
+
+from derive.reading.notation.symbols import plain_name
+from derive.reading.quantify import free_indices
+from derive.reading.statements import base_of
+from derive.terms import ONE, Sym, Term, free_symbols, fresh, rewrite, shape, substitute
+
+Bindings = dict[Term, Term]
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """Unlike `substitute`, this replaces any subterm, such as x_i or sigma^2."""
+    return rewrite(term, lambda part: new if part == old else part)
+
+
+def changed_symbols(bindings: Bindings) -> dict[str, Term]:
+    return {p.name: actual for p, actual in bindings.items() if isinstance(p, Sym) and p != actual}
+
+
+def bound(bindings: Bindings, body: Term) -> Term:
+    """All go in at once, so a parameter such as x_i first gives way to a symbol."""
+    values = changed_symbols(bindings)
+    for pattern, actual in bindings.items():
+        if not isinstance(pattern, Sym):
+            stand_in = fresh(Sym(r"\mathsf{w}", shape(pattern)), {*free_symbols(body), *values})
+            body = replaced(body, pattern, stand_in)
+            values[stand_in.name] = actual
+    return substitute(body, values)
+
+
+def bind(pattern: Term, actual: Term, bindings: Bindings, variables: set[str]) -> bool:
+    """Extend the bindings so that the pattern becomes the actual term."""
+    if isinstance(pattern, Sym) and pattern.name in variables:
+        same_rank = len(shape(pattern)) == len(shape(actual))
+        return same_rank and bindings.setdefault(pattern, actual) == actual
+    if pattern.args and pattern.op == actual.op and len(pattern.args) == len(actual.args):
+        trial, pairs = dict(bindings), zip(pattern.args, actual.args, strict=True)
+        if all(bind(p, a, trial, variables) for p, a in pairs):
+            bindings.update(trial)
+            return True
+    return pattern == actual
+
+
+def by_position(patterns: list[Term], actuals: list[Term]) -> Bindings | None:
+    if len(patterns) != len(actuals):
+        return None
+    bindings: Bindings = {}
+    pairs = zip(patterns, actuals, strict=True)
+    return bindings if all(_bind_argument(p, a, bindings) for p, a in pairs) else None
+
+
+def _bind_argument(pattern: Term, actual: Term, bindings: Bindings) -> bool:
+    """Any symbol that a function is defined on is a parameter, and so are x_i and sigma^2."""
+    if pattern.op == actual.op == "index" and pattern.args[0] == actual.args[0]:
+        return bind(pattern, actual, bindings, {index.name for index in free_indices(pattern)})
+    variables = set(free_symbols(pattern)) if pattern.op in ("", "pow") else set()
+    if bind(pattern, actual, bindings, variables):
+        return True
+    if pattern.op == "pow" and isinstance(pattern.args[0], Sym) and not shape(actual):
+        return _bind_argument(pattern.args[0], actual ** (ONE / pattern.args[1]), bindings)
+    if pattern.op == "index" and free_indices(pattern) and shape(pattern) == shape(actual):
+        return bindings.setdefault(pattern, actual) == actual
+    return False
+
+
+def by_name(body: Term, actuals: list[Term]) -> Bindings | None:
+    """`L(\\hat\\theta)` for an L that was defined with other arguments, or none."""
+    free = free_symbols(body)
+    bindings: Bindings = {}
+    any_used = False
+    for actual in map(base_of, actuals):
+        if not isinstance(actual, Sym):
+            return None
+        own = free.get(plain_name(actual.name))
+        any_used |= own is not None
+        if own and actual.name not in free:
+            if own.shape != actual.shape:
+                return None
+            bindings[own] = actual
+    return bindings if any_used else None
