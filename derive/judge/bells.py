@@ -37,8 +37,13 @@ def _variable_of_a_bell(case: Case) -> Sym | None:
     is_density = head.op == "conditional" or "density" in claim.moods
     if not is_density or claim.sign != "=" or claim.previous or claim.conditions:
         return None
-    variable, *others = variables_of(head) or [None]
-    if others or not isinstance(variable, Sym) or case.scope.has(variable.name, "<", "<=", "in"):
+    variable, *others = variables_of(head) or [head]
+    if (
+        others
+        or variable is head
+        or not isinstance(variable, Sym)
+        or case.scope.has(variable.name, "<", "<=", "in")
+    ):
         return None
     scalar = not any(symbol.shape for symbol in free_symbols(curve).values())
     plain = scalar and not contains(

@@ -88,6 +88,7 @@ def with_a_size(case: Case) -> Finding | None:
             trial = case.bench.best(_sized(letter, size), case.left, case.right)
             if trial and trial.confirmed:
                 return confirmation(trial)
+            case.against_model += [trial] if trial and trial.failed else []
     return None
 
 

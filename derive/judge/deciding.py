@@ -8,6 +8,7 @@ from derive.judge import confirming
 from derive.judge.bells import wrong_area
 from derive.judge.blame.misfits import misfit
 from derive.judge.blame.refuting import refute
+from derive.judge.blame.strays import stray_index
 from derive.judge.blame.understanding import Understanding
 from derive.judge.case import Case
 from derive.judge.findings import Finding
@@ -76,6 +77,8 @@ def _refutation(case: Case, purpose: Purpose) -> dict[Claim, Finding] | None:
             conflict = Finding("unchecked", "it conflicts with line {line}", related=culprit)
             return {claim: conflict, culprit: finding}
     if not case.tried and (purpose == "claim" or is_restated(case)) and (found := misfit(case)):
+        return {claim: found}
+    if purpose == "definition" and (found := stray_index(case)):
         return {claim: found}
     return None
 

@@ -61,7 +61,7 @@ def _kinds(case: Case, failure: Trial, any_kind: bool) -> list[str]:
     """The less we understand, the fewer kinds of repair are evidence of a slip."""
     claim, kinds = case.claim, ALL_KINDS
     if not any_kind:
-        allowed = {*TELLING, *SWAPS}
+        allowed = {*TELLING, *SWAPS, "an operator", "a bracket"}
         if claim.previous and has_same_symbols(failure):
             allowed.add("a factor")
         if not case.scope.passage.english and _has_a_matrix(failure):
@@ -70,7 +70,10 @@ def _kinds(case: Case, failure: Trial, any_kind: bool) -> list[str]:
     if (not any_kind or case.head == ZERO) and _left_vanishes(failure):
         kinds = kinds[:1]  # many edits make a product zero
     renames = is_name(failure.left) and not claim.previous and "goal" not in claim.moods
-    another_case = SWAPS[1:] if renames else SWAPS[1:2] if failure.meaning.premise else []
+    # With other symbols, a line that is written again may speak of another case.
+    another_case = ["a symbol"] if failure.meaning.premise else []
+    if renames:
+        another_case = SWAPS[1:] if case.scope.passage.english else SWAPS
     return [kind for kind in kinds if kind not in another_case]
 
 
