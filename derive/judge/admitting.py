@@ -13,9 +13,9 @@ from derive.reading.definitions import Rule, Standing, is_name, solved_for_head,
 from derive.reading.model import Claim, Fact
 from derive.reading.notation.events import COMPARISONS
 from derive.reading.notation.symbols import plain_name
-from derive.reading.quantify import MOMENTS, for_all
+from derive.reading.quantify import MOMENTS, for_all, free_indices
 from derive.reading.scope import Scope
-from derive.terms import ZERO, Term, call, free_symbols, name_of, shape
+from derive.terms import ZERO, Num, Term, call, free_symbols, name_of, shape
 from derive.terms.distributions import DISTRIBUTIONS
 
 ROWS_LOOKED_BACK = 50
@@ -142,6 +142,8 @@ class Admissions:
         if not solved or (derivative_variable(head) and value == ZERO) or has_order_term(value):
             return
         head, value = solved
+        if self._covers_some_members(claim, head):
+            return
         defines = finding.equation or (finding.trial and finding.trial.meaning.defines)
         if is_name(head) and finding.confirmed and not defines and not self._is_defined(head):
             return  # it follows from facts, which say more
@@ -159,6 +161,17 @@ class Admissions:
             self.scope.definitions.forget_quantities_of(head)
         afresh = not is_case and standing != "refuted" and self._is_new(claim, finding, value)
         self.scope.definitions.add(rule, afresh=afresh and is_name(head))
+
+    def _covers_some_members(self, claim: Claim, head: Term) -> bool:
+        """`x_i = 0 for i ≥ 3` is no rule for the whole family."""
+        indices = free_indices(head)
+        about = self.scope.about(index.name for index in indices)
+        nearby = [fact.proposition for fact in about if fact.paragraph == claim.paragraph]
+        return any(
+            bound.op in ("<", "<=") and isinstance(low := bound.args[0], Num) and low.value > 1
+            for bound in (*nearby, *claim.conditions)
+            if bound.args and bound.args[-1] in indices
+        )
 
     def _is_fixed(self, claim: Claim, finding: Finding, head: Term, value: Term) -> bool:
         """Whether it is a solution, an estimate or an observation."""

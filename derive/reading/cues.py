@@ -99,7 +99,7 @@ MOODS = {
     ),
 }
 CHOSEN = cue(r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find)\b.*such that[ :]*$")
-EXPLAINS = cue(r"where\b.*\b(?:given by|defined as)[ :]*$")
+GIVEN_BY = cue(r"where\b.*\b(?:given by|defined as)[ :]*$")
 COMPLEX = re.compile(
     r"\\in *(?:\\mathbb *\{? *C\b|ℂ)|[Ii]maginary|[Hh]ermitian"
     r"|[Cc]omplex[ -](?:number|valued|conjugate|variable|vector|matri|plane|root)"

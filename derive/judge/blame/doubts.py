@@ -19,6 +19,7 @@ from derive.terms import (
     call,
     contains,
     free_symbols,
+    name_of,
     shape,
     substitute,
     subterms,
@@ -40,6 +41,16 @@ def _differs_only_in_integrands(failure: Trial, scope: Scope) -> bool:
     """Definite integrals can agree where their integrands do not."""
     suspected = isinstance(failure.evidence, Undecided)
     return suspected and not contains(failure.proposition, "apply", "support")
+
+
+def _has_an_antiderivative(failure: Trial, scope: Scope) -> bool:
+    """An integral without limits is not over everything if its variable stands outside it too."""
+    both = call("tuple", failure.left, failure.right)
+    open_ended = (p for p in subterms(both) if p.op == "integral" and p.args[1].op == "support")
+    return any(
+        name_of(variable) in free_symbols(both) or not free_symbols(body)
+        for variable, _, body in (integral.args for integral in open_ended)
+    )
 
 
 def _borrows_a_function(failure: Trial, scope: Scope) -> bool:
@@ -78,7 +89,8 @@ def _averages_over_the_unknown(failure: Trial, scope: Scope) -> bool:
     random = {name for name in random if scope.is_random(name)}
     bodies = [part.args[0] for part in subterms(failure.proposition) if part.op in MOMENTS]
     return any(
-        (not body.args and free_symbols(body) and random.isdisjoint(free_symbols(body)))
+        not free_symbols(body)
+        or (not body.args and random.isdisjoint(free_symbols(body)))
         or (body.op == "expect" and contains(body, "indicator"))
         for body in bodies
     )
@@ -102,6 +114,7 @@ def _may_mean_a_constant(failure: Trial, scope: Scope) -> bool:
 _DOUBTS = (
     _counts_two_ways,
     _differs_only_in_integrands,
+    _has_an_antiderivative,
     _borrows_a_function,
     _has_a_function_of_a_matrix,
     _may_sum_silently,

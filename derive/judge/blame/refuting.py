@@ -11,11 +11,9 @@ from derive.judge.repairs import Repair
 from derive.judge.trials import Trial
 from derive.numeric import Disagreement
 from derive.reading.model import Claim
-from derive.reading.quantify import MOMENTS
 from derive.reading.scope import symbols_in
-from derive.terms import call, contains, free_symbols, subterms
+from derive.terms import call, contains, subterms
 
-LONG_ROW = 25  # subterms
 _COMPUTED = ("derivative", "expect", "variance", "covariance", "integral", "density", "limit")
 
 
@@ -27,7 +25,6 @@ def refute(case: Case, failure: Trial, needs_repair: bool) -> tuple[Claim, Findi
     understood, healed = understanding.is_complete(failure), _heals(case, failure)
     sure = understood and not needs_repair and _reads_as_an_identity(claim, failure)
     sure = sure and not understanding.has_a_newcomer(failure)
-    sure = sure or (not needs_repair and _only_rearranges(case, failure))
     repairs: list[Repair] = []
     if failure.proposition.op in ("<", "<="):  # too many edits make an inequality true
         sure = sure and has_same_symbols(failure)
@@ -55,16 +52,6 @@ def _reads_as_an_identity(claim: Claim, trial: Trial) -> bool:
         return bool(right or not left)
     alike = bool(right) and (right <= left or left <= right) and len(list(subterms(both))) > 6
     return alike or not (left | right)
-
-
-def _only_rearranges(case: Case, failure: Trial) -> bool:
-    """A long row with the very symbols of the sound row above it has used no outside fact."""
-    sides = failure.left, failure.right
-    plain = not contains(failure.proposition, "apply", "conditional", "support", *MOMENTS)
-    long = all(len(list(subterms(side))) >= LONG_ROW for side in sides)
-    same = free_symbols(sides[0]) == free_symbols(sides[1]) and has_same_symbols(failure)
-    sound = case.before and case.before.confirmed and case.scope.passage.english
-    return bool(sound and plain and long and same and failure.complete and failure.meaning.exact)
 
 
 def _heals(case: Case, failure: Trial) -> bool:

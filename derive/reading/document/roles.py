@@ -27,7 +27,7 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
         supposed &= role != "conclude"
         if not formula.display and cues.UNIT.match(sentence.gaps[number + 1]):
             listed_moods.add("loose")
-        if cues.EXPLAINS.search(sentence.before(number)):
+        if cues.GIVEN_BY.search(sentence.before(number)):
             listed_moods.add("explains")
         yield role, moods_in(sentence.around(number)) | listed_moods
 
