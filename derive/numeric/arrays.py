@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,6 +41,11 @@ def entries(value: Value) -> list[Scalar]:
 
 def sizes_of(value: Value) -> Sizes:
     return value.shape if isinstance(value, np.ndarray) else ()
+
+
+def places(sizes: Sizes) -> Iterator[tuple[int, ...]]:
+    """The indices of the `entries`. For tiny arrays this is much quicker than `np.ndindex`."""
+    return product(*map(range, sizes))
 
 
 def assemble(items: Iterable[Scalar], sizes: Sizes) -> Value:

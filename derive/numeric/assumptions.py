@@ -79,7 +79,8 @@ def related(claim: Term, propositions: Iterable[Term]) -> tuple[list[Term], list
         if not linked:
             return found, others
         found += linked
-        others = [fact for fact in others if not any(fact is link for link in linked)]
+        taken = set(linked)
+        others = [fact for fact in others if fact not in taken]
         names.update(*(names_in(fact)[0] for fact in linked))
         sizes.update(*(names_in(fact)[1] for fact in linked))
 

@@ -23,6 +23,7 @@ from derive.numeric.arrays import (
     inverse,
     matmul,
     pairs,
+    places,
     sizes_of,
     spread,
     stack,
@@ -61,7 +62,7 @@ class Unknowns:
 
     def _free_entries(self, name: str) -> Iterator[list[tuple[int, ...]]]:
         traits = self.point.survey.domain(name).traits
-        for place in np.ndindex(sizes_of(self.start[name])):
+        for place in places(sizes_of(self.start[name])):
             row, column = place[-2:] if len(place) > 1 else (0, 0)
             if row < column and traits & {"symmetric", "lower_triangular"}:
                 continue

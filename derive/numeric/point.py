@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 
-import numpy as np
 from flint import fmpq
 
 from derive.numeric import arithmetic, calculus, optima, probability
-from derive.numeric.arrays import Sizes, assemble, entries, sizes_of
+from derive.numeric.arrays import Sizes, assemble, entries, places, sizes_of
 from derive.numeric.domains import Region
 from derive.numeric.failures import Budget, Rejected, Undefined, Unsupported
 from derive.numeric.population import Cell, Population
@@ -117,7 +116,7 @@ class Point:
         if domain.values or domain.traits - {"real"}:
             self.doubt = f"no function ${name}$ was found that meets the assumptions"
         sizes = self.root.sizes(symbol.shape[len(place) :])
-        keys = [(name, place + rest, len(inputs)) for rest in np.ndindex(sizes)]
+        keys = [(name, place + rest, len(inputs)) for rest in places(sizes)]
         for key in (key for key in keys if key not in self.functions):
             within = self.interval(name).styled(self.style(name))
             simple = self.plan.texture not in (Texture.GENERIC, Texture.WILD)
@@ -179,7 +178,7 @@ class Point:
         population, within, label = self.population, self.interval(name), self.survey.labels[name]
         if not (options := [x for x in population.support(label) if within.holds(x)]):
             return None
-        cells = (Cell(label, place) for place in np.ndindex(sizes))
+        cells = (Cell(label, place) for place in places(sizes))
         return assemble((population.shown(c, lambda _: rng.choice(options)) for c in cells), sizes)
 
     def _count(self, name: str, rng: Random) -> Scalar:

@@ -18,7 +18,7 @@ import numpy as np
 from flint import fmpq
 
 from derive.numeric.arithmetic import place_of
-from derive.numeric.arrays import cholesky, entries, inverse, spread
+from derive.numeric.arrays import cholesky, entries, inverse, places, spread
 from derive.numeric.assumptions import stated_moment
 from derive.numeric.domains import Region, points_of, stated_region
 from derive.numeric.failures import Rejected, Undefined, Unsupported
@@ -262,7 +262,7 @@ def _dot(a: Iterable[Scalar], b: Iterable[Scalar]) -> Scalar:
 def cells_of(scope: Scope, member: Term) -> list[Cell]:
     """The entries of a symbol, or of a member of a family."""
     name, place = name_of(member), place_of(scope, member)
-    return [Cell(name, place + rest) for rest in np.ndindex(scope.sizes(shape(member)))]
+    return [Cell(name, place + rest) for rest in places(scope.sizes(shape(member)))]
 
 
 def _stated_moments(root: Scope, facts: list[Term]) -> Moments:

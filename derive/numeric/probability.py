@@ -12,10 +12,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial, reduce
 from operator import add
 
-import numpy as np
 from flint import fmpq
 
-from derive.numeric.arrays import as_matrix, assemble, each, entries, sizes_of, spread
+from derive.numeric.arrays import as_matrix, assemble, each, entries, places, sizes_of, spread
 from derive.numeric.assumptions import label_of
 from derive.numeric.calculus import STAND_IN_WEIGHTS, over, total
 from derive.numeric.domains import law_region
@@ -46,7 +45,7 @@ def _density(scope: Scope, term: Term) -> Value:
 
 @lru_cache(maxsize=1024)
 def _on_support(law: Term, x: Term) -> Term:
-    support = DISTRIBUTIONS[law.op].support(*law.args)
+    support = _support(law)
     if support.op != "interval":
         return call("in", x, support)
     return call("and", call("<=", support.args[0], x), call("<=", x, support.args[1]))
@@ -60,6 +59,11 @@ def _formulas(law: Term) -> tuple[Term, Term | None, Term | None, Term | None]:
         f and f(*law.args) for f in (row.mean, row.variance, row.moments_below)
     )
     return call("density", law, Sym("", row.shape(*law.args))), mean, variance, limit
+
+
+@lru_cache(maxsize=1024)
+def _support(law: Term) -> Term:
+    return DISTRIBUTIONS[law.op].support(*law.args)
 
 
 def _density_at(scope: Scope, law: Term, x: Value, inside: bool = True) -> Scalar:
@@ -85,7 +89,7 @@ def _average(
 def _under_law(scope: Scope, law: Term, f: Callable[[Value], Value]) -> Value:
     row, point = DISTRIBUTIONS[law.op], scope.point
     sizes = scope.sizes(row.shape(*law.args))
-    support = row.support(*law.args)
+    support = _support(law)
     ends = None if row.discrete else (scope.end(support.args[0]), scope.end(support.args[1]))
     ring = Ring(sizes, point.budget, ends)
 
@@ -146,7 +150,7 @@ def member_places(scope: Scope, symbol: Sym) -> Iterator[Place]:
     definition(_formulas(law)[0])
     if axes < 0 or not same_shape(symbol.shape[axes:], own):
         raise Unsupported(f"${symbol.name}$ does not have the shape of its distribution")
-    return np.ndindex(scope.sizes(symbol.shape[:axes]))
+    return places(scope.sizes(symbol.shape[:axes]))
 
 
 def _draw_member(name: str, place: Place, body: Body, scope: Scope) -> Value:
@@ -223,7 +227,7 @@ def _condition(scope: Scope, symbols: Iterable[Sym], evidence: Evidence) -> tupl
     observed: list[tuple[str, Place]] = []
     for symbol in (symbol for symbol in variables.values() if symbol.name in laws):
         for place in member_places(scope, symbol):
-            rests = np.ndindex(scope.sizes(symbol.shape[len(place) :]))
+            rests = places(scope.sizes(symbol.shape[len(place) :]))
             given = {Cell(symbol.name, place + rest) in evidence for rest in rests}
             if len(given) > 1:
                 raise Intractable(f"it conditions on a part of ${symbol.name}$")
@@ -292,7 +296,7 @@ def _joint(scope: Scope, term: Term) -> Value:
     for outcome in term.args[1:]:
         value = scope.value(outcome.args[1])
         place = tuple(whole(scope.value(i)) - 1 for i in outcome.args[2:])
-        for rest, x in zip(np.ndindex(sizes_of(value)), entries(value), strict=True):
+        for rest, x in zip(places(sizes_of(value)), entries(value), strict=True):
             before = evidence.setdefault(Cell(label_of(outcome), place + rest), x)
             if before is not x and not may_vanish(before - x):
                 return NIL

@@ -295,7 +295,6 @@ def is_infinite(end: Scalar) -> bool:
 
 def order(a: Scalar, b: Scalar) -> int:
     """The sign of a - b, where either may be an infinite end."""
-    if is_infinite(a) or is_infinite(b):
-        left, right = (x if is_infinite(x) else 0.0 for x in (a, b))
-        return 0 if left == right else int(math.copysign(1, left - right))
-    return sign(a - b)
+    if is_infinite(a):
+        return 0 if is_infinite(b) and a == b else sign(a)
+    return -sign(b) if is_infinite(b) else sign(a - b)

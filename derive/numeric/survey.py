@@ -31,6 +31,7 @@ from derive.terms import (
 from derive.terms.facts import Domain
 
 ABOUT_LAWS = AVERAGES | {"joint", "conditional"}
+_UNRESTRICTED = Domain()
 
 
 class Survey:
@@ -68,7 +69,7 @@ class Survey:
             self.summed.update(self.labels.values())
 
     def domain(self, name: str) -> Domain:
-        return self.facts.domains.get(name) or self.stated.domains.get(name) or Domain()
+        return self.facts.domains.get(name) or self.stated.domains.get(name) or _UNRESTRICTED
 
     def is_whole(self, name: str) -> bool:
         return name in self.wholes or "integer" in self.domain(name).traits

@@ -9,9 +9,10 @@ from functools import reduce
 from derive.terms.operators import FUNCTIONS
 from derive.terms.term import ONE, ZERO, Call, Num, Shape, Sym, Term, call
 
-
 Args = tuple[Term, ...]
 Same = Callable[[Term, Term], bool]
+
+_ZEROS = frozenset({ZERO, -ZERO})  # they fit any shape
 
 
 class ShapeError(Exception):
@@ -111,7 +112,7 @@ def _body(args: Args, shapes: list[Shape], same: Same) -> Shape:
 
 
 def _common(args: Args, shapes: list[Shape], same: Same) -> Shape:
-    shapes = [of for arg, of in zip(args, shapes, strict=True) if arg not in (ZERO, -ZERO)] or [()]
+    shapes = [of for arg, of in zip(args, shapes, strict=True) if arg not in _ZEROS] or [()]
     if not all(same_shape(shapes[0], other, same) for other in shapes[1:]):
         raise _Misfit
     return shapes[0]

@@ -6,8 +6,9 @@ keep the author's order and brackets. They compare by structure; `span` takes no
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
+from operator import is_
 from typing import TypeAlias
 
 Span: TypeAlias = tuple[int, int]
@@ -89,7 +90,8 @@ class Num(Term):
 
     def __init__(self, value: int | Fraction, span: Span | None = None) -> None:
         self.value = Fraction(value)
-        self._identify((0, value), span)
+        whole = value.denominator == 1  # an int is much quicker to hash and compare
+        self._identify((0, value.numerator if whole else value), span)
 
     def __repr__(self) -> str:
         return str(self.value)
@@ -128,13 +130,14 @@ class Label(Term):
 
 
 class Call(Term):
-    """An operator applied to terms. The last two slots remember `shape` and `free_symbols`."""
+    """An operator applied to terms. It remembers its `subterms`, `shape` and `free_symbols`."""
 
-    __slots__ = ("args", "known_shape", "known_symbols", "op")
+    __slots__ = ("args", "known_parts", "known_shape", "known_symbols", "op")
     __match_args__ = ("op", "args")
 
     def __init__(self, op: str, args: tuple[Term, ...] = (), span: Span | None = None) -> None:
         self.op, self.args = op, args
+        self.known_parts: tuple[Term, ...] | None = None
         self.known_shape: Shape | None = None
         self.known_symbols: dict[str, Sym] | None = None
         self._identify((3, op, args), span)
@@ -145,15 +148,25 @@ class Call(Term):
 
 def call(op: str, *args: Operand, span: Span | None = None) -> Call:
     """Build a call, turning plain numbers into terms."""
-    return Call(op, tuple(a if isinstance(a, Term) else Num(a) for a in args), span)
+    return Call(op, tuple([a if isinstance(a, Term) else Num(a) for a in args]), span)
 
 
-def subterms(term: Term) -> Iterator[Term]:
+def subterms(term: Term) -> tuple[Term, ...]:
     """The term and all inside it, outermost and leftmost first."""
-    pending = [term]
-    while pending:
-        yield (current := pending.pop())
-        pending.extend(reversed(current.args))
+    if not isinstance(term, Call):
+        return (term,)
+    if term.known_parts is None:
+        found: list[Term] = []
+        pending = list(term.args[::-1])
+        while pending:
+            found.append(current := pending.pop())
+            if isinstance(current, Call):
+                if current.known_parts is None:
+                    pending += current.args[::-1]
+                else:
+                    found += current.known_parts
+        term.known_parts = tuple(found)
+    return (term, *term.known_parts)
 
 
 def contains(term: Term, *operators: str) -> bool:
@@ -162,9 +175,10 @@ def contains(term: Term, *operators: str) -> bool:
 
 def map_args(term: Term, change: Callable[[Term], Term]) -> Term:
     """The term with each direct argument changed."""
+    if not term.args:
+        return term
     args = tuple(map(change, term.args))
-    same = all(new is old for new, old in zip(args, term.args, strict=True))
-    return term if same else Call(term.op, args, term.span)
+    return term if all(map(is_, args, term.args)) else Call(term.op, args, term.span)
 
 
 def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
