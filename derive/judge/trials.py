@@ -130,9 +130,13 @@ def _ends_in_failure(tried: list[Trial]) -> bool:
 
 
 def _strongest(tried: list[Trial]) -> Trial | None:
-    def strength(trial: Trial) -> tuple[bool, ...]:
-        knew_most = trial.failed, trial.complete, bool(trial.conventions)
-        return trial.proved, trial.confirmed, *(() if trial.confirmed else knew_most)
+    """Of the tests, the shortest has the best hope of a proof. Of the failures, the one that
+    knew most says most."""
+
+    def strength(trial: Trial) -> tuple[int, ...]:
+        if trial.confirmed:
+            return trial.proved, True, -_size(trial.proposition)
+        return False, False, trial.failed, trial.complete, bool(trial.conventions)
 
     best = max(tried, key=strength, default=None)
     if best and tried[0].failed and tried[0].proposition != best.proposition:
