@@ -201,6 +201,8 @@ def is_symmetric(matrix: Array) -> bool:
 
 
 def matrix_power(matrix: Array, exponent: Scalar) -> Array:
+    if matrix.ndim != 2:
+        raise Unsupported("only a matrix has matrix powers")
     if not is_whole(exponent):
         return _spectral_power(matrix, exponent)
     n = int(exponent.p)
