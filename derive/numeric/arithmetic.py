@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from derive.numeric import arrays
 from derive.numeric.arrays import as_matrix, assemble, each, entries, pairs, sizes_of, spread
-from derive.numeric.failures import Undefined
+from derive.numeric.failures import Undefined, Unsupported
 from derive.numeric.propositions import truth
 from derive.numeric.scalars import (
     FUNCTIONS,
@@ -88,8 +88,17 @@ def _absorb(scope: Scope, pending: list[tuple[Value, Shape]], factor: Value, of:
     return None
 
 
+def _div(scope: Scope, term: Term) -> Value:
+    top, bottom = map(scope.value, term.args)
+    if isinstance(bottom, np.ndarray):
+        raise Unsupported("it divides by an array")
+    return divide(top, bottom)
+
+
 def _pow(scope: Scope, term: Term) -> Value:
     base, exponent = map(scope.value, term.args)
+    if isinstance(exponent, np.ndarray):
+        raise Unsupported("it has an array as an exponent")
     if not isinstance(base, np.ndarray):
         return power(base, exponent)
     scope.point.budget.spend(len(base) ** 3 / 4)
@@ -214,7 +223,7 @@ RULES: dict[str, Rule] = {
     "add": _add,
     "mul": _mul,
     "neg": lambda scope, term: -scope.value(term.args[0]),
-    "div": lambda scope, term: divide(*map(scope.value, term.args)),
+    "div": _div,
     "pow": _power_or_squared_norm,
     "pi": lambda scope, term: arb.pi(),
     "max": _entrywise(larger),

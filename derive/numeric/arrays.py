@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import product
+from itertools import product, repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -63,7 +63,7 @@ def each(function: Callable[[Scalar], Scalar], value: Value) -> Value:
 
 def spread(value: Value, sizes: Sizes) -> Value:
     """A scalar repeated to fill an array. An array is left as it is."""
-    return value if sizes_of(value) or not sizes else np.full(sizes, value, object)
+    return value if not sizes or sizes_of(value) else assemble(repeat(value), sizes)
 
 
 def pairs(a: Value, b: Value) -> list[tuple[Scalar, Scalar]]:
@@ -84,7 +84,7 @@ def stack(values: list[Value]) -> Array:
 def as_matrix(value: Value) -> Array:
     if isinstance(value, np.ndarray):
         return value if value.ndim == 2 else value.reshape(-1, 1)
-    return np.full((1, 1), value, object)
+    return np.asarray(assemble([value], (1, 1)))
 
 
 def floats(value: Value) -> Array:

@@ -12,7 +12,7 @@ from flint import fmpq
 from derive.numeric.arrays import Sizes
 from derive.numeric.assumptions import well_shaped
 from derive.numeric.failures import Undefined, Unsupported
-from derive.numeric.scalars import Scalar, Value, shortened, whole
+from derive.numeric.scalars import Scalar, Value, exact, shortened, whole
 from derive.terms import INFINITY, ZERO, Num, Shape, Sym, Term, free_symbols, name_of, rewrite
 from derive.terms.derived import DERIVED
 from derive.terms.operators import BINDERS
@@ -57,7 +57,7 @@ class Scope:
             found = self.bound.get(term.name)
             return self.point.value(term) if found is None else found
         if isinstance(term, Num):
-            return fmpq(term.value.numerator, term.value.denominator)
+            return exact(term.value)
         scope = self
         if scope.parent is not None:
             free = free_symbols(term)
