@@ -23,6 +23,6 @@ def stray_index(case: Case) -> Finding | None:
             known = name in scope.introduced or scope.about([name]) or case.record.uses[name] > 1
             alone = all(entry.args[1:] == (index,) for entry in entries if index in entry.args)
             if {name, name_of(counter)} <= _COUNTERS and alone and not known:
-                reason = f"the {loop.op} runs over ${name_of(counter)}$, and nothing says what ${name}$ is"
-                return Finding("refuted", reason)
+                runs = f"the {loop.op} runs over ${name_of(counter)}$"
+                return Finding("refuted", f"{runs}, and nothing says what ${name}$ is")
     return None
