@@ -46,7 +46,8 @@ def _print(term: Term) -> _Text:
         case Num(value):
             return _Text(str(value))
         case Sym(name) | Label(name):
-            name = re.sub(r"^\{(.*)\}$", r"\1", name.removesuffix("{}"))  # braces tell namesakes apart
+            # Braces only tell namesakes apart.
+            name = re.sub(r"^\{(.*)\}$", r"\1", name.removesuffix("{}"))
             return _Text(name, _Grip.RAISED if re.search(r"['^]", _outer(name)) else _Grip.ATOM)
     return _PRINTERS[term.op](*term.args)
 
