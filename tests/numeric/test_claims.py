@@ -190,3 +190,21 @@ def test_simulation_approaches_the_expectation():
     )
     mean = simulate(call("expect", T.T * T), facts, {"n": 3, "a": 1}, draws=2000)
     assert mean == pytest.approx(15, rel=0.1)
+
+
+WIDE, v = Sym("W", (n, d)), Sym("v", (d,))
+MISFITS = {
+    "divisor": (a / u, "divides by an array"),
+    "bound divisor": (call("sum", x, call("set", u, v), a / x), "divides by an array"),
+    "bound exponent": (call("sum", x, call("set", u, v), a**x), "array as an exponent"),
+    "symmetric value": (call("trace", WIDE.T * WIDE), "must be square"),
+    "symmetric variable": (call("norm", call("derivative", a, WIDE), 2), "must be square"),
+}
+
+
+@pytest.mark.parametrize("name", MISFITS)
+def test_an_array_that_does_not_fit_leaves_the_claim_undecided(name):
+    side, reason = MISFITS[name]
+    outcome = examine(eq(side, b), Facts([call("symmetric", WIDE)]))
+    assert isinstance(outcome, Undecided)
+    assert reason in outcome.reason
