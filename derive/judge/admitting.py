@@ -44,7 +44,14 @@ class Admissions:
 
     def close_cases(self, paragraph: int | None) -> None:
         """`If x = 0` holds until its paragraph ends."""
-        over = [held for opened, held in self._cases if paragraph is None or paragraph > opened]
+        self._close([held for at, held in self._cases if paragraph is None or paragraph > at])
+
+    def _close_first_of_two(self) -> None:
+        """Beside a case i ≠ j, the case i = j holds for one display."""
+        rules = [held for _, held in self._cases if isinstance(held, Rule)]
+        self._close([r for r in rules if name_of(r.body) and self.scope.has(name_of(r.head), "!=")])
+
+    def _close(self, over: list[Rule | Fact]) -> None:
         if not over:
             return
         for held in over:
@@ -71,6 +78,8 @@ class Admissions:
             self._assume(claim, COMPARISONS[claim.sign](left, right))
         elif claim.sign in (*EQUALS, r"\propto"):
             self._equation(claim, finding, head, left, right)
+        if claim.display and not claim.following and not {"aside", "premise"} & claim.moods:
+            self._close_first_of_two()
 
     def _standing(self, claim: Claim, finding: Finding) -> tuple[Standing, Claim]:
         """A row is no sounder than the rows above it and the lines that it rests on."""
@@ -163,12 +172,15 @@ class Admissions:
         self.scope.definitions.add(rule, afresh=afresh and is_name(head))
 
     def _covers_some_members(self, claim: Claim, head: Term) -> bool:
-        """`x_i = 0 for i ≥ 3` is no rule for the whole family."""
+        """`x_i = 0 for i ≥ 3` is no rule for the whole family, nor is one for i = j or i ≠ j."""
         indices = free_indices(head)
+        if any(map(self._is_defined, indices)):
+            return True
         about = self.scope.about(index.name for index in indices)
         nearby = [fact.proposition for fact in about if fact.paragraph == claim.paragraph]
         return any(
-            bound.op in ("<", "<=") and isinstance(low := bound.args[0], Num) and low.value > 1
+            bound.op == "!="
+            or (bound.op in ("<", "<=") and isinstance(low := bound.args[0], Num) and low.value > 1)
             for bound in (*nearby, *claim.conditions)
             if bound.args and bound.args[-1] in indices
         )

@@ -73,7 +73,9 @@ class Relevance:
                 shape(unfolded)
         except (ShapeError, TooDeep):
             return None
-        return unfolded
+        # "i ≠ j" belongs to another case than "i = j".
+        absurd = unfolded and unfolded.op in ("!=", "<") and len(set(unfolded.args)) == 1
+        return None if absurd else unfolded
 
 
 def _core(fact: Term) -> Term:

@@ -90,7 +90,13 @@ MOODS = {
     ),
     "loose": cue(
         r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"
-        r"|modulo|boolean"
+        r"|modulo|boolean|rescaling|scaling does"
+        r"|(?:drop|ignore|omit|neglect|discard)(?!(?: \w+){0,3} (?:constant|term|factor))"
+    ),
+    # The step has a reason that is given in words alone.
+    "argued": cue(
+        r"(?:since|because|after|assuming|given that) [^‹,:]{8,}[,:]"
+        r"|^[^‹]{15,}, (?:so|hence|thus|therefore)"
     ),
     "constant": cue(
         r"(?:drop\w*|ignor\w+|omit\w*|discard\w*|absorb\w*|remov\w+|neglect\w*|up to|modulo"

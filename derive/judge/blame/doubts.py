@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from math import isclose
 
 from derive.judge.evidence import weigh
+from derive.judge.rounding import ROUGHLY
 from derive.judge.trials import Trial, is_borrowed
 from derive.judge.unsaid import COUNTED_TWO_WAYS
-from derive.numeric import Disagreement, Undecided
+from derive.numeric import Disagreement, Undecided, constant
 from derive.reading.definitions import is_head
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.reading.scope import Scope
 from derive.terms import (
     ONE,
     PI,
+    Facts,
     Num,
     Term,
     call,
     contains,
     free_symbols,
     name_of,
+    rewrite,
     shape,
     substitute,
     subterms,
@@ -96,6 +102,24 @@ def _averages_over_the_unknown(failure: Trial, scope: Scope) -> bool:
     )
 
 
+def _may_mean_another_base(failure: Trial, scope: Scope) -> bool:
+    """log 8 = 3 is in bits."""
+    closed = failure.proposition.op == "=" and not free_symbols(failure.proposition)
+    if not closed or not contains(failure.proposition, "log"):
+        return False
+
+    def values(base: int) -> Iterator[float | None]:
+        for side in failure.proposition.args:
+            yield constant(rewrite(side, partial(_in_base, base)), Facts())
+
+    pairs = (list(values(base)) for base in (2, 10))
+    return any(a is None or b is None or isclose(a, b, rel_tol=ROUGHLY) for a, b in pairs)
+
+
+def _in_base(base: int, part: Term) -> Term:
+    return part / call("log", base) if part.op == "log" else part
+
+
 def _may_mean_a_constant(failure: Trial, scope: Scope) -> bool:
     """It fails only since e, π or I was read as a variable."""
     values: dict[str, Term] = {}
@@ -119,5 +143,6 @@ _DOUBTS = (
     _has_a_function_of_a_matrix,
     _may_sum_silently,
     _averages_over_the_unknown,
+    _may_mean_another_base,
     _may_mean_a_constant,
 )

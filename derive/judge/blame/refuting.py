@@ -22,7 +22,8 @@ def refute(case: Case, failure: Trial, needs_repair: bool) -> tuple[Claim, Findi
     claim, understanding = case.claim, Understanding(case)
     if is_doubtful(failure, case.scope):
         return None
-    understood, healed = understanding.is_complete(failure), _heals(case, failure)
+    understood = understanding.is_complete(failure)
+    healed = _heals(case, failure)
     sure = understood and not needs_repair and _reads_as_an_identity(claim, failure)
     sure = sure and not understanding.has_a_newcomer(failure)
     repairs: list[Repair] = []
