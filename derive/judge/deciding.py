@@ -116,7 +116,7 @@ def _needs_repair(case: Case, purpose: Purpose, failure: Trial) -> bool:
             claim.role == "define" and not claim.previous,
             failure.meaning.premise,
             opening and opening.equation and not is_head(case.head),
-            claim.moods & {"resumed", "argued"} and free_symbols(failure.proposition),
+            claim.moods & {"resumed", "rescaled"},
             failure in case.against_model and not failure.meaning.defines,
             _may_drop_constants(case),
         )

@@ -90,9 +90,9 @@ MOODS = {
     ),
     "loose": cue(
         r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"
-        r"|modulo|boolean|rescaling|scaling does"
-        r"|(?:drop|ignore|omit|neglect|discard)(?!(?: \w+){0,3} (?:constant|term|factor))"
+        r"|modulo|boolean"
     ),
+    "rescaled": cue(r"(?:drop|ignor|omit|neglect|discard|absorb)\w*|(?:re)?scaling"),
     # The step has a reason that is given in words alone.
     "argued": cue(
         r"(?:since|because|after|assuming|given that) [^‹,:]{8,}[,:]"

@@ -14,6 +14,7 @@ MAX_RULES = 6
 SHORT_SIDE = 7  # subterms; a shorter left side names what is worked out, and has no slip
 # A matrix that is its own inverse or transpose would mimic these.
 _NEED_THE_PROSE = ("a power", "an inverse", "a transpose")
+_RESCALINGS = ("a numeric factor", "a factor", "a constant term", "a term")
 _IN_A_DISTANT_RULE = ["a sign", "a power", "a number", "an inverse", "an index"]
 
 
@@ -74,7 +75,8 @@ def _kinds(case: Case, failure: Trial, any_kind: bool) -> list[str]:
     another_case = ["a symbol"] if failure.meaning.premise else []
     if renames:
         another_case = SWAPS[1:] if case.scope.passage.english else SWAPS
-    return [kind for kind in kinds if kind not in another_case]
+    meant = _RESCALINGS if "rescaled" in claim.moods and "constant" not in claim.moods else ()
+    return [kind for kind in kinds if kind not in (*another_case, *meant)]
 
 
 def _has_a_matrix(trial: Trial) -> bool:

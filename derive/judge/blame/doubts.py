@@ -113,7 +113,7 @@ def _may_mean_another_base(failure: Trial, scope: Scope) -> bool:
             yield constant(rewrite(side, partial(_in_base, base)), Facts())
 
     pairs = (list(values(base)) for base in (2, 10))
-    return any(a is None or b is None or isclose(a, b, rel_tol=ROUGHLY) for a, b in pairs)
+    return any(a and b and isclose(a, b, rel_tol=ROUGHLY) for a, b in pairs)
 
 
 def _in_base(base: int, part: Term) -> Term:

@@ -64,7 +64,8 @@ class Understanding:
             return True
         stated = self.scope.has(name, "real", "<", "<=", "in", "~")
         brought_in = stated or name in self.scope.introduced or name in self.record.parameters
-        simple = worked_on and self.scope.passage.english and _SIMPLE.fullmatch(name)
+        all_read = self.scope.passage.english and "argued" not in self.case.claim.moods
+        simple = worked_on and all_read and _SIMPLE.fullmatch(name)
         return bool(brought_in or simple) and not self._may_be_tied(name, stated)
 
     def _may_be_tied(self, name: str, stated: bool) -> bool:
