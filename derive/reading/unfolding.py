@@ -58,7 +58,7 @@ class Unfolding:
         self._stack: list[Rule] = []
         self._dependent: dict[str, tuple[Term, ...]] = {}
         self._budget = MAX_RULES
-        self._memo: dict[tuple[Term, frozenset[str]], Term] = {}
+        self._memo: dict[tuple[object, ...], Term] = {}
 
     def __call__(self, term: Term, varying: frozenset[str] = frozenset()) -> Term:
         self._budget = MAX_RULES
@@ -79,11 +79,10 @@ class Unfolding:
         """`held` names the symbols that vary here, and so keep no definition of their own."""
         if not term.args and not isinstance(term, Sym):
             return term
-        if self._stack:
-            return self._unfold(term, held)
-        if (term, held) not in self._memo:
-            self._memo[term, held] = self._unfold(term, held)
-        return self._memo[term, held]
+        key = term, held, *self._stack
+        if (found := self._memo.get(key)) is None:
+            found = self._memo[key] = self._unfold(term, held)
+        return found
 
     def _unfold(self, term: Term, held: frozenset[str]) -> Term:
         if (value := self._defined(term, held)) is not None:
@@ -114,11 +113,14 @@ class Unfolding:
 
     def option(self, term: Term) -> Option | None:
         options = self.scope.definitions.matches(term)
+        if not options:
+            return None
         open_heads = [rule.head for rule in self._stack]
-        return self.pick([o for o in options if o.rule.head not in open_heads]) if options else None
+        return self.pick([o for o in options if o.rule.head not in open_heads])
 
     def _defined(self, term: Term, held: frozenset[str]) -> Term | None:
-        if (term.op != "apply" and name_of(term) in held) or not (option := self.option(term)):
+        option = self.option(term)
+        if not option or (term.op != "apply" and name_of(term) in held):
             return None
         rule, value, instance, body = option
         if isinstance(term, Sym) and isinstance(value, Sym) and value.name in held:

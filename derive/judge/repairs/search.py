@@ -14,7 +14,7 @@ from derive.reading.model import Claim, Side
 from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding
 from derive.terms import ShapeError, Term, call, free_symbols, shape
 
-MAX_CANDIDATES = 500
+MAX_CANDIDATES = 300
 MAX_FULL_CHECKS = 6
 
 
@@ -71,7 +71,8 @@ class Repairer:
             return pick
 
         def quick(term: Term) -> bool:
-            unfolding = Unfolding(self.bench.scope, pick_with(term), failure.unfolding.opens)
+            unfolding = failure.unfolding.only(failure.unfolding.opens)
+            unfolding.pick = pick_with(term)
             return self._holds(unfolding, failure.left, failure.right)
 
         def check(term: Term) -> Trial | None:
@@ -109,11 +110,10 @@ class Repairer:
         ]
         nearby = list(free_symbols(call("tuple", *sources)).values())
         editor = Editor(self.text, own, other, nearby)
-        budget = MAX_CANDIDATES
+        budget = iter(range(MAX_CANDIDATES))  # shared by the rounds
         for kind, shared in _rounds(kinds):
-            candidates = list(islice(mendings(editor, kind, shared), budget))
-            budget -= len(candidates)
-            passing = (mending for mending in candidates if quick(mending.term))
+            candidates = zip(mendings(editor, kind, shared), budget, strict=False)
+            passing = (mending for mending, _ in candidates if quick(mending.term))
             repairs = self._checked(claim, side, passing, check)
             if found := list(islice(repairs, KINDS[kind].offers)):
                 return found
