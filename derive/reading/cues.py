@@ -111,6 +111,13 @@ COMPLEX = re.compile(
     r"|[Cc]omplex[ -](?:number|valued|conjugate|variable|vector|matri|plane|root)"
     r"|(?:be|is|are) complex[.,]"
 )
+# After such words a formula may hold in a special case only.
+RESTRICTS = cue(
+    r"ortho(?:gonal|normal)\w*|zero[- ]mean|mean[- ]zero|cent(?:e?re|ere)d|without loss|w\.?l\.?o\.?g"
+    r"|standardi[sz]\w+|normali[sz]ed|(?:sums?|adds?(?: up)?) to|(?:is|are|be|equals?) (?:zero|one)"
+    r"|in units|vanish\w*|at the (?:mode|optimum|m[ai][xn]imum|boundary|origin|root|solution)"
+    r"|lies? on|curve|quadrant|equilibrium|steady|solve|roots?|intersect\w*|balanced|special case"
+)
 DOUBTS_THE_REST = cue(r"for contradiction|to the contrary|true or false")  # of its paragraph
 RETRACTED = cue(  # in the sentence after
     r"(?:this|that|which|it) (?:\w+ )?(?:is|was|would be) (?:\w+ )?"

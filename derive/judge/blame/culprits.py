@@ -15,7 +15,7 @@ SHORT_SIDE = 7  # subterms; a shorter left side names what is worked out, and ha
 # A matrix that is its own inverse or transpose would mimic these.
 _NEED_THE_PROSE = ("a power", "an inverse", "a transpose")
 _RESCALINGS = ("a numeric factor", "a factor", "a constant term", "a term")
-_IN_A_DISTANT_RULE = ["a sign", "a power", "a number", "an inverse", "an index"]
+_SUREST = ["a sign", "a power", "a number", "an inverse", "an index"]
 
 
 def repairs_for(case: Case, failure: Trial, any_kind: bool) -> list[Repair]:
@@ -42,7 +42,7 @@ def repairs_for(case: Case, failure: Trial, any_kind: bool) -> list[Repair]:
         found = credible(repairer.of_side(claim.left, kinds)) + found
     for rule in _open_rules(case, failure, others_found=bool(found)):
         about_it = imposed or rule.head == failure.left
-        if earlier := credible(repairer.of_rule(rule, kinds if about_it else _IN_A_DISTANT_RULE)):
+        if earlier := credible(repairer.of_rule(rule, kinds if about_it else _SUREST)):
             return earlier
     return found
 
@@ -65,6 +65,8 @@ def _kinds(case: Case, failure: Trial, any_kind: bool) -> list[str]:
         allowed = {*TELLING, *SWAPS, "an operator", "a bracket"}
         if claim.previous and has_same_symbols(failure):
             allowed.add("a factor")
+        if "restricted" in claim.moods and not claim.previous:
+            allowed = set(_SUREST)
         if not case.scope.passage.english and _has_a_matrix(failure):
             allowed.difference_update(_NEED_THE_PROSE)
         kinds = [kind for kind in kinds if kind in allowed]

@@ -15,6 +15,7 @@ from derive.reading.shapes.sizes import UNNAMED_SIZE
 from derive.terms import call, free_symbols, subterms
 
 STRAY_USES = 4
+_IN_WORDS = frozenset({"argued", "restricted"})
 _ORNATE = re.compile(r"^\\bar|^\\mathrm|[_^]\{[A-Za-z]{3,}\}")
 _SIMPLE = re.compile(r"[A-Za-z]|\\[A-Za-z]+")
 
@@ -36,9 +37,11 @@ class Understanding:
         if any(rule.standing != "sound" and is_name(rule.head) for rule in trial.rules):
             return False
         indices = {index.name for index in free_indices(trial.proposition)}
-        left = symbols_in(trial.proposition.args[0])
+        left, right = (symbols_in(side).keys() for side in trial.proposition.args[:2])
+        # A letter that leaves the step may have left by a fact that we did not read.
+        kept = left & right if right else left
         names = free_symbols(trial.proposition).keys() - indices
-        return all(self.is_plain(name, worked_on=name in left) for name in names)
+        return all(self.is_plain(name, worked_on=name in kept) for name in names)
 
     def strangers(self, trial: Trial) -> list[str]:
         """The symbols on one side only whose meaning is not known."""
@@ -64,7 +67,7 @@ class Understanding:
             return True
         stated = self.scope.has(name, "real", "<", "<=", "in", "~")
         brought_in = stated or name in self.scope.introduced or name in self.record.parameters
-        all_read = self.scope.passage.english and "argued" not in self.case.claim.moods
+        all_read = self.scope.passage.english and not self.case.claim.moods & _IN_WORDS
         simple = worked_on and all_read and _SIMPLE.fullmatch(name)
         return bool(brought_in or simple) and not self._may_be_tied(name, stated)
 

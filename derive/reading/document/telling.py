@@ -57,7 +57,7 @@ class Teller:
         parameters: defaultdict[int, Parameters] = defaultdict(dict)  # by paragraph
         for description in reversed(descriptions):
             parameters[description.sentence.paragraph] |= description.parameters
-        doubted_paragraph = -1
+        doubted_paragraph, before = -1, ""
         for description, following in zip_longest(descriptions, section.sentences[1:]):
             sentence = description.sentence
             told = Told(sentence)
@@ -70,6 +70,9 @@ class Teller:
                     moods.add("denied")
                 if cues.DOUBTS_THE_REST.search(sentence.text):
                     doubted_paragraph = sentence.paragraph
+                if cues.RESTRICTS.search(f"{before} {sentence.text}"):
+                    moods.add("restricted")
+                before = sentence.text
                 self._formulas(description, frozenset(moods), told)
                 add_described(told.said, description, parameters[sentence.paragraph])
             yield told
