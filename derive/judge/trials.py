@@ -249,7 +249,8 @@ class Bench:
         plain, fullest = relevance.plain_and_fullest(self.conditions)
         has_more = len(fullest) > len(plain)
         yield (trial := self._run(blank, plain, (), whole and len(plain) == len(fullest)))
-        if trial.proved or (isinstance(trial.evidence, Undecided) and not has_more):
+        undecided = isinstance(trial.evidence, Undecided)
+        if trial.proved or (undecided and (not has_more or self.patience < PATIENCE - 2)):
             return
         if (usual := conventions(proposition, Facts(fullest))) or has_more:
             yield self._run(blank, fullest, usual, whole)

@@ -113,7 +113,8 @@ COMPLEX = re.compile(
 )
 # After such words a formula may hold in a special case only.
 RESTRICTS = cue(
-    r"ortho(?:gonal|normal)\w*|zero[- ]mean|mean[- ]zero|cent(?:e?re|ere)d|without loss|w\.?l\.?o\.?g"
+    r"ortho(?:gonal|normal)\w*|zero[- ]mean|mean[- ]zero|cent(?:e?re|ere)d"
+    r"|without loss|w\.?l\.?o\.?g"
     r"|standardi[sz]\w+|normali[sz]ed|(?:sums?|adds?(?: up)?) to|(?:is|are|be|equals?) (?:zero|one)"
     r"|in units|vanish\w*|at the (?:mode|optimum|m[ai][xn]imum|boundary|origin|root|solution)"
     r"|lies? on|curve|quadrant|equilibrium|steady|solve|roots?|intersect\w*|balanced|special case"
