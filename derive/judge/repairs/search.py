@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from derive.judge.repairs.editor import Editor
-from derive.judge.repairs.kinds import ALL_KINDS, KINDS, TELLING, Mending, mendings
+from derive.judge.repairs.kinds import KINDS, TELLING, Mending, mendings
 from derive.judge.trials import Bench, Trial
 from derive.reading.definitions import Option, Rule, solved_for_head
 from derive.reading.model import Claim, Side
 from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding
-from derive.terms import ShapeError, Term, call, free_symbols, shape, subterms
+from derive.terms import ShapeError, Term, call, free_symbols, shape
 
 MAX_CANDIDATES = 300
-MAX_WORK = 20_000  # candidates times the subterms of the step
 MAX_FULL_CHECKS = 6
 
 
@@ -111,8 +110,7 @@ class Repairer:
         ]
         nearby = list(free_symbols(call("tuple", *sources)).values())
         editor = Editor(self.text, own, other, nearby)
-        affordable = MAX_WORK // len(subterms(self.failure.proposition))
-        budget = iter(range(min(MAX_CANDIDATES, affordable)))  # shared by the rounds
+        budget = iter(range(MAX_CANDIDATES))  # shared by the rounds
         for kind, shared in _rounds(kinds):
             candidates = zip(mendings(editor, kind, shared), budget, strict=False)
             passing = (mending for mending, _ in candidates if quick(mending.term))
@@ -141,8 +139,9 @@ class Repairer:
 
 
 def _rounds(kinds: list[str]) -> list[tuple[str, bool]]:
-    """Telling kinds come first. What both sides share is edited last, and only in a full search."""
+    """Telling kinds come first. In each group, what both sides share is edited last."""
     telling = [kind for kind in kinds if kind in TELLING]
     others = [kind for kind in kinds if kind not in TELLING]
-    sites = (False, True) if kinds == ALL_KINDS else (False,)
-    return [(kind, shared) for group in (telling, others) for shared in sites for kind in group]
+    return [
+        (kind, shared) for group in (telling, others) for shared in (False, True) for kind in group
+    ]
