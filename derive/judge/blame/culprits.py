@@ -40,6 +40,8 @@ def repairs_for(case: Case, failure: Trial, any_kind: bool) -> list[Repair]:
     may_be_left = not imposed and _left_is_open(case, failure)
     if may_be_left and (not found or (case.before and _next_row_agrees(case))):
         found = credible(repairer.of_side(claim.left, kinds)) + found
+    if failure.meaning.premise and not (any_kind or imposed):
+        return found  # it may not have been meant to follow, which is no case against a definition
     for rule in _open_rules(case, failure, others_found=bool(found)):
         about_it = imposed or rule.head == failure.left
         if earlier := credible(repairer.of_rule(rule, kinds if about_it else _SUREST)):
