@@ -33,3 +33,9 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
 @lru_cache(maxsize=512)
 def last_proof(proposition: Term, known: tuple[Term, ...]) -> Proof | None:
     return prove(proposition, Facts(known), thorough=True)
+
+
+def forget_evidence() -> None:
+    """Points take much memory, and the next note has other propositions."""
+    weigh.cache_clear()
+    last_proof.cache_clear()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from derive.algebra import Proof
+from derive.judge.evidence import forget_evidence
 from derive.judge.findings import Finding
 from derive.judge.hearing import hear
 from derive.judge.repairs import Repair, carried
@@ -27,6 +28,7 @@ def judge(note: Note) -> list[tuple[str, Step]]:
     """Every step of the note in reading order, each with the path of its file."""
     passages = read(note)
     findings = hear(passages, note.text)
+    forget_evidence()
     writer = _Writer(note, passages, findings)
     return [writer.step(claim) for claim in sorted(findings, key=lambda claim: claim.sign_span)]
 
