@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny
     # Points and proofs leave cycles that die young. Older objects are mostly cached terms.
-    gc.set_threshold(2000, 100)
+    gc.set_threshold(2000, 1000, 100)
     atexit.register(gc.freeze)  # no need to search for cycles on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 from collections.abc import Iterator
@@ -28,6 +29,7 @@ def judge_note(note: Note) -> Judged | NoteError:
     except Exception as error:  # the other files are still checked
         return _fault(note, error)
     cache.store(note, steps)
+    gc.collect(1)  # a note's points and proofs all die now, so this is the cheapest moment
     return steps
 
 
