@@ -58,14 +58,12 @@ def _density(scope: Scope, value: Term, observed: bool = False) -> Term | None:
         return None
     name = value.name.removesuffix("{}")
     label: Term = Label(name[0].upper() + name[1:] if name[0].isalpha() else name)
-    written = {
-        o.args[0]
-        for rule in scope.definitions
-        if rule.head.op == "conditional" and rule.passage == scope.number
-        for o in rule.head.args[1].args
-    }
+    rules = (rule for rule in scope.definitions if rule.passage == scope.number)
+    heads = [rule.head for rule in rules if rule.head.op == "conditional"]
+    written = {outcome.args[0] for head in heads for outcome in head.args[1].args}
     if len(written) == 1 and observed and not scope.law(label):  # one density, whatever its letter
         label = written.pop()
     outcomes = call("tuple", call("outcome", label, value))
-    densities = (call("conditional", Label(letter), outcomes, call("tuple")) for letter in "pf")
+    letters = [Label("p"), Label("f"), *(head.args[0] for head in heads if len(heads) == 1)]
+    densities = (call("conditional", letter, outcomes, call("tuple")) for letter in letters)
     return next(filter(None, (from_factors(scope, p, parents_given=True) for p in densities)), None)
