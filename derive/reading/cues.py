@@ -25,7 +25,7 @@ ROLES: dict[Role, re.Pattern[str]] = {
         rf"|abbreviat\w+){_near(4)}"
         rf"|(?:defin(?:e|es|ed|ing)){_near(12)}|from now on{_near(3)}"
         rf"|(?:set|take|taking|choose|call){_near(1)}"
-        rf"|(?:with|using|substituting|since|because|we need){_near(0)}"
+        rf"|(?:with|using|substituting|since|because|that we need){_near(0)}"
     ),
     "assume": cue(
         r"(?:assum\w+|suppos\w+|satisf\w+|subject to|s\.t\.|requir\w+|impos\w+|constraints?"
