@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.terms import ZERO, Call, Num, Sym, Term, call, rewrite, shape, subterms
+from derive.terms import ZERO, Call, Num, Sym, Term, call, contains, rewrite, shape
 from derive.terms.shapes import block_sizes, matrix_shape, same_shape
 
 Grid = Sequence[Sequence[Term]]
@@ -12,7 +12,7 @@ Grid = Sequence[Sequence[Term]]
 
 def multiplied_out(term: Term) -> Term:
     """The same term, with sums, products and comparisons of matching grids done by blocks."""
-    return rewrite(term, _by_blocks) if any(p.op == "matrix" for p in subterms(term)) else term
+    return rewrite(term, _by_blocks) if contains(term, "matrix") else term
 
 
 def _grid(term: Term) -> Grid:

@@ -8,7 +8,7 @@ from functools import reduce
 from derive.algebra import expectations, matrices, normal, powers, rational, signs, zero
 from derive.algebra.conditions import Conditions
 from derive.algebra.poly import NIL, UNIT, Poly, add, coefficients, collect, only
-from derive.terms import ONE, Call, Num, Term, call, free_symbols, shape, subterms
+from derive.terms import ONE, Call, Num, Term, call, contains, free_symbols, shape, subterms
 
 MOST_SQUARES = 4
 _AVERAGES = ("sum", "integral", "expect")
@@ -76,7 +76,7 @@ def tangent_bounds(term: Term, scope: normal.Scope) -> Iterator[Term]:
     The tangent touches at one, or at the argument of a logarithm that is not averaged.
     """
     logs = [part.args[0] for part in subterms(term) if part.op == "log" and not shape(part)]
-    if logs and any(part.op in _AVERAGES for part in subterms(term)):
+    if logs and contains(term, *_AVERAGES):
         for point in dict.fromkeys([ONE, *_outer_logs(term)]):
             yield _bounded(term, 1, point, scope, False)
 

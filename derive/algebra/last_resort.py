@@ -19,6 +19,7 @@ from derive.terms import (
     Num,
     Sym,
     Term,
+    contains,
     free_symbols,
     lower,
     map_args,
@@ -39,7 +40,7 @@ _KNOWN = _PLAIN | _BINDERS | {"derivative"} | FUNCTIONS.keys() - {"floor", "ceil
 
 def confirms(claim: Term, facts: Facts) -> bool:
     """Does SymPy find the two sides equal, within its budget?"""
-    if claim.op != "=" or any(part.op == "density" for part in subterms(claim)):
+    if claim.op != "=" or contains(claim, "density"):
         return False
     claim = lower(claim)
     if not _is_worth_trying(claim):

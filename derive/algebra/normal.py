@@ -42,7 +42,18 @@ from derive.algebra.poly import (
 )
 from derive.algebra.rewriting import at, build
 from derive.algebra.workspace import GiveUp, workspace
-from derive.terms import ONE, Call, Label, Num, Shape, Sym, Term, free_symbols, shape, subterms
+from derive.terms import (
+    ONE,
+    Call,
+    Label,
+    Num,
+    Shape,
+    Sym,
+    Term,
+    contains,
+    free_symbols,
+    shape,
+)
 from derive.terms.operators import FUNCTIONS
 from derive.terms.shapes import matrix_shape, rows_and_columns, same_size
 
@@ -238,7 +249,7 @@ def bind(term: Term, scope: Scope) -> tuple[str, Atom]:
     if term.op == "at":
         return written.name, dummy(Domain("point", (), written.name), sizes)
     if where.op == "support":
-        if any(part.op == "joint" for part in subterms(body)) and term.op in ("sum", "integral"):
+        if contains(body, "joint") and term.op in ("sum", "integral"):
             return written.name, dummy(Domain("support"), sizes)
         return written.name, dummy(knowledge.domain_for(written, term.op), sizes)
     if where.op not in ("range", "interval", "set") or any(map(shape, where.args)):

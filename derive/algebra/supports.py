@@ -12,6 +12,7 @@ from derive.terms import (
     Facts,
     Term,
     call,
+    contains,
     free_symbols,
     map_args,
     name_of,
@@ -27,7 +28,7 @@ def explicit(term: Term, facts: Facts) -> Term:
     if term.op not in ("sum", "integral", "product") or term.args[1] != SUPPORT:
         return term
     x, _, body = term.args
-    if shape(x) or any(part.op in ("joint", "conditional") for part in subterms(body)):
+    if shape(x) or contains(body, "joint", "conditional"):
         return term
     if term.op != "integral" and (axis := _axis(x, body)):
         return call(term.op, x, axis, body)

@@ -18,7 +18,7 @@ from derive.reading.densities import SPELLED_OUT
 from derive.reading.model import Claim, Passage
 from derive.reading.scope import symbols_in
 from derive.results import Edit, Fix, Step
-from derive.terms import Span, Term, free_symbols, subterms
+from derive.terms import Span, Term, contains, free_symbols
 from derive.terms.latex import latex
 
 _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
@@ -105,7 +105,7 @@ class _Writer:
                 yield f"${latex(rule.head)} = {latex(rule.body)}$, by convention"
         symbols = symbols_in(trial.proposition).keys()
         for fact in (f for f in trial.facts if not symbols.isdisjoint(free_symbols(f.proposition))):
-            if any(part.op in SPELLED_OUT for part in subterms(fact.proposition)):
+            if contains(fact.proposition, *SPELLED_OUT):
                 yield f"the equation on line {self.line(fact.start)}"
             elif fact.proposition.op not in ("real", "random"):
                 yield _maths(fact.proposition) + (

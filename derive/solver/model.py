@@ -13,7 +13,19 @@ from derive.solver.products import free_letter, key, mentions
 from derive.solver.scalars import collected
 from derive.solver.tidy import Tidy
 from derive.solver.working import Unsolved
-from derive.terms import ZERO, Facts, Sym, Term, call, free_symbols, lower, name_of, shape, subterms
+from derive.terms import (
+    ZERO,
+    Facts,
+    Sym,
+    Term,
+    call,
+    contains,
+    free_symbols,
+    lower,
+    name_of,
+    shape,
+    subterms,
+)
 
 
 class Model:
@@ -63,7 +75,7 @@ class Model:
                 )
                 pair = (left - right, ZERO) if mentions(right, self.names) else (left, right)
                 found.setdefault(key(self.tidy(left - right)), pair)
-            elif any(part.op == "=" for part in subterms(condition)):
+            elif contains(condition, "="):
                 raise Unsolved("There is no method here for a whole family of constraints.")
         return list(found.values())
 

@@ -20,6 +20,7 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
     fresh,
     name_of,
@@ -175,5 +176,5 @@ def _bulk(factor: Term) -> int:
     if not factor.args:
         return _NUMBER if isinstance(factor, Num) else _SYMBOL
     if factor.op == "add":
-        return _TALL_BRACKET if any(part.op == "div" for part in subterms(factor)) else _BRACKET
+        return _TALL_BRACKET if contains(factor, "div") else _BRACKET
     return _OPEN if factor.op in BINDERS else _FUNCTION

@@ -10,7 +10,7 @@ from derive.judge.trials import Trial, comparison
 from derive.numeric import Undecided
 from derive.reading.model import USUAL
 from derive.reading.unfolding import Unfolding
-from derive.terms import ONE, ShapeError, Term, call, free_symbols, shape, subterms
+from derive.terms import ONE, ShapeError, Term, call, contains, free_symbols, shape, subterms
 from derive.terms.latex import latex
 
 _KINDS = ["a transpose", "the order", "a matrix factor", *SWAPS[:2]]
@@ -26,7 +26,7 @@ def misfit(case: Case) -> Finding | None:
     else:
         return None
     repairs = _repairs(case, written, part)
-    has_layout = any(p.op == "derivative" for p in subterms(written))  # authors mix the two
+    has_layout = contains(written, "derivative")  # authors mix the two
     if not repairs and (has_layout or not _is_grave(part) or not _has_stated_shapes(case, part)):
         return None
     *others, last = (_in_words(shape(arg)) for arg in part.args)

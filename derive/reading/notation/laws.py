@@ -19,7 +19,7 @@ from derive.terms import (
     ONE,
     Term,
     call,
-    subterms,
+    contains,
 )
 from derive.terms.distributions import DISTRIBUTIONS
 
@@ -115,4 +115,4 @@ def _law(reader: Reader, name: str, parameters: list[Term]) -> Term | None:
 
 
 def _looks_like_a_variance(spread: Term) -> bool:
-    return any(part.op in ("pow", "identity") for part in subterms(spread))
+    return contains(spread, "pow", "identity")
