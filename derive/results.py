@@ -44,6 +44,7 @@ class Fix:
     hint: str  # what changes, in words
     verdict: Literal["proved", "tested"]
     carried: tuple[Edit, ...] = ()  # the same repair where other lines copy the slip
+    safe: bool = False  # the note bears it out, so plain `derive fix` applies it
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class Step(Region):
     right: str
     reason: str  # the method, the test, the fault or the obstacle; maths stands in `$...$`
     assumes: tuple[str, ...] = ()  # likewise
-    counterexample: Counterexample | None = None
+    suspect: bool = False  # unchecked, but it fails as read; `reason` then asks the one question
+    answer: str | None = None  # for a suspect: what to `assume` in a comment if the answer is yes
+    counterexample: Counterexample | None = None  # wherever a step fails as read
     fix: Fix | None = None
     other_fixes: tuple[Fix, ...] = ()  # different repairs that would do as well
     survives: bool | None = None  # for a refuted step: is its chain's result right anyway?
