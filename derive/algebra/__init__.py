@@ -1,7 +1,7 @@
 """Symbolic algebra for any size: proofs, simplification and solving, by one normal form.
 
-Read `poly.py` for the form, `normal.py` for the way into it and `zero.py` for what happens when
-two forms differ. All work is counted, so no answer depends on the speed of the machine.
+Read `form/poly.py` for the form, `core/normal.py` for the way into it and `deciding/zero.py` for
+what happens when two forms differ. All work is counted, so no answer depends on the machine.
 """
 
 from derive.algebra.proof import Proof, prove

@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from derive.algebra import claims, last_resort, readback
-from derive.algebra.setting import attempts
-from derive.algebra.workspace import GiveUp, Workspace, working_in
+from derive.algebra import readback
+from derive.algebra.deciding import claims
+from derive.algebra.fallback import with_sympy
+from derive.algebra.form.workspace import GiveUp, Workspace, working_in
+from derive.algebra.preparing.attempts import ways
 from derive.terms import ZERO, Facts, ShapeError, Term, call, shape, subterms
 
 WORK, WORK_IF_THOROUGH = 2000, 8000  # shared by all attempts, though each gets a quarter
@@ -46,7 +48,7 @@ def prove(claim: Term, facts: Facts, thorough: bool = False) -> Proof | None:
         proof, ran_out = _search(claim, facts.propositions, WORK)
         if thorough and ran_out and not proof:
             proof, _ = _search(claim, facts.propositions, WORK_IF_THOROUGH)
-        if thorough and not proof and last_resort.confirms(claim, facts):
+        if thorough and not proof and with_sympy.confirms(claim, facts):
             return Proof(f"{_method(claim)}, with SymPy")
     except ShapeError:  # Lowering can show a misfit, as in a density's parameters.
         return None
@@ -57,7 +59,7 @@ def prove(claim: Term, facts: Facts, thorough: bool = False) -> Proof | None:
 def _search(claim: Term, known: tuple[Term, ...], work: int) -> tuple[Proof | None, bool]:
     """A proof by the normal form, and whether more work might find one."""
     left, ran_out = work, False
-    for form, space in attempts(claim, Facts(known)):
+    for form, space in ways(claim, Facts(known)):
         space.budget = max(left, work // 4)
         with working_in(space), suppress(GiveUp, RecursionError):
             if claims.holds(form):

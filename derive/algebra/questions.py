@@ -5,24 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from derive.algebra import (
-    conditions,
-    inequalities,
-    matrices,
-    named_laws,
-    normal,
-    rational,
-    setting,
-    signs,
-    solving,
-    words,
-    zero,
-)
-from derive.algebra.conditions import Conditions
-from derive.algebra.poly import Poly, only, walk
-from derive.algebra.poly import collect as collect_poly
+from derive.algebra import solving
+from derive.algebra.core import normal
+from derive.algebra.core.arrays import matrices, words
+from derive.algebra.core.scalars import rational, signs
+from derive.algebra.deciding import conditions, inequalities, zero
+from derive.algebra.deciding.conditions import Conditions
+from derive.algebra.form.poly import Poly, only, walk
+from derive.algebra.form.poly import collect as collect_poly
+from derive.algebra.form.workspace import BUDGET, GiveUp, Workspace, working_in
+from derive.algebra.preparing import attempts, density_facts
 from derive.algebra.readback import Reader
-from derive.algebra.workspace import BUDGET, GiveUp, Workspace, working_in
 from derive.terms import Facts, ShapeError, Sym, Term, free_symbols, name_of, shape
 
 Answer = TypeVar("Answer")
@@ -32,9 +25,9 @@ class _Question:
     """A term's general entry, with all that is known about it."""
 
     def __init__(self, term: Term) -> None:
-        self.term = setting.prepare(term)
-        self.stated = setting.facts_about(self.term)
-        setting.learn(self.term, self.stated)
+        self.term = attempts.prepare(term)
+        self.stated = attempts.facts_about(self.term)
+        attempts.learn(self.term, self.stated)
         self.reader = Reader(self.term)
         self.indices = normal.indices_for(shape(self.term))
 
@@ -53,7 +46,7 @@ class _Question:
 def _ask(
     term: Term, facts: Facts, answer: Callable[[_Question], Answer], otherwise: Answer
 ) -> Answer:
-    with working_in(Workspace(named_laws.completed(facts, term), budget=4 * BUDGET)):
+    with working_in(Workspace(density_facts.completed(facts, term), budget=4 * BUDGET)):
         try:
             return answer(_Question(term))
         except (GiveUp, RecursionError, ShapeError):
@@ -166,4 +159,4 @@ def solve(equation: Term, unknown: Term, facts: Facts) -> list[Term]:
             value = solving.solve_matrix(residual, indices[0], indices[1], x, place)
         return [] if value is None else [question.written(value)]
 
-    return _ask(setting.difference(*equation.args), facts, answer, [])
+    return _ask(attempts.difference(*equation.args), facts, answer, [])

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import chain, count
 
-from derive.algebra import indicators, normal, powers, rational, signs, words
-from derive.algebra.letters import (
+from derive.algebra.core import normal
+from derive.algebra.core.arrays import words
+from derive.algebra.core.scalars import indicators, powers, rational, signs
+from derive.algebra.form.letters import (
     Letter,
     Word,
     as_element,
@@ -16,7 +18,7 @@ from derive.algebra.letters import (
     variable_of,
     word_of,
 )
-from derive.algebra.poly import (
+from derive.algebra.form.poly import (
     HALF,
     UNIT,
     Atom,
@@ -31,9 +33,9 @@ from derive.algebra.poly import (
     only,
     split,
 )
-from derive.algebra.rewriting import at as at_value
-from derive.algebra.rewriting import opened
-from derive.algebra.workspace import GiveUp, workspace
+from derive.algebra.form.rewriting import at as at_value
+from derive.algebra.form.rewriting import opened
+from derive.algebra.form.workspace import GiveUp, workspace
 from derive.terms import (
     ONE,
     SUPPORT,

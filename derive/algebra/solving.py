@@ -10,9 +10,11 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from derive.algebra import derivatives, functions, matrices, powers, rational, signs, sums, words
-from derive.algebra.letters import Entries, Letter, Words, table, word_of
-from derive.algebra.poly import (
+from derive.algebra.core.arrays import matrices, words
+from derive.algebra.core.calculus import derivatives, sums
+from derive.algebra.core.scalars import functions, powers, rational, signs
+from derive.algebra.form.letters import Entries, Letter, Words, table, word_of
+from derive.algebra.form.poly import (
     NIL,
     UNIT,
     Atom,
@@ -25,8 +27,8 @@ from derive.algebra.poly import (
     only,
     walk,
 )
-from derive.algebra.rewriting import build, replace, substitute
-from derive.algebra.workspace import Undefined
+from derive.algebra.form.rewriting import build, replace, substitute
+from derive.algebra.form.workspace import Undefined
 
 DEPTH = 4
 _UNDO = {"erf": "erfinv", "erfinv": "erf", "arctan": "tan", "arcsin": "sin"}

@@ -1,6 +1,6 @@
 """Test claims at random points that satisfy the facts, with exact or ball arithmetic."""
 
-from derive.numeric.disagreement import Disagreement
+from derive.numeric.counterexamples.disagreement import Disagreement
 from derive.numeric.evaluation import constant, evaluate, simulate
 from derive.numeric.examination import Agreement, Undecided, examine
 

@@ -12,14 +12,14 @@ from flint import arb, ctx, fmpq
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from derive.numeric.arrays import Array, assemble, floats, spread
-from derive.numeric.assumptions import operators_in
-from derive.numeric.failures import Budget, Failure
-from derive.numeric.point import PRECISION, Plan, Point
-from derive.numeric.probability import ancestry, member_places, member_scope
-from derive.numeric.scalars import Value, ball, to_float
-from derive.numeric.scope import Scope
-from derive.numeric.survey import Survey
+from derive.numeric.core.point import PRECISION, Plan, Point
+from derive.numeric.core.probability import ancestry, member_places, member_scope
+from derive.numeric.core.scope import Scope
+from derive.numeric.needs.assumptions import operators_in
+from derive.numeric.needs.survey import Survey
+from derive.numeric.numbers.arrays import Array, assemble, floats, spread
+from derive.numeric.numbers.failures import Budget, Failure
+from derive.numeric.numbers.scalars import Value, ball, to_float
 from derive.terms import Facts, Sym, Term, free_symbols, shape
 
 WORK_FOR_A_CONSTANT = 100_000

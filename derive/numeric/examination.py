@@ -9,10 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from derive.numeric.assumptions import operators_in, related
-from derive.numeric.couplings import unstated_independence
-from derive.numeric.disagreement import Disagreement
-from derive.numeric.failures import (
+from derive.numeric.core.point import Plan
+from derive.numeric.core.sampling import Texture
+from derive.numeric.counterexamples.disagreement import Disagreement
+from derive.numeric.needs.assumptions import operators_in, related
+from derive.numeric.needs.couplings import unstated_independence
+from derive.numeric.needs.survey import ABOUT_LAWS
+from derive.numeric.numbers.failures import (
     Budget,
     Divergent,
     Failure,
@@ -23,11 +26,8 @@ from derive.numeric.failures import (
     Unmet,
     Unsupported,
 )
-from derive.numeric.point import Plan
-from derive.numeric.sampling import Texture
-from derive.numeric.search import HIGH_PRECISION, Question, Trial, may_hide_a_slip
-from derive.numeric.survey import ABOUT_LAWS
-from derive.numeric.ties import fails_at_a_tie
+from derive.numeric.search.ties import fails_at_a_tie
+from derive.numeric.search.trials import HIGH_PRECISION, Question, Trial, may_hide_a_slip
 from derive.terms import TRUE, Facts, Term, call
 
 WORK_FOR_A_CLAIM = 24_000

@@ -7,11 +7,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from derive.terms import densities
 from derive.terms.densities import exp, gamma, positive, size
 from derive.terms.shapes import shape
 from derive.terms.term import INFINITY, ONE, PI, REALS, ZERO, Shape, Term, call
+
+
+class Alternative(NamedTuple):
+    """Another role that authors give to one parameter, and how the usual one follows from it."""
+
+    place: int
+    role: str
+    convert: Callable[[Term], Term]
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,30 @@ class Distribution:
     moments_below: Callable[..., Term] | None = None  # only moments of lower order exist
     shape: Callable[..., Shape] = lambda *parameters: ()  # of the value
     discrete: bool = False
+    alternatives: tuple[Alternative, ...] = ()  # the commonest first
 
+
+def parametrisations(law: Term) -> dict[str, Term]:
+    """What a written law means if one parameter has another role, by the word for that role.
+
+    For normal(m, s) these are normal(m, s^2) under "standard deviation" and normal(m, s^-1) under
+    "precision". Only a precision can be a matrix.
+    """
+    return {
+        role: call(law.op, *law.args[:place], convert(law.args[place]), *law.args[place + 1 :])
+        for place, role, convert in DISTRIBUTIONS[law.op].alternatives
+        if role == "precision" or not shape(law.args[place])
+    }
+
+
+def _reciprocal(place: int, *roles: str) -> tuple[Alternative, ...]:
+    return tuple(Alternative(place, role, lambda x: 1 / x) for role in roles)
+
+
+_SPREADS = (
+    Alternative(1, "standard deviation", lambda deviation: deviation**2),
+    Alternative(1, "precision", lambda precision: precision**-1),
+)
 
 _POSITIVE = call("interval", 0, INFINITY)
 _UNIT = call("interval", 0, 1)
@@ -160,6 +192,7 @@ DISTRIBUTIONS = {
         lambda mean, variance: mean,
         lambda mean, variance: variance,
         shape=lambda mean, variance: shape(variance)[:1],
+        alternatives=_SPREADS,
     ),
     "lognormal": Distribution(
         r"\mathrm{LogNormal}",
@@ -170,6 +203,7 @@ DISTRIBUTIONS = {
         lambda x, m, v: positive(v),
         lambda m, v: exp(m + v / 2),
         lambda m, v: (exp(v) - 1) * exp(2 * m + v),
+        alternatives=_SPREADS,
     ),
     "exponential": Distribution(
         r"\mathrm{Exponential}",
@@ -180,6 +214,7 @@ DISTRIBUTIONS = {
         lambda x, rate: positive(rate),
         lambda rate: 1 / rate,
         lambda rate: 1 / rate**2,
+        alternatives=_reciprocal(0, "scale", "mean"),
     ),
     "gamma_law": Distribution(
         r"\mathrm{Gamma}",
@@ -190,6 +225,7 @@ DISTRIBUTIONS = {
         lambda x, a, b: positive(a, b),
         lambda a, b: a / b,
         lambda a, b: a / b**2,
+        alternatives=_reciprocal(1, "scale"),
     ),
     "inverse_gamma": Distribution(
         r"\mathrm{InvGamma}",
@@ -280,6 +316,7 @@ DISTRIBUTIONS = {
         lambda x, m, b: positive(b),
         lambda m, b: m,
         lambda m, b: 2 * b**2,
+        alternatives=_reciprocal(1, "rate"),
     ),
     "cauchy": Distribution(
         r"\mathrm{Cauchy}",

@@ -119,3 +119,7 @@ TRAITS: dict[str, tuple[str, ...]] = {
     "lower_triangular": (),
     "upper_triangular": (),
 }
+MATRIX_TRAITS = frozenset(TRAITS) - {"real", "integer", "random", "identical"}
+
+AVERAGES = frozenset({"expect", "variance", "covariance"})
+TRUE_LAW = "P"  # the label of the distribution behind `expect`

@@ -8,7 +8,7 @@ import sympy
 
 from derive.terms import Num, Sym, call, lower, shape
 from derive.terms.derived import DERIVED
-from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.distributions import DISTRIBUTIONS, parametrisations
 from derive.terms.operators import FUNCTIONS
 from derive.terms.to_sympy import to_sympy
 
@@ -70,3 +70,26 @@ def test_no_key_is_also_an_operator():
 def test_zero_can_be_the_mean_of_a_vector():
     d = Sym("d")
     assert shape(lower(call("density", call("normal", 0, Sym("S", (d, d))), Sym("x", (d,))))) == ()
+
+
+@pytest.mark.parametrize(
+    ("law", "role", "variance"),
+    [
+        (call("normal", 1, 3), "standard deviation", 9),
+        (call("normal", 1, 3), "precision", THIRD),
+        (call("exponential", 3), "scale", 9),
+        (call("exponential", 3), "mean", 9),
+        (call("gamma_law", 2, 3), "scale", 18),
+        (call("laplace", 0, 3), "rate", Fraction(2, 9)),
+    ],
+    ids=str,
+)
+def test_a_parameter_in_another_role(law, role, variance):
+    meant = parametrisations(law)[role]
+    assert to_sympy(DISTRIBUTIONS[meant.op].variance(*meant.args)) == variance
+
+
+def test_a_matrix_is_no_standard_deviation():
+    d = Sym("d")
+    assert list(parametrisations(call("normal", 0, Sym("S", (d, d))))) == ["precision"]
+    assert not parametrisations(call("poisson", d))

@@ -1,0 +1,1 @@
+"""Products, inverses, determinants and layouts of matrices of any size."""

@@ -1,0 +1,1 @@
+"""Sums, integrals, limits, derivatives and optima."""

@@ -1,0 +1,1 @@
+"""Expectations and densities, of unknown distributions and of named ones."""

@@ -1,0 +1,1 @@
+"""Fractions, powers, other functions of a scalar, and signs."""

@@ -1,0 +1,1 @@
+"""Whether a claim holds, where its two normal forms differ."""

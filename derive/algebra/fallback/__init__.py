@@ -1,0 +1,1 @@
+"""SymPy under a budget, for what the normal form is blind to."""

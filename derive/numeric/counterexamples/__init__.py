@@ -1,0 +1,1 @@
+"""A point where a claim fails: made simple, and written out."""

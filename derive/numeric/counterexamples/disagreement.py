@@ -1,0 +1,150 @@
+"""A point where a claim fails, and what can be learnt there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from flint import ctx, fmpq
+
+from derive.numeric.core.point import Plan
+from derive.numeric.core.sampling import Texture
+from derive.numeric.counterexamples.showing import counterexample
+from derive.numeric.numbers.arrays import assemble, entries, pairs, sizes_of
+from derive.numeric.numbers.failures import Budget, Failure
+from derive.numeric.numbers.scalars import Value, is_infinite, may_vanish, to_float
+from derive.numeric.search.comparison import compare
+from derive.numeric.search.trials import Question, Trial
+from derive.results import Counterexample, Curve
+from derive.terms import Facts, Term, free_symbols
+
+WORK_FOR_A_REPAIR = 200  # beyond twice the cost of the failing point
+WORK_FOR_A_NEW_POINT = 1500
+WORK_FOR_SHRINKING = 2500
+WORK_FOR_SHOWING = 8000
+CURVE_POINTS = 25
+SIMPLEST_VALUES = (fmpq(0), fmpq(1), fmpq(-1))
+
+
+class Disagreement:
+    """It is `rigorous` if exact or ball arithmetic shows the failure, at a point that satisfies
+    every fact."""
+
+    def __init__(self, question: Question, trial: Trial) -> None:
+        self._question, self._trial = question, trial
+        self.rigorous = trial.point.rigorous
+        self._cost = trial.point.budget.spent
+
+    def holds(self, claim: Term) -> bool:
+        """Does another claim hold at this point? One with further facts gets its own point, if
+        points are cheap."""
+        question, point = self._question, self._trial.point
+        point.budget.renew(2 * self._cost + WORK_FOR_A_REPAIR)
+        with suppress(Failure, RecursionError), ctx.workprec(point.plan.precision):
+            premise, conclusion = claim.args[:2] if claim.op == "implies" else (None, claim)
+            if premise == question.premise and self._restricted.isdisjoint(free_symbols(claim)):
+                return compare(point.root, conclusion).holds
+            if self._cost <= WORK_FOR_A_NEW_POINT:
+                other = Question(claim, question.facts)
+                return other.near(point.plan, point.budget, 2).comparison.holds
+        return False
+
+    @cached_property
+    def _restricted(self) -> set[str]:
+        """The symbols that this point cannot draw on demand, for facts that it left aside."""
+        survey = self._question.survey
+        aside = Facts(survey.unrelated)
+        random = {name for name in aside.domains if aside.has(name, "random")}
+        return random.union(*map(free_symbols, aside.conditions)) - survey.symbols.keys()
+
+    def counterexample(self) -> Counterexample:
+        """At the simplest point that was found."""
+        with ctx.workprec(self._simplest.point.plan.precision):
+            self._simplest.point.budget.renew(WORK_FOR_SHOWING)
+            return counterexample(self._question.claim, self._simplest)
+
+    @cached_property
+    def _simplest(self) -> Trial:
+        """Low sizes and simple values are drawn, then each entry is made simpler still."""
+        budget = Budget(WORK_FOR_SHRINKING)
+        failing = (self._failing(plan, budget) for plan in self._simple_plans())
+        best = next(filter(None, failing), self._trial)
+        budget = Budget(WORK_FOR_SHRINKING)
+        point = best.point
+        free = [name for name in point.values if name not in (*point.solved, *point.survey.sizes)]
+        for name in free:
+            for k in range(len(entries(point.values[name]))):
+                plans = _simpler_entry(best, name, k)
+                best = next(filter(None, (self._failing(plan, budget) for plan in plans)), best)
+        return best
+
+    def _simple_plans(self) -> Iterator[Plan]:
+        plan = self._trial.point.plan
+        for largest in (1, 2, 3, plan.largest) if self._question.survey.counts else (1,):
+            for seed, texture in enumerate([Texture.SIMPLEST] * 2 + [Texture.SIMPLE] * 3):
+                yield replace(plan, seed=seed, texture=texture, largest=largest, redrawn={})
+
+    def _failing(self, plan: Plan, budget: Budget) -> Trial | None:
+        with suppress(Failure):
+            with budget.part(2 * self._cost + WORK_FOR_A_REPAIR) as part:
+                trial = self._question.near(plan, part, 1 if plan.given else 3)
+            as_sure = trial.point.rigorous >= self.rigorous and not trial.point.doubt
+            if as_sure and not trial.comparison.holds:
+                return trial
+        return None
+
+    def curve(self) -> Curve | None:
+        """Both sides against one real variable, through the counterexample."""
+        point, comparison = self._simplest
+        claim, survey = comparison.claim, point.survey
+        if claim is None or comparison.twin or survey.equations:
+            return None
+        differing = (
+            k
+            for k, (a, b) in enumerate(pairs(*comparison[1:3]))
+            if is_infinite(a) or is_infinite(b) or not may_vanish(a - b)
+        )
+        entry = next(differing, 0)
+        for name in free_symbols(claim):
+            if (
+                name in point.values
+                and not sizes_of(point.values[name])
+                and not survey.is_whole(name)
+            ):
+                rows = list(self._along(name, entry))
+                if len(rows) > CURVE_POINTS // 2 and len({row[1:] for row in rows}) > 1:
+                    return Curve(name, *zip(*rows, strict=True))
+        return None
+
+    def _along(self, name: str, entry: int) -> Iterator[tuple[float, float, float]]:
+        point, budget = self._simplest.point, Budget(WORK_FOR_SHOWING)
+        point.budget.renew(WORK_FOR_SHOWING)
+        within, centre = point.interval(name), point.values[name]
+        low = centre - 2 if is_infinite(within.low) or centre - 2 > within.low else within.low
+        high = centre + 2 if is_infinite(within.high) or centre + 2 < within.high else within.high
+        for k in range(1, CURVE_POINTS + 1):
+            x = low + (high - low) * fmpq(k, CURVE_POINTS + 1)
+            with suppress(Failure):
+                plan = replace(point.plan, given={**point.values, name: x}, careful=False)
+                _, found = self._question.at(plan, budget)
+                if found.claim == self._simplest.comparison.claim:
+                    left, right = map(to_float, pairs(found.left, found.right)[entry])
+                    if np.isfinite([left, right]).all():
+                        yield to_float(x), left, right
+
+
+def _simpler_entry(trial: Trial, name: str, k: int) -> Iterator[Plan]:
+    point = trial.point
+    given = {other: x for other, x in point.values.items() if other not in point.solved}
+    if name not in given or name in point.survey.labels or name in point.survey.axes:
+        return
+    items = entries(given[name])
+    for simpler in SIMPLEST_VALUES:
+        if items[k] == simpler:
+            return
+        value: Value = assemble([*items[:k], simpler, *items[k + 1 :]], sizes_of(given[name]))
+        if not (name in point.survey.counts and simpler < 1):
+            yield replace(point.plan, given={**given, name: value})

@@ -1,0 +1,183 @@
+"""Whether a claim holds at one point."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from flint import fmpq
+
+from derive.numeric.core.point import Point
+from derive.numeric.core.propositions import instances, truth
+from derive.numeric.core.scope import Scope
+from derive.numeric.needs.assumptions import operators_in
+from derive.numeric.numbers.arrays import pairs
+from derive.numeric.numbers.failures import Imprecise, Rejected, Undefined, Unmet, Unsupported
+from derive.numeric.numbers.scalars import (
+    Scalar,
+    Value,
+    ball,
+    divide,
+    is_infinite,
+    is_nil,
+    may_vanish,
+    order,
+)
+from derive.numeric.search.equations import Goal, satisfy
+from derive.terms import INFINITY, ZERO, Term, free_symbols, name_of
+from derive.terms.operators import AVERAGES
+
+# How narrow a ball around a difference must be, relative to the sides, to count as agreement.
+NARROW, NARROW_IF_APPROXIMATE = 1e-36, 1e-6
+TWIN_DRAWS = 12
+
+
+class Comparison(NamedTuple):
+    """For `proportional` and `offset`, the sides are the ratio or difference at two points."""
+
+    holds: bool
+    left: Value = None
+    right: Value = None
+    gap: float = 0.0
+    claim: Term | None = None  # the part that was compared
+    twin: Point | None = None
+
+
+def compare(scope: Scope, claim: Term) -> Comparison:
+    if claim.op in ("and", "forall", "implies"):
+        worst = Comparison(True)
+        for inner, part in instances(scope, claim):
+            if not (found := compare(inner, part)).holds:
+                return found
+            worst = max(found, worst, key=lambda comparison: comparison.gap)
+        return worst
+    if claim.op == "or":
+        options = [compare(scope, part) for part in claim.args]
+        return max(options, key=lambda comparison: comparison.holds)
+    if claim.op in ("proportional", "offset"):
+        return _up_to_a_constant(scope, claim)
+    if claim.op not in ("=", "<", "<="):
+        return Comparison(truth(scope, claim))
+    if INFINITY in claim.args and operators_in(claim) & AVERAGES:
+        raise Unsupported("no test can show that a mean is finite")
+    left, right = map(scope.value if claim.op == "=" else scope.end, claim.args)
+    if scope.parent is None and _is_off_the_support(claim, left, right):
+        raise Undefined("a density is taken outside its support", free_symbols(claim))
+    return _relate(scope.point, claim.op, left, right)._replace(claim=claim)
+
+
+def _is_off_the_support(claim: Term, left: Value, right: Value) -> bool:
+    """Any two densities agree where both are zero. That shows nothing, unless it is the claim."""
+    vanish = all(is_nil(a) and is_nil(b) for a, b in pairs(left, right))
+    return vanish and ZERO not in claim.args and any(map(_has_density_as_factor, claim.args))
+
+
+def _has_density_as_factor(term: Term) -> bool:
+    if term.op in ("mul", "div", "pow", "neg", "product", "at"):
+        return any(map(_has_density_as_factor, term.args))
+    return term.op in ("density", "joint", "conditional")
+
+
+def _relate(point: Point, relation: str, left: Value, right: Value) -> Comparison:
+    narrow = NARROW if point.rigorous and not point.plan.careful else NARROW_IF_APPROXIMATE
+    gap, unclear = 0.0, False
+    for a, b in pairs(left, right):
+        if is_infinite(a) or is_infinite(b) or not may_vanish(difference := a - b):
+            if relation == "=" or order(a, b) > 0:
+                return Comparison(False, left, right)
+        elif type(difference) is fmpq or difference.is_zero():
+            if relation == "<":
+                return Comparison(False, left, right)
+        else:
+            scale = abs(ball(a)).mid().max(abs(ball(b)).mid())
+            if point.rigorous or may_vanish(a) or may_vanish(b):
+                scale = scale.max(1)
+            width = float(difference.rad() / scale)
+            unclear |= relation == "<" or not width <= narrow
+            gap = max(gap, abs(float(difference.mid() / scale)))
+    if unclear:
+        raise Imprecise
+    return Comparison(True, left, right, gap)
+
+
+def _up_to_a_constant(scope: Scope, claim: Term) -> Comparison:
+    point, sides = scope.point, claim.args[:2]
+    names = tuple(sorted(map(name_of, claim.args[2:])))
+    here = pairs(*map(scope.value, sides))
+    if not names and len(here) == 1:
+        raise Unsupported("it is not said what the constant must not depend on")
+    twin, there = _elsewhere(scope, names, sides)
+    point.rigorous &= twin.rigorous
+    point.doubt = point.doubt or twin.doubt
+    if claim.op == "offset":
+        constants = [[a - b for a, b in both] for both in (here, there)]
+        checks = list(zip(*constants, strict=True))
+    else:
+        if any(may_vanish(a) != may_vanish(b) and is_nil(a * b) for a, b in here):
+            raise Undefined("one side is zero", free_symbols(claim))
+        ratios = [divide(a, b) for a, b in here + there if not (may_vanish(a) and may_vanish(b))]
+        if len(ratios) < 2:
+            raise Undefined("both sides are zero", free_symbols(claim))
+        checks = [(ratios[0], ratio) for ratio in ratios[1:]]
+    found = [_relate(point, "=", a, b) for a, b in checks]
+    worst = max(found, key=lambda comparison: (not comparison.holds, comparison.gap))
+    return worst._replace(claim=claim, twin=twin)
+
+
+def _elsewhere(
+    scope: Scope, names: tuple[str, ...], sides: tuple[Term, ...]
+) -> tuple[Point, list[tuple[Scalar, Scalar]]]:
+    """A point that differs only in the named symbols, and the sides there."""
+    point = scope.point
+    twins = [point.twins[names]] if names in point.twins else _twins(point, names)
+    for twin in twins:
+        inner = twin.root
+        for name, value in scope.bound.items():
+            inner = inner.bind(name, value)
+        with suppress(Undefined):
+            there = pairs(*map(inner.value, sides))
+            point.twins[names] = twin
+            return twin, there
+    raise Undefined("no second point was found to compare with", names)
+
+
+def _twins(point: Point, names: tuple[str, ...]) -> Iterator[Point]:
+    plan, survey = point.plan, point.survey
+    if not set(names).isdisjoint(survey.sizes):
+        raise Unsupported("the constant is said not to depend on a size")
+    kept = {name: value for name, value in point.values.items() if name not in names}
+    moved = [
+        survey.symbols[name] for name in names if name in point.values and name in survey.symbols
+    ]
+    for draw in range(TWIN_DRAWS):
+        redrawn = {
+            **plan.redrawn,
+            **{name: plan.redrawn.get(name, 0) + 100 + draw for name in names},
+        }
+        twin = Point(survey, replace(plan, given=kept, redrawn=redrawn), point.budget)
+        twin.functions, twin.population = point.functions, point.population
+        with suppress(Undefined):
+            settle(twin)
+            changes = (a - b for s in moved for a, b in pairs(point.value(s), twin.value(s)))
+            if not moved or not all(map(may_vanish, changes)):
+                yield twin
+
+
+def settle(point: Point, goal: Goal | None = None) -> None:
+    """Draw the sizes, and make the point satisfy the facts. Raises Rejected if it does not."""
+    survey = point.survey
+    for name in survey.sizes:
+        point.value(survey.symbols[name])
+    try:
+        satisfy(point, survey.equations, goal)
+        for fact in survey.checks:
+            if not truth(point.root, fact):
+                raise Rejected(free_symbols(fact))
+        if survey.moments and not point.population.mixing:
+            raise Rejected
+    except Undefined as failure:
+        raise Rejected(failure.culprits) from None
+    except Unsupported as failure:
+        raise Unmet(f"an assumption could not be met: {failure}") from failure
