@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, TypeAlias
 from derive.notes import NoteError, note_from_text
 from derive.project.baseline import apply_baseline, update_baseline
 from derive.project.checking import Checked, Library, check_note, check_paths, gather
-from derive.project.files import ProjectError, write_atomically
-from derive.project.reports import refuse_to_overwrite, stale_files
+from derive.project.files import ProjectError
+from derive.project.reports import Output, ReportResult
 from derive.project.search import find_notes
 from derive.project.settings import Settings, settings_for
 from derive.render.findings import Findings
@@ -142,15 +142,6 @@ def solve(
     return solver.solve(library.read(os.fspath(path or name)))
 
 
-@dataclass(frozen=True)
-class ReportResult:
-    """The files of a report."""
-
-    files: tuple[Path, ...]
-    stale: tuple[Path, ...]  # those that were missing or out of date
-    errors: Mapping[str, str]  # by path, why a note has no report
-
-
 def report(
     *paths: PathLike,
     output: PathLike | None = None,
@@ -160,7 +151,7 @@ def report(
     keep_going: bool = False,
 ) -> ReportResult:
     """Write HTML and LaTeX reports. Without paths, those that the settings name."""
-    from derive.render.report import compile_pdf, render_reports
+    from derive.render.report import ReportError, render_reports
 
     if not paths:
         settings = settings_for(os.curdir)
@@ -175,13 +166,12 @@ def report(
     documents = [(item.note, item.files) for item in checked]
     rendered = render_reports(documents, library.read) if documents else {}
     contents = {folder / name: data for name, data in rendered.items()}
-    refuse_to_overwrite(contents, folder, findings.sources)
-    stale, files = stale_files(contents), list(contents)
-    if write:
-        for file in stale:
-            write_atomically(file, contents[file])
-        files += [compile_pdf(file) for file in contents if pdf and file.suffix == ".tex"]
-    return ReportResult(tuple(files), tuple(stale), findings.errors)
+    named = [os.fspath(path) for path in paths]
+    target = Output(folder, contents, findings.sources, named, dict(findings.errors))
+    result = target.update(write=write, pdf=pdf)
+    if result.errors and not keep_going:
+        raise ReportError("\n".join(result.errors.values()))
+    return result
 
 
 def _notes(paths: Sequence[PathLike]) -> tuple[list[str], Settings]:

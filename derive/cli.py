@@ -147,25 +147,24 @@ def _solve(options: argparse.Namespace) -> int:
 
 
 def _report(options: argparse.Namespace) -> int:
-    from derive.render.report import ReportError
-
-    try:
-        result = api.report(
-            *options.paths,
-            output=options.output,
-            pdf=options.pdf,
-            write=not options.check,
-            jobs=options.jobs,
-            keep_going=True,
-        )
-    except ReportError as error:
-        return _complain([str(error)])
-    for file in result.stale:
-        print(printable(f"{'stale' if options.check else 'wrote'}: {file}"))
-    state = "stale; run `derive report`" if options.check and result.stale else "up to date"
-    print(f"The reports are {state}.")
-    trouble = _complain(result.errors.values())
-    return trouble or (FAILED if options.check and result.stale else PASSED)
+    result = api.report(
+        *options.paths,
+        output=options.output,
+        pdf=options.pdf,
+        write=not options.check,
+        jobs=options.jobs,
+        keep_going=True,
+    )
+    changes = {"wrote": result.written, "removed": result.obsolete}
+    if options.check:
+        changes = {"stale": result.stale, "obsolete": result.obsolete}
+    for change, files in changes.items():
+        for file in files:
+            print(printable(one_line(f"{change}: {file}")))
+    fails = options.check and any(changes.values())
+    if fails or not result.errors:
+        print(f"The reports are {'stale; run `derive report`' if fails else 'up to date'}.")
+    return _complain(result.errors.values()) or (FAILED if fails else PASSED)
 
 
 def percentage(text: str) -> float:

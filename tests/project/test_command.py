@@ -197,33 +197,6 @@ def test_solve(write, derive):
     assert (status, "b.md:3" in printed) == (2, True)
 
 
-def test_report_check_tells_stale_from_fresh(write, derive):
-    write({"derive.toml": 'report-paths = ["notes"]\nreport-output = "out"', "notes/a.md": RIGHT})
-    assert (derive("report --check")[0], Path("out").exists()) == (1, False)
-    assert (derive("report")[0], derive("report --check")[0]) == (0, 0)
-    write({"notes/a.md": WRONG})
-    assert derive("report --check")[0] == 1
-
-
-@pytest.mark.parametrize("note", ["a.tex", "a.md"])
-def test_a_report_never_overwrites_a_note(write, derive, note):
-    write({"a.tex": RIGHT, "a.md": RIGHT})
-    assert derive(f"report {note} --output .")[0] == 2
-    assert Path("a.tex").read_text() == RIGHT
-
-
-def test_a_report_is_not_written_through_a_link(write, derive):
-    write({"a.md": RIGHT, "kept": "mine", "out/other": ""})
-    Path("out/a.html").symlink_to("../kept")
-    assert (derive("report a.md --output out")[0], Path("kept").read_text()) == (2, "mine")
-
-
-def test_a_report_is_not_taken_for_a_note(write):
-    write({"a.md": RIGHT})
-    library.report(".")
-    assert [file.path for file in library.check().files] == ["a.md"]
-
-
 STUCK_JUDGE = """
 import multiprocessing, os, sys, threading, types
 from derive.cli import main

@@ -14,8 +14,8 @@ pytestmark = pytest.mark.skipif(
 def text_of(tex, folder):
     (folder / "a b.tex").write_text(tex, encoding="utf-8")
     pdf = compile_pdf(folder / "a b.tex")
-    assert {file.name for file in folder.iterdir()} == {"a b.tex", "a b.pdf"}
-    return subprocess.check_output(["pdftotext", pdf, "-"], encoding="utf-8")
+    assert {file.name for file in folder.iterdir()} == {"a b.tex"}
+    return subprocess.check_output(["pdftotext", "-", "-"], input=pdf).decode()
 
 
 def test_the_committed_reports_compile(reports, tmp_path):

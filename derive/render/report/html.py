@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -23,6 +25,7 @@ _TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.globals.update(signs=_SIGNS, svg=svg, plural=plural)
+_TEMPLATES.filters["address"] = lambda path: quote(os.fsencode(path))
 _TEMPLATES.tests["formula"] = lambda node: isinstance(node, Formula)
 _TEMPLATES.tests["punctuated"] = lambda node: isinstance(node, str) and node.startswith((*".,;:)",))
 

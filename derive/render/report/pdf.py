@@ -27,12 +27,11 @@ class ReportError(Exception):
     """A report cannot be made. The message is one line."""
 
 
-def compile_pdf(tex_path: str | os.PathLike[str]) -> Path:
-    """Write the PDF beside a LaTeX report, and leave no other file there."""
+def compile_pdf(tex_path: str | os.PathLike[str]) -> bytes:
+    """The PDF of a LaTeX report. It is made in a scratch folder, with copies of the figures."""
     source, program = Path(tex_path), shutil.which("pdflatex")
     if program is None:
         raise ReportError(f"a PDF needs pdflatex: {_INSTALL}")
-    target = source.with_suffix(".pdf")
     with tempfile.TemporaryDirectory() as scratch:
         try:
             shutil.copyfile(source, Path(scratch, "report.tex"))
@@ -47,12 +46,11 @@ def compile_pdf(tex_path: str | os.PathLike[str]) -> Path:
             )
             if done.returncode:
                 raise ReportError(f"{source}: {_cause(done.stdout.decode(errors='replace'))}")
-            shutil.copyfile(Path(scratch, "report.pdf"), target)
+            return Path(scratch, "report.pdf").read_bytes()
         except subprocess.TimeoutExpired:
             raise ReportError(f"{source}: pdflatex took more than {SECONDS} seconds") from None
         except OSError as error:
             raise ReportError(f"{error.filename}: {error.strerror}") from None
-    return target
 
 
 def _cause(log: str) -> str:
