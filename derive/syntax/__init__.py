@@ -3,6 +3,7 @@
 from derive.syntax.atoms import Atom, Atoms, following, has, relates, span_of, split, walk
 from derive.syntax.layout import Chain, chains, continues
 from derive.syntax.scanner import scan
+from derive.syntax.writing import written
 
 __all__ = [
     "Atom",
@@ -17,4 +18,5 @@ __all__ = [
     "span_of",
     "split",
     "walk",
+    "written",
 ]

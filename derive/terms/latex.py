@@ -14,6 +14,9 @@ from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import FUNCTIONS, TRAITS
 from derive.terms.term import INFINITY, REALS, SUPPORT, TWO, Call, Label, Num, Sym, Term
 
+# The name of the function that stands for a piece of a formula that was not read.
+OPAQUE = re.compile(r"\{⟦(?P<spelling>.*)⟧(?P<cause>.*)\}", re.DOTALL)
+
 
 class _Grip(IntEnum):
     """How firmly a piece of text holds together."""
@@ -45,6 +48,9 @@ def _print(term: Term) -> _Text:
             return _fraction(Num(value.numerator), Num(value.denominator))
         case Num(value):
             return _Text(str(value))
+        case Sym(name) | Call("apply", (Sym(name), *_)) if piece := OPAQUE.match(name):
+            loose = re.search("[-+]", piece["spelling"])
+            return _Text(piece["spelling"], _Grip.SUM if loose else _Grip.OPEN)
         case Sym(name) | Label(name):
             # Braces only tell namesakes apart.
             name = re.sub(r"^\{(.*)\}$", r"\1", name.removesuffix("{}"))

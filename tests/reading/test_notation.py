@@ -5,6 +5,7 @@ import pytest
 from derive.notes import note_from_text
 from derive.reading import read
 from derive.reading.model import Claim
+from derive.reading.notation.opaque import cause_of, opaque_parts
 from derive.terms import free_symbols, shape
 from derive.terms.latex import latex
 
@@ -21,7 +22,7 @@ def claim_of(formula, setting=""):
 def reading_of(expression, setting="", *choices):
     claim = claim_of(f"{expression} = 0", setting)
     term = claim.term(claim.left, frozenset(choices))
-    return latex(term) if term else claim.left.problem
+    return cause_of(term) or latex(term) if term else claim.left.problem
 
 
 def shapes_in(formula, setting=""):
@@ -143,3 +144,41 @@ def test_a_letter_used_with_two_sizes_takes_the_one_that_suits_most_formulas():
     )
     shapes = shapes_in("y^T y = 4 x^T x", setting)
     assert shapes["y"] == shapes["x"]
+
+
+def pieces_of(expression, setting=""):
+    """What is opaque in it."""
+    claim = claim_of(f"{expression} = 0", setting)
+    return [latex(part) for part in opaque_parts(claim.term(claim.left))]
+
+
+@pytest.mark.parametrize(
+    ("written", "pieces"),
+    [
+        (r"a + \foo", [r"\foo"]),
+        (r"a - 2\foo{x} + \foo x", [r"\foo x"]),
+        (r"1 + (a + b) \foo", [r"(a + b) \foo"]),
+        (r"1 + \foo \left( a+b \right) c", [r"\foo (a + b) c"]),
+        (r"\frac{a \log(\foo)}{b}", [r"\foo"]),
+        (r"c \, (a + \foo)", [r"\foo"]),
+        (r"1 + M (a + \foo)", [r"M (a + \foo)"]),
+        (r"1 + (a + \foo)^T", [r"(a + \foo)^{T}"]),
+        (r"1 + \mathbb{E}[a + \foo]", [r"\mathbb{E} [a + \foo]"]),
+        (r"1 + \frac{d}{dx} \foo", [r"\frac{d}{d x} \foo"]),
+        (r"1 + \open a + b \close", [r"1 + \open a + b \close"]),
+        (r"1 + \sum_{\text{all paths}} a + b", [r"1 + \sum_{\text{ all paths }} a + b"]),
+    ],
+)
+def test_an_opaque_atom_takes_in_all_that_it_may_act_on(written, pieces):
+    assert pieces_of(written) == pieces
+
+
+def test_an_opaque_atom_depends_on_its_symbols_and_on_those_bound_around_it():
+    claim = claim_of(r"\sum_{k=1}^n (1 + \foo{y}) = 0")
+    [atom] = opaque_parts(claim.term(claim.left))
+    assert [latex(arg) for arg in atom.args[1:]] == ["y", "k"]
+
+
+@pytest.mark.parametrize("written", [r"1 + x + \dots", "?", "(a + b"])
+def test_what_need_not_equal_itself_is_not_opaque_but_unread(written):
+    assert claim_of(f"{written} = 0").left.raw() is None

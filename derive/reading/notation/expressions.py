@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from derive.reading.notation import (
@@ -18,17 +19,20 @@ from derive.reading.notation import (
     limits,
     matrices,
     moments,
+    names,
     probabilities,
     special,
     sums,
 )
 from derive.reading.notation.counts import double_factorial
 from derive.reading.notation.dots import DOTS, fill_dots
-from derive.reading.notation.punctuation import commas_around_dots, is_dots
-from derive.reading.notation.symbols import TRANSPOSES, spell
-from derive.reading.notation.unreadable import Unreadable
+from derive.reading.notation.opaque import cause_of, is_exposed, opaque, under_binders
+from derive.reading.notation.punctuation import commas_around_dots, is_bracket, is_dots
+from derive.reading.notation.reach import reaches_on, sure_end
+from derive.reading.notation.symbols import TRANSPOSES, is_symbol, spell, unwrap
+from derive.reading.notation.unreadable import Garbled, Unreadable
 from derive.reading.notation.vocabulary import Vocabulary
-from derive.syntax import Atom, Atoms, following, has, span_of, split
+from derive.syntax import Atom, Atoms, following, has, span_of, split, written
 from derive.syntax.spellings import ACCENTS, ADDITIVE
 from derive.terms import INFINITY, ONE, Call, Num, Span, Sym, Term, call, subterms
 
@@ -67,6 +71,7 @@ class Reader:
         self.flipped: frozenset[str] = frozenset()
         self.choices: set[str] = set()
         self._depth = 0
+        self._lenient = False  # whether what cannot be read becomes opaque
 
     def anew(self, flipped: frozenset[str], text: str | None = None) -> Reader:
         reader = Reader(text or self.text, self.vocabulary, self.operands, self.bold)
@@ -82,14 +87,37 @@ class Reader:
         """One side of a relation. It may also be a law or a set."""
         if _is_cut_off_decimal(atoms[-2:]):
             atoms = atoms[:-1]
-        term = (
-            laws.distribution(self, atoms, by_itself=not is_law)
-            or events.as_indicator(self, atoms)
-            or self.expression(atoms)
-        )
+        term = laws.distribution(self, atoms, by_itself=not is_law)
+        term = term or events.as_indicator(self, atoms)
+        self._lenient = not is_law
+        try:
+            term = term or self.expression(atoms)
+        finally:
+            self._lenient = False
         if DOTS in subterms(term):
-            raise Unreadable("the dots have too few neighbours")
-        return einstein.implied(self, term)
+            raise Garbled("the dots have too few neighbours")
+        return under_binders(einstein.implied(self, term))
+
+    def opaque(self, atoms: Atoms, cause: Unreadable) -> Term:
+        """The atom that stands for a piece which is not read. Raises where none can."""
+        if isinstance(cause, Garbled) or not self._lenient or _is_elided(atoms):
+            raise cause
+        return opaque(written(atoms), self._symbols_in(atoms), str(cause)).at(span_of(atoms))
+
+    def _symbols_in(self, atoms: Atoms) -> Iterator[Term]:
+        for atom in atoms:
+            if is_symbol(atom) and atom.kind != "word":
+                with suppress(Unreadable):
+                    symbol, _ = names.unraised(self, unwrap(atom), atom.primes)
+                    if not cause_of(symbol):
+                        yield symbol
+            inner = [] if is_symbol(atom) else [*atom.parts, atom.sub]
+            for part in filter(None, (*inner, atom.sup)):
+                yield from self._symbols_in(part)
+
+    def _covered(self, term: Term, atoms: Atoms) -> Term:
+        """The term that these atoms gave, or one opaque atom for all if it exposes a smaller."""
+        return self.opaque(atoms, Unreadable(cause_of(term))) if is_exposed(term) else term
 
     def items(self, atoms: Atoms) -> list[Term]:
         """A list with commas. `x_1, ..., x_n` becomes one array."""
@@ -104,14 +132,32 @@ class Reader:
 
     def expression(self, atoms: Atoms) -> Term:
         if not atoms:
-            raise Unreadable("an expression is missing")
+            raise Garbled("an expression is missing")
         terms: list[Term] = []
         place = 0
-        while place < len(atoms):
-            term, place = self._signed(atoms, place)
-            terms.append(term)
-        terms = self.fill("sum", terms)
+        try:
+            while place < len(atoms):
+                term, place = self._signed(atoms, place)
+                terms.append(term)
+            if DOTS in terms and (cause := cause_of(call("tuple", *terms))):
+                raise Unreadable(cause)
+            terms = self.fill("sum", terms)
+        except Unreadable as cause:
+            return self.opaque(atoms, cause)
         return terms[0] if len(terms) == 1 else Call("add", tuple(terms), span_of(atoms))
+
+    def _summand(self, atoms: Atoms, place: int) -> Read:
+        """An unknown command may act on either side, so all its product is opaque."""
+        try:
+            term, end = self.product(atoms, place)
+            return self._covered(term, atoms[place:end]), end
+        except Unreadable as cause:
+            if (sure := sure_end(atoms, place)) is None:
+                raise
+            if not _has_a_coefficient(atoms[place:sure]):
+                return self.opaque(atoms[place:sure], cause), sure
+            rest = self.opaque(atoms[place + 1 : sure], cause)
+            return (self.factor(atoms, place)[0] * rest).at(span_of(atoms[place:sure])), sure
 
     def _deeper(self, read: Callable[[Atoms, int], Read], atoms: Atoms, place: int) -> Read:
         depth = self._depth
@@ -125,14 +171,14 @@ class Reader:
         """Every later step recurses through a term, so none may be very deep."""
         self._depth += 1
         if self._depth > _MAX_DEPTH:
-            raise Unreadable("derive does not read operators nested this deep")
+            raise Garbled("derive does not read operators nested this deep")
 
     def _signed(self, atoms: Atoms, place: int) -> Read:
         if place == len(atoms):
-            raise Unreadable("an expression ends with an operator")
+            raise Garbled("an expression ends with an operator")
         sign = atoms[place]
         if sign.sign not in ADDITIVE:
-            return self._deeper(self.product, atoms, place)
+            return self._deeper(self._summand, atoms, place)
         term, place = self._deeper(self._signed, atoms, place + 1)
         span = (sign.start, atoms[place - 1].end)
         if sign.sign in (r"\pm", r"\mp"):
@@ -161,7 +207,7 @@ class Reader:
                 term, place = self.factor(atoms, place)
                 factors.append(term)
         if atoms[place - 1].sign in _MULTIPLYING:
-            raise Unreadable("an expression ends with an operator")
+            raise Garbled("an expression ends with an operator")
         return self._joined(joiner, factors, (start, atoms[place - 1].end)), place
 
     def _infix(self, left: Term, atoms: Atoms, place: int) -> Read:
@@ -191,7 +237,7 @@ class Reader:
         """The factors from here that touch each other: what `\\log` or `/` may reach over.
         `narrow` names the reading that takes only the first."""
         if place == len(atoms):
-            raise Unreadable("an argument is missing")
+            raise Garbled("an argument is missing")
         if atoms[place].sign in ADDITIVE:
             return self._signed(atoms, place)
         start = atoms[place].start
@@ -204,7 +250,7 @@ class Reader:
 
     def factor(self, atoms: Atoms, place: int) -> Read:
         start = atoms[place].start
-        term, place = self._deeper(self._primary, atoms, place)
+        term, place = self._deeper(self._sure_factor, atoms, place)
         while place < len(atoms) and atoms[place].sign in ("!", r"\%"):
             self._descend()
             if [atom.sign for atom in atoms[place : place + 2]] == ["!", "!"]:
@@ -214,6 +260,18 @@ class Reader:
             mark = atoms[place]
             term, place = self.scripted(term.at((start, mark.core_end)), mark, start), place + 1
         return term, place
+
+    def _sure_factor(self, atoms: Atoms, place: int) -> Read:
+        """Brackets show where a factor ends, even if it cannot be read."""
+        try:
+            term, end = self._primary(atoms, place)
+            return self._covered(term, atoms[place:end]), end
+        except Unreadable as cause:
+            called = is_symbol(atoms[place]) and is_bracket(following(atoms, place))
+            piece = atoms[place : place + 1 + called]
+            if piece[-1].kind not in ("group", "table") or reaches_on(piece[0]):
+                raise
+            return self.opaque(piece, cause), place + len(piece)
 
     def _primary(self, atoms: Atoms, place: int) -> Read:
         for read in _NOTATIONS:
@@ -289,6 +347,18 @@ def _ends_product(atoms: Atoms, place: int) -> bool:
         return True
     dots_without_sign = atoms[place].sign == r"\dots" and not atoms[place - 1].sign
     return dots_without_sign and has(atoms[place + 1 : place + 2], *ADDITIVE)  # a - b ... - z
+
+
+def _is_elided(atoms: Atoms) -> bool:
+    """Dots at an end, or a question mark, may stand for something else each time."""
+    return has([atoms[0], atoms[-1]], r"\dots") or any(atom.text == "?" for atom in atoms)
+
+
+def _has_a_coefficient(product: Atoms) -> bool:
+    """Whether a plain number stands first, and surely multiplies all the rest."""
+    first, *rest = product
+    plain = first.kind == "number" and first.bare
+    return plain and bool(rest) and rest[0].kind != "sign" and rest[-1].kind != "number"
 
 
 def _is_cut_off_decimal(atoms: Atoms) -> bool:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from derive.syntax import Atoms
+from derive.syntax import Atom, Atoms, has
 from derive.syntax.spellings import ADDITIVE, TIMES
 from derive.terms import (
     Term,
     name_of,
 )
 
-if TYPE_CHECKING:
-    pass
+_WITHIN_A_PRODUCT = ("", *TIMES, "/", "!", r"\partial", r"\nabla", r"\odot", r"\otimes")
+_REACHING = (r"\sum", r"\prod", r"\int", r"\iint")
+_OPTIMA = ("lim", "max", "min", "sup", "inf", "arg", "argmax", "argmin")
 
 
 def summand_end(atoms: Atoms, place: int) -> int:
@@ -22,6 +22,27 @@ def summand_end(atoms: Atoms, place: int) -> int:
         if atoms[end].sign in ADDITIVE and atoms[end - 1].sign not in (*TIMES, r"\sum"):
             return end
     return len(atoms)
+
+
+def sure_end(atoms: Atoms, place: int) -> int | None:
+    """Where the product that starts here ends, whatever it means. None if it may reach further."""
+    end = summand_end(atoms, place)
+    if len(atoms) - end + place <= has(atoms[:1], *ADDITIVE):
+        return end
+    unknown = {atom.text for atom in atoms if atom.kind == "unknown"}
+    for atom in atoms[place:end]:
+        if atom.kind == "unknown" and len(unknown) > 1:  # two may be a pair of brackets
+            return None
+        if atom.kind == "text" or atom.sign not in _WITHIN_A_PRODUCT + _REACHING:
+            return None
+        if reaches_on(atom) and end < len(atoms):
+            return None
+    return end
+
+
+def reaches_on(atom: Atom) -> bool:
+    """Whether it is an operator that may cover later summands."""
+    return atom.sign in _REACHING or (atom.kind == "word" and atom.text in _OPTIMA)
 
 
 def uses(atoms: Atoms, names: set[str]) -> bool:

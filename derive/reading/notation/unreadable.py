@@ -13,10 +13,13 @@ class Unreadable(Exception):
         if atom.kind == "text":
             return cls(f'the words "{atom.text[:30]}" stand inside an expression')
         if atom.sign in ("(", ")", "[", "]", "|", r"\|", r"\{", r"\}"):
-            return cls(f"the bracket ${atom.text}$ has no partner")
+            return Garbled(f"the bracket ${atom.text}$ has no partner")
         if atom.kind == "unknown":
-            known = " " in atom.text
-            return cls(
-                f"derive does not read {atom.text}" if known else f"`{atom.text}` is unknown"
-            )
+            if " " in atom.text or atom.text.startswith(r"\begin"):  # its contents are not kept
+                return Garbled(f"derive does not read {atom.text}")
+            return cls(f"`{atom.text}` is unknown")
         return cls(f"${atom.text}$ is not read in this place")
+
+
+class Garbled(Unreadable):
+    """The piece is no whole expression, so it need not even equal itself: nothing stands for it."""
