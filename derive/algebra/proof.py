@@ -11,7 +11,7 @@ from derive.algebra.deciding import claims
 from derive.algebra.fallback import with_sympy
 from derive.algebra.form.workspace import GiveUp, Workspace, working_in
 from derive.algebra.preparing.attempts import ways
-from derive.terms import ZERO, Facts, ShapeError, Term, call, shape, subterms
+from derive.terms import ZERO, Facts, ShapeError, Term, call, operators_in, shape
 
 WORK, WORK_IF_THOROUGH = 2000, 8000  # shared by all attempts, though each gets a quarter
 
@@ -50,7 +50,10 @@ def prove(claim: Term, facts: Facts, thorough: bool = False) -> Proof | None:
             proof, _ = _search(claim, facts.propositions, WORK_IF_THOROUGH)
         if thorough and not proof and with_sympy.confirms(claim, facts):
             return Proof(f"{_method(claim)}, with SymPy")
-    except ShapeError:  # Lowering can show a misfit, as in a density's parameters.
+    except (
+        ShapeError,
+        RecursionError,
+    ):  # Lowering can show a misfit, as in a density's parameters.
         return None
     return proof
 
@@ -79,6 +82,6 @@ def _conditions(claim: Term, space: Workspace) -> tuple[Term, ...]:
 
 
 def _method(claim: Term) -> str:
-    used = {part.op for part in subterms(claim)}
+    used = operators_in(claim)
     plain = "by matrix algebra" if any(map(shape, claim.args)) else "by algebra"
     return next((method for operators, method in _METHODS if operators & used), plain)

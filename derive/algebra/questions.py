@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TypeVar
 
 from derive.algebra import solving
@@ -14,7 +15,7 @@ from derive.algebra.deciding.conditions import Conditions
 from derive.algebra.form.poly import Poly, only, walk
 from derive.algebra.form.poly import collect as collect_poly
 from derive.algebra.form.workspace import BUDGET, GiveUp, Workspace, working_in
-from derive.algebra.preparing import attempts, density_facts
+from derive.algebra.preparing import attempts
 from derive.algebra.readback import Reader
 from derive.terms import Facts, ShapeError, Sym, Term, free_symbols, name_of, shape
 
@@ -46,11 +47,11 @@ class _Question:
 def _ask(
     term: Term, facts: Facts, answer: Callable[[_Question], Answer], otherwise: Answer
 ) -> Answer:
-    with working_in(Workspace(density_facts.completed(facts, term), budget=4 * BUDGET)):
-        try:
-            return answer(_Question(term))
-        except (GiveUp, RecursionError, ShapeError):
-            return otherwise
+    with suppress(GiveUp, RecursionError, ShapeError):
+        if attempts.is_tractable(term):
+            with working_in(Workspace(attempts.usable(facts, term), budget=4 * BUDGET)):
+                return answer(_Question(term))
+    return otherwise
 
 
 def simplify(term: Term, facts: Facts) -> Term:

@@ -136,7 +136,7 @@ class Reader:
         ):
             weight, factors = rational.factorise(poly)
             factored, plain = self._monomial(factors, weight), self._expanded(poly)
-            return min(plain, factored, key=lambda term: sum(1 for _ in subterms(term)))
+            return min(plain, factored, key=lambda term: term.size)
         return self._expanded(poly)
 
     def _expanded(self, poly: Poly) -> Term:

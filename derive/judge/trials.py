@@ -102,7 +102,7 @@ def is_borrowed(rule: Rule, scope: Scope) -> bool:
 
 
 def _size(term: Term) -> int:
-    return sum(1 for _ in subterms(term))
+    return term.size
 
 
 def _is_coherent(proposition: Term) -> bool:

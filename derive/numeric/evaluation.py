@@ -15,12 +15,11 @@ from numpy.typing import ArrayLike
 from derive.numeric.core.point import PRECISION, Plan, Point
 from derive.numeric.core.probability import ancestry, member_places, member_scope
 from derive.numeric.core.scope import Scope
-from derive.numeric.needs.assumptions import operators_in
 from derive.numeric.needs.survey import Survey
 from derive.numeric.numbers.arrays import Array, assemble, floats, spread
 from derive.numeric.numbers.failures import Budget, Failure
 from derive.numeric.numbers.scalars import Value, ball, to_float
-from derive.terms import Facts, Sym, Term, free_symbols, shape
+from derive.terms import Facts, Sym, Term, free_symbols, operators_in, shape
 
 WORK_FOR_A_CONSTANT = 100_000
 

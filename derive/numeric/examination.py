@@ -12,7 +12,7 @@ import numpy as np
 from derive.numeric.core.point import Plan
 from derive.numeric.core.sampling import Texture
 from derive.numeric.counterexamples.disagreement import Disagreement
-from derive.numeric.needs.assumptions import operators_in, related
+from derive.numeric.needs.assumptions import related
 from derive.numeric.needs.couplings import unstated_independence
 from derive.numeric.needs.survey import ABOUT_LAWS
 from derive.numeric.numbers.failures import (
@@ -28,7 +28,7 @@ from derive.numeric.numbers.failures import (
 )
 from derive.numeric.search.ties import fails_at_a_tie
 from derive.numeric.search.trials import HIGH_PRECISION, Question, Trial, may_hide_a_slip
-from derive.terms import TRUE, Facts, Term, call
+from derive.terms import TRUE, Facts, Term, call, operators_in
 
 WORK_FOR_A_CLAIM = 24_000
 WORK_FOR_A_SPOT_CHECK = 10_000

@@ -11,7 +11,7 @@ import sympy
 
 from derive.solver.products import EULER, MINUS_ONE, Product, chain, is_inner, mentions, write
 from derive.solver.tidy import Tidy
-from derive.terms import ONE, PI, Call, Num, Sym, Term, call, map_args, subterms
+from derive.terms import ONE, PI, Call, Num, Sym, Term, call, map_args
 from derive.terms.latex import latex
 from derive.terms.operators import FUNCTIONS
 
@@ -85,7 +85,7 @@ def _in_factors(value: Any) -> Any:
 
 
 def size(term: Term) -> int:
-    return sum(1 for _ in subterms(term))
+    return term.size
 
 
 def neatest(*terms: Term) -> Term:

@@ -23,6 +23,8 @@ from derive.terms.term import (
     call,
     contains,
     map_args,
+    operands,
+    operators_in,
     rewrite,
     subterms,
 )
@@ -52,6 +54,8 @@ __all__ = [
     "lower",
     "map_args",
     "name_of",
+    "operands",
+    "operators_in",
     "rename",
     "rewrite",
     "shape",

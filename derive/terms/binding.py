@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Hashable, Mapping
 from itertools import count
 
 from derive.terms.operators import BINDERS
@@ -42,44 +42,69 @@ def fresh(like: Sym, taken: Container[str]) -> Sym:
 
 def substitute(term: Term, values: Mapping[str, Term]) -> Term:
     """Put terms in the place of free symbols. A derivative is taken before its point is put in."""
-    if isinstance(term, Sym):
-        return values.get(term.name, term)
-    free = free_symbols(term)
-    values = {name: value for name, value in values.items() if name in free}
-    if not values:
-        return term
-    if term.op in BINDERS:
-        return _under_binder(term, values)
-    if term.op == "derivative" and (name := name_of(term.args[1])) in free:
-        incoming = {other for value in values.values() for other in free_symbols(value)}
-        if name in values or name in incoming:
-            return _under_binder(Call("at", (free[name], free[name], term), term.span), values)
-    return map_args(term, lambda arg: substitute(arg, values))
-
-
-def _under_binder(term: Term, values: Mapping[str, Term]) -> Term:
-    variable, domain, body = term.args
-    assert isinstance(variable, Sym)
-    inner = {name: value for name, value in values.items() if name != variable.name}
-    incoming = {name for value in inner.values() for name in free_symbols(value)}
-    if variable.name in incoming:
-        renamed = fresh(variable, incoming | free_symbols(body).keys())
-        variable, body = renamed, rename(body, variable.name, renamed)
-    return Call(term.op, (variable, substitute(domain, values), substitute(body, inner)), term.span)
+    return _Changes().substitute(term, values)
 
 
 def rename(term: Term, old: str, new: Sym) -> Term:
     """Give a free symbol a name that is not free in the term."""
-    if old not in free_symbols(term):
-        return term
-    if isinstance(term, Sym):
-        return new.at(term.span)
-    if term.op in BINDERS:
+    return _Changes().rename(term, old, new)
+
+
+class _Changes:
+    """Each change is made once to a shared part, so the result shares it too."""
+
+    def __init__(self) -> None:
+        # Under the old part's identity and the change. The old part is kept, to keep its identity.
+        self.done: dict[Hashable, tuple[Term, Term]] = {}
+
+    def substitute(self, term: Term, values: Mapping[str, Term]) -> Term:
+        if isinstance(term, Sym):
+            return values.get(term.name, term)
+        free = free_symbols(term)
+        values = {name: value for name, value in values.items() if name in free}
+        if not values:
+            return term
+        if (key := (id(term), *values.items())) not in self.done:
+            self.done[key] = term, self._substituted(term, values)
+        return self.done[key][1]
+
+    def _substituted(self, term: Term, values: Mapping[str, Term]) -> Term:
+        free = free_symbols(term)
+        name = name_of(term.args[1]) if term.op == "derivative" else ""
+        if (
+            name
+            and name in free
+            and (name in values or any(name in free_symbols(v) for v in values.values()))
+        ):
+            term = Call("at", (free[name], free[name], term), term.span)
+        if term.op not in BINDERS:
+            return map_args(term, lambda arg: self.substitute(arg, values))
+        variable, domain, body = term.args
+        assert isinstance(variable, Sym)
+        inner = {name: value for name, value in values.items() if name != variable.name}
+        incoming = {name for value in inner.values() for name in free_symbols(value)}
+        if variable.name in incoming:
+            renamed = fresh(variable, incoming | free_symbols(body).keys())
+            variable, body = renamed, self.rename(body, variable.name, renamed)
+        parts = variable, self.substitute(domain, values), self.substitute(body, inner)
+        return Call(term.op, parts, term.span)
+
+    def rename(self, term: Term, old: str, new: Sym) -> Term:
+        if old not in free_symbols(term):
+            return term
+        if isinstance(term, Sym):
+            return new.at(term.span)
+        if (key := (id(term), old, new)) not in self.done:
+            self.done[key] = term, self._renamed(term, old, new)
+        return self.done[key][1]
+
+    def _renamed(self, term: Term, old: str, new: Sym) -> Term:
+        if term.op not in BINDERS:
+            return map_args(term, lambda arg: self.rename(arg, old, new))
         variable, domain, body = term.args
         if isinstance(variable, Sym) and variable.name == new.name:
             other = fresh(variable, {old, new.name, *free_symbols(body)})
-            variable, body = other, rename(body, new.name, other)
+            variable, body = other, self.rename(body, new.name, other)
         if name_of(variable) != old:
-            body = rename(body, old, new)
-        return Call(term.op, (variable, rename(domain, old, new), body), term.span)
-    return map_args(term, lambda arg: rename(arg, old, new))
+            body = self.rename(body, old, new)
+        return Call(term.op, (variable, self.rename(domain, old, new), body), term.span)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from derive.terms.binding import free_symbols, fresh
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.shapes import shape
-from derive.terms.term import ONE, PI, Call, Sym, Term, call, map_args
+from derive.terms.term import ONE, PI, Sym, Term, call, contains, rewrite
 
 
 def _gamma(x: Term) -> Term:
@@ -49,8 +49,8 @@ DERIVED: dict[str, Callable[..., Term]] = {
 @lru_cache(maxsize=4096)
 def lower(term: Term) -> Term:
     """The same value, in the operators of `operators.py` alone. Spans mean nothing afterwards."""
-    if not isinstance(term, Call):
-        return term
-    if term.op in DERIVED:
-        return lower(DERIVED[term.op](*term.args))
-    return map_args(term, lower)
+    return rewrite(term, _opened) if contains(term, *DERIVED) else term
+
+
+def _opened(term: Term) -> Term:
+    return lower(DERIVED[term.op](*term.args)) if term.op in DERIVED else term

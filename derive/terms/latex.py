@@ -5,14 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from enum import IntEnum
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from derive.terms.binding import free_symbols, name_of
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import FUNCTIONS, TRAITS
-from derive.terms.term import INFINITY, REALS, SUPPORT, TWO, Call, Label, Num, Sym, Term
+from derive.terms.term import (
+    INFINITY,
+    LARGEST_PRINTED,
+    REALS,
+    SUPPORT,
+    TWO,
+    Call,
+    Label,
+    Num,
+    Sym,
+    Term,
+)
 
 # The name of the function that stands for a piece of a formula that was not read.
 OPAQUE = re.compile(r"\{⟦(?P<spelling>.*)⟧(?P<cause>.*)\}", re.DOTALL)
@@ -40,7 +51,10 @@ def latex(term: Term) -> str:
     return _print(term).text
 
 
+@lru_cache(maxsize=1024)
 def _print(term: Term) -> _Text:
+    if term.size > LARGEST_PRINTED:
+        return _Text(r"\dots")
     match term:
         case Num(value) if value < 0:
             return _Text("-" + latex(Num(-value)), _Grip.SIGNED)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import lru_cache, reduce
 
 from derive.terms.operators import FUNCTIONS
 from derive.terms.term import ONE, ZERO, Call, Num, Shape, Sym, Term, call
@@ -12,6 +12,7 @@ from derive.terms.term import ONE, ZERO, Call, Num, Shape, Sym, Term, call
 Args = tuple[Term, ...]
 Same = Callable[[Term, Term], bool]
 
+LARGEST_EXPANDED = 40  # a longer product of sizes is not multiplied out
 _ZEROS = frozenset({ZERO, -ZERO})  # they fit any shape
 
 
@@ -66,8 +67,9 @@ def same_shape(a: Shape, b: Shape, same: Same = same_size) -> bool:
     return len(a) == len(b) and all(map(same, a, b))
 
 
-def _polynomial(size: Term) -> dict[tuple[str, ...], int]:
-    total: Counter[tuple[str, ...]] = Counter()
+@lru_cache(maxsize=1024)
+def _polynomial(size: Term) -> dict[tuple[Term, ...], int]:
+    total: Counter[tuple[Term, ...]] = Counter()
     match size:
         case Num(value):
             total[()] = int(value)
@@ -76,13 +78,13 @@ def _polynomial(size: Term) -> dict[tuple[str, ...], int]:
                 total.update(_polynomial(part))
         case Call("neg", (part,)):
             total.subtract(_polynomial(part))
-        case Call("mul", (first, *rest)):
+        case Call("mul", (first, *rest)) if size.size <= LARGEST_EXPANDED:
             others = _polynomial(Call("mul", tuple(rest)) if rest else ONE)
             for these, a in _polynomial(first).items():
                 for those, b in others.items():
-                    total[tuple(sorted(these + those))] += a * b
+                    total[tuple(sorted(these + those, key=hash))] += a * b
         case _:
-            total[(repr(size),)] = 1
+            total[(size,)] = 1
     return {names: weight for names, weight in total.items() if weight}
 
 

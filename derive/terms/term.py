@@ -2,12 +2,17 @@
 
 There are four constructors. `operators.py` lists what a `Call` can be. Terms are immutable and
 keep the author's order and brackets. They compare by structure; `span` takes no part in that.
+
+A term may use one part many times, as when definitions are put into each other, and so be far
+larger written out than in memory. Nothing here follows a shared part twice: a term is compared by
+a digest of its structure, and `size` says what a walk over all of it would cost.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from hashlib import blake2b
 from operator import is_
 from typing import TypeAlias
 
@@ -15,34 +20,40 @@ Span: TypeAlias = tuple[int, int]
 Shape: TypeAlias = "tuple[Term, ...]"
 Operand: TypeAlias = "Term | int | Fraction"
 
+LARGEST_PRINTED = 20_000  # a term of greater size is printed as dots
+
 
 class Term:
     """Arithmetic on terms builds calls, without simplifying."""
 
-    __slots__ = ("_hash", "_key", "span")
-    _key: tuple[object, ...]
-    _hash: int
+    __slots__ = ("_digest", "span")
+    __match_args__: tuple[str, ...] = ()
+    _digest: bytes
     span: Span | None
     op: str = ""
     args: tuple[Term, ...] = ()
+    size: int = 1  # its nodes, with a shared part counted each time that it is used
 
-    def _identify(self, key: tuple[object, ...], span: Span | None) -> None:
-        self._key, self._hash, self.span = key, hash(key), span
+    def _identify(self, head: str, parts: tuple[Term, ...], span: Span | None) -> None:
+        text = f"{len(parts)} {head}".encode(errors="surrogatepass")
+        text += b"".join([part._digest for part in parts])
+        self._digest, self.span = blake2b(text, digest_size=16).digest(), span
 
     def __hash__(self) -> int:
-        return self._hash
+        return hash(self._digest)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Term) and self._hash == other._hash and self._key == other._key
-        )
+        return isinstance(other, Term) and self._digest == other._digest
+
+    def _fields(self) -> list[object]:
+        return [getattr(self, name) for name in self.__match_args__]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (*self._key[1:], self.span)
+        return type(self), (*self._fields(), self.span)
 
     def at(self, span: Span | None) -> Term:
         """The same term, written at another place."""
-        return type(self)(*self._key[1:], span)  # type: ignore[call-arg]
+        return type(self)(*self._fields(), span)  # type: ignore[call-arg]
 
     def __add__(self, other: Operand) -> Term:
         return call("add", self, other)
@@ -89,9 +100,8 @@ class Num(Term):
     __match_args__ = ("value",)
 
     def __init__(self, value: int | Fraction, span: Span | None = None) -> None:
-        self.value = Fraction(value)
-        whole = value.denominator == 1  # an int is much quicker to hash and compare
-        self._identify((0, value.numerator if whole else value), span)
+        self.value = value if isinstance(value, Fraction) else Fraction(value)
+        self._identify(f"number {value.numerator:x}/{value.denominator:x}", (), span)
 
     def __repr__(self) -> str:
         return str(self.value)
@@ -109,7 +119,7 @@ class Sym(Term):
 
     def __init__(self, name: str, shape: Shape = (), span: Span | None = None) -> None:
         self.name, self.shape = name, shape
-        self._identify((1, name, shape), span)
+        self._identify("symbol " + name, shape, span)
 
     def __repr__(self) -> str:
         return self.name
@@ -123,27 +133,30 @@ class Label(Term):
 
     def __init__(self, name: str, span: Span | None = None) -> None:
         self.name = name
-        self._identify((2, name), span)
+        self._identify("label " + name, (), span)
 
     def __repr__(self) -> str:
         return f"'{self.name}'"
 
 
 class Call(Term):
-    """An operator applied to terms. It remembers its `subterms`, `shape` and `free_symbols`."""
+    """An operator applied to terms. It remembers its subterms, operators, shape and symbols."""
 
-    __slots__ = ("args", "known_parts", "known_shape", "known_symbols", "op")
+    __slots__ = ("args", "known_ops", "known_parts", "known_shape", "known_symbols", "op", "size")
     __match_args__ = ("op", "args")
 
     def __init__(self, op: str, args: tuple[Term, ...] = (), span: Span | None = None) -> None:
         self.op, self.args = op, args
+        self.size = sum([arg.size for arg in args], 1)
+        self.known_ops: frozenset[str] | None = None
         self.known_parts: tuple[Term, ...] | None = None
         self.known_shape: Shape | None = None
         self.known_symbols: dict[str, Sym] | None = None
-        self._identify((3, op, args), span)
+        self._identify("call " + op, args, span)
 
     def __repr__(self) -> str:
-        return f"{self.op}({', '.join(map(repr, self.args))})"
+        args = ["..."] if self.size > LARGEST_PRINTED else map(repr, self.args)
+        return f"{self.op}({', '.join(args)})"
 
 
 def call(op: str, *args: Operand, span: Span | None = None) -> Call:
@@ -152,25 +165,45 @@ def call(op: str, *args: Operand, span: Span | None = None) -> Call:
 
 
 def subterms(term: Term) -> tuple[Term, ...]:
-    """The term and all inside it, outermost and leftmost first."""
+    """The term and all inside it, outermost and leftmost first. A shared call is listed once."""
     if not isinstance(term, Call):
         return (term,)
     if term.known_parts is None:
         found: list[Term] = []
-        pending = list(term.args[::-1])
+        pending, seen = list(term.args[::-1]), set()
         while pending:
-            found.append(current := pending.pop())
-            if isinstance(current, Call):
-                if current.known_parts is None:
+            if id(current := pending.pop()) not in seen:
+                found.append(current)
+                if current.args:
+                    seen.add(id(current))
                     pending += current.args[::-1]
-                else:
-                    found += current.known_parts
         term.known_parts = tuple(found)
     return (term, *term.known_parts)
 
 
+def operators_in(term: Term) -> frozenset[str]:
+    """The `op` of each subterm, which is empty for numbers, symbols and labels."""
+    if not isinstance(term, Call):
+        return _NO_OPERATOR
+    if term.known_ops is None:
+        term.known_ops = frozenset([part.op for part in subterms(term)])
+    return term.known_ops
+
+
+def operands(term: Term, operators: Mapping[str, int | None]) -> list[Term]:
+    """The distinct terms that these operators join, at any depth, leftmost first. Under each
+    operator stands how many of its arguments count, or None for all."""
+    found: dict[Term, bool] = {}
+    pending = [term]
+    while pending:
+        if (current := pending.pop()) not in found:
+            found[current] = current.op not in operators
+            pending += current.args[: operators.get(current.op, 0)][::-1]
+    return [part for part, is_operand in found.items() if is_operand]
+
+
 def contains(term: Term, *operators: str) -> bool:
-    return any(part.op in operators for part in subterms(term))
+    return not operators_in(term).isdisjoint(operators)
 
 
 def map_args(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -183,9 +216,18 @@ def map_args(term: Term, change: Callable[[Term], Term]) -> Term:
 
 def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
     """Change every subterm, innermost first. This ignores binding: see `substitute`."""
-    return change(map_args(term, lambda arg: rewrite(arg, change)))
+    return _rewritten(term, change, {})
 
 
+def _rewritten(term: Term, change: Callable[[Term], Term], done: dict[int, Term]) -> Term:
+    if not term.args:
+        return change(term)
+    if id(term) not in done:
+        done[id(term)] = change(map_args(term, lambda arg: _rewritten(arg, change, done)))
+    return done[id(term)]
+
+
+_NO_OPERATOR = frozenset({""})
 ZERO, ONE, TWO = Num(0), Num(1), Num(2)
 PI, INFINITY, TRUE = Call("pi"), Call("infinity"), Call("true")
 SUPPORT, REALS = Call("support"), Call("interval", (-INFINITY, INFINITY))

@@ -15,11 +15,13 @@ import sympy
 from derive.terms.derived import lower
 from derive.terms.operators import FUNCTIONS
 from derive.terms.shapes import rows_and_columns, shape
-from derive.terms.term import ZERO, Call, Num, Sym, Term
+from derive.terms.term import LARGEST_PRINTED, ZERO, Call, Num, Sym, Term
 
 
 def to_sympy(term: Term) -> Any:
     """Raises ValueError for what SymPy has no object for, such as an open expectation."""
+    if lower(term).size > LARGEST_PRINTED:
+        raise ValueError("it is too long to be written out")
     return _convert(lower(term))
 
 

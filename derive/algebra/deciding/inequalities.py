@@ -12,7 +12,18 @@ from derive.algebra.core.scalars import powers, rational, signs
 from derive.algebra.deciding import zero
 from derive.algebra.deciding.conditions import Conditions
 from derive.algebra.form.poly import NIL, UNIT, Poly, add, coefficients, collect, only
-from derive.terms import ONE, Call, Num, Term, call, contains, free_symbols, shape, subterms
+from derive.terms import (
+    ONE,
+    Call,
+    Num,
+    Term,
+    call,
+    contains,
+    free_symbols,
+    operands,
+    shape,
+    subterms,
+)
 
 MOST_SQUARES = 4
 _AVERAGES = ("sum", "integral", "expect")
@@ -86,10 +97,8 @@ def tangent_bounds(term: Term, scope: normal.Scope) -> Iterator[Term]:
 
 
 def _outer_logs(term: Term) -> Iterator[Term]:
-    if term.op == "log" and not shape(term):
-        yield term.args[0]
-    elif term.op in ("add", "neg", "mul"):
-        yield from (point for arg in term.args for point in _outer_logs(arg))
+    parts = operands(term, dict.fromkeys(["add", "neg", "mul"]))
+    return (part.args[0] for part in parts if part.op == "log" and not shape(part))
 
 
 def _bounded(term: Term, side: int, point: Term, scope: normal.Scope, averaged: bool) -> Term:

@@ -24,6 +24,7 @@ from derive.terms import (
     lower,
     map_args,
     name_of,
+    operators_in,
     subterms,
 )
 from derive.terms.facts import Bound, Domain
@@ -58,8 +59,8 @@ def confirms(claim: Term, facts: Facts) -> bool:
 
 def _is_worth_trying(claim: Term) -> bool:
     parts = list(subterms(claim))
-    used = {part.op for part in parts}
-    if len(parts) > MOST_NODES or not used <= _KNOWN or used.isdisjoint(_BINDERS | _CIRCULAR):
+    used = operators_in(claim)
+    if claim.size > MOST_NODES or not used <= _KNOWN or used.isdisjoint(_BINDERS | _CIRCULAR):
         return False
     bound = {name_of(part.args[0]) for part in parts if part.op in _BINDERS}
     counted = {name_of(part.args[0]) for part in parts if part.op in ("sum", "product")}

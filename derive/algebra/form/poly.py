@@ -148,7 +148,7 @@ class Poly:
         if not isinstance(other, Poly):
             if other == 1:
                 return self
-            return Poly({m: tidy(c * other) for m, c in self.terms.items()} if other else {})
+            return Poly({m: _short(c * other) for m, c in self.terms.items()} if other else {})
         if (scale := other.number) is not None:
             return self * scale
         if (scale := self.number) is not None:
@@ -174,6 +174,13 @@ class Poly:
 
 def tidy(value: Rational) -> Rational:
     return value.numerator if value.denominator == 1 else value
+
+
+def _short(value: Rational) -> Rational:
+    """Work on a number grows with its length, and is not counted."""
+    if value.numerator.bit_length() > MOST_BITS or value.denominator.bit_length() > MOST_BITS:
+        raise GiveUp
+    return tidy(value)
 
 
 def absolute(value: Rational) -> Rational:
@@ -234,7 +241,7 @@ def monomial(factors: Iterable[tuple[Atom, Rational]], weight: Rational = 1) -> 
             kept.append((base, tidy(exponent)))
     if len(kept) > 1:
         kept.sort(key=lambda factor: factor[0].id)
-    result = Poly({tuple(kept): tidy(weight)})
+    result = Poly({tuple(kept): _short(weight)})
     return multiply([result, *carried]) if carried else result
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from derive.algebra.core import knowledge, normal
 from derive.algebra.core.probability import joints
-from derive.algebra.form.workspace import Undefined, Workspace, workspace
+from derive.algebra.form.workspace import GiveUp, Undefined, Workspace, workspace
 from derive.algebra.preparing import blocks, density_facts, supports
 from derive.terms import (
     ZERO,
@@ -20,20 +20,35 @@ from derive.terms import (
     free_symbols,
     lower,
     map_args,
+    operators_in,
     shape,
     subterms,
 )
 
+LARGEST_TERM = 5000  # The prover walks terms as trees, so it takes none of greater size.
 # Operators that bind nothing and see only the values of their arguments.
 _TRANSPARENT = {"=", "add", "neg", "mul", "div", "pow", "transpose", "trace", "det", "log", "exp"}
 
 
+def is_tractable(term: Term) -> bool:
+    return term.size <= LARGEST_TERM and lower(term).size <= LARGEST_TERM
+
+
+def usable(facts: Facts, term: Term) -> Facts:
+    """The facts that are not too long, with what their laws and the term's densities imply."""
+    if not all(fact.size <= LARGEST_TERM for fact in facts.propositions):
+        facts = Facts(filter(is_tractable, facts.propositions))
+    return density_facts.completed(facts, term)
+
+
 def ways(claim: Term, facts: Facts) -> Iterator[tuple[Term, Workspace]]:
     """Each way of writing the claim that could help, with a fresh workspace."""
-    facts = density_facts.completed(facts, claim)
+    if not is_tractable(claim):
+        return
+    facts = usable(facts, claim)
     yield claim, Workspace(facts)
     parts = set(subterms(lower(claim)))
-    used = {part.op for part in parts}
+    used = operators_in(lower(claim))
     symbols = [part for part in parts if isinstance(part, Sym)]
     if "support" in used and (bounded := supports.explicit(claim, facts)) != claim:
         yield bounded, Workspace(facts)
@@ -78,6 +93,8 @@ def _unscaled(matrix: Term) -> Term:
 def prepare(term: Term) -> Term:
     """The term in basic operators, with the roles of its symbols noted."""
     term = blocks.multiplied_out(lower(density_facts.with_supports(term)))
+    if not is_tractable(term):
+        raise GiveUp
     knowledge.survey(term)
     return term
 

@@ -18,6 +18,7 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
     map_args,
     name_of,
@@ -93,7 +94,7 @@ def _family(term: Term, index: Term, domain: Term) -> Term:
 
 def with_supports(term: Term, bound: frozenset[str] = frozenset()) -> Term:
     """The same term, with totals of densities and their supports made explicit."""
-    if not _has_density(term):
+    if not contains(term, "density"):
         return term
     if term.op in ("sum", "integral"):
         if (rest := _without_total(term)) is not None:
@@ -113,11 +114,6 @@ def _closed(x: Term, support: Term) -> Term:
     if support.op != "interval":
         return call("in", x, support)
     return call("and", call("<=", support.args[0], x), call("<=", x, support.args[1]))
-
-
-@lru_cache(maxsize=4096)
-def _has_density(term: Term) -> bool:
-    return term.op == "density" or any(_has_density(arg) for arg in term.args if arg.args)
 
 
 def _without_total(term: Term) -> Term | None:

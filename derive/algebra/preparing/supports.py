@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from derive.terms import (
     INFINITY,
     ONE,
@@ -16,6 +14,7 @@ from derive.terms import (
     free_symbols,
     map_args,
     name_of,
+    operands,
     shape,
     subterms,
 )
@@ -54,12 +53,8 @@ def _axis(index: Term, body: Term) -> Term | None:
     return call("range", 1, *sizes) if len(sizes) == 1 else None
 
 
-def _factors(term: Term) -> Iterator[Term]:
-    if term.op not in ("mul", "div", "neg"):
-        yield term
-        return
-    for arg in term.args[: 1 if term.op == "div" else None]:
-        yield from _factors(arg)
+def _factors(term: Term) -> list[Term]:
+    return operands(term, {"mul": None, "neg": None, "div": 1})
 
 
 def _law(x: Term, body: Term) -> Term | None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from flint import fmpq
 
 from derive.numeric.needs.assumptions import well_shaped
-from derive.numeric.numbers.arrays import Sizes
+from derive.numeric.numbers.arrays import Sizes, each
 from derive.numeric.numbers.failures import Undefined, Unsupported
 from derive.numeric.numbers.scalars import Scalar, Value, exact, shortened, whole
 from derive.terms import INFINITY, ZERO, Num, Shape, Sym, Term, free_symbols, name_of, rewrite
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from derive.numeric.core.point import Point
 
 Rule: TypeAlias = "Callable[[Scope, Term], Value]"
+SHORT_TERM = 200  # the fractions in its arrays cannot get very long, so they are not looked at
 
 
 class Scope:
@@ -70,7 +71,8 @@ class Scope:
             except Undefined as failure:
                 _blame(failure, term)
                 raise
-            found = scope.memo[term] = shortened(found)
+            found = each(shortened, found) if term.size > SHORT_TERM else shortened(found)
+            scope.memo[term] = found
         return found
 
     def end(self, term: Term) -> Scalar:

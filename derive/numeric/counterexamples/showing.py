@@ -9,13 +9,13 @@ from flint import fmpq
 
 from derive.numeric.core.point import Point
 from derive.numeric.core.population import Cell
-from derive.numeric.needs.assumptions import label_of, names_in, operators_in
+from derive.numeric.needs.assumptions import label_of, names_in
 from derive.numeric.needs.survey import ABOUT_LAWS
 from derive.numeric.numbers.arrays import pairs, stack
 from derive.numeric.numbers.scalars import Value, ball, is_infinite, may_vanish, nearby_fraction
 from derive.numeric.search.trials import Trial
 from derive.results import Counterexample
-from derive.terms import Term, free_symbols, subterms
+from derive.terms import Term, free_symbols, operators_in, subterms
 from derive.terms.operators import TRUE_LAW
 
 SHORT_BITS = 24

@@ -19,6 +19,7 @@ from derive.terms import (
     free_symbols,
     map_args,
     name_of,
+    operators_in,
     shape,
     subterms,
 )
@@ -54,11 +55,6 @@ def names_in(term: Term) -> tuple[frozenset[str], frozenset[str]]:
     symbols = free_symbols(term).values()
     sizes = (name for symbol in symbols for size in symbol.shape for name in free_symbols(size))
     return frozenset((*free_symbols(term), *labels)), frozenset(sizes)
-
-
-@lru_cache(maxsize=4096)
-def operators_in(term: Term) -> frozenset[str]:
-    return frozenset(part.op for part in subterms(term))
 
 
 def related(claim: Term, propositions: Iterable[Term]) -> tuple[list[Term], list[Term]]:

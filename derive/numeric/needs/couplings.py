@@ -7,6 +7,7 @@ a condition and a joint density need more. This is read off the form, so it errs
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import combinations, combinations_with_replacement, product
 
 from derive.numeric.needs.assumptions import label_of
@@ -44,15 +45,15 @@ def _averaged(average: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     return average.args[:count], average.args[count:]
 
 
-def _inside(term: Term) -> Iterator[Pair]:
+@lru_cache(maxsize=1024)
+def _inside(term: Term) -> tuple[Pair, ...]:
     """The pairs on whose joint law the mean of a term depends."""
     if term.op in LINEAR:
-        return (pair for arg in term.args for pair in _inside(arg))
-    if term.op == "mul":
-        return _in_product(term.args)
-    if term.op == "div":
-        return _in_product((term.args[0], term.args[1] ** -1))
-    return _all_pairs(_sources([term]) if term.args else [])
+        return tuple(dict.fromkeys(pair for arg in term.args for pair in _inside(arg)))
+    if term.op in ("mul", "div"):
+        factors = term.args if term.op == "mul" else (term.args[0], term.args[1] ** -1)
+        return tuple(dict.fromkeys(_in_product(factors)))
+    return tuple(_all_pairs(_sources([term]) if term.args else []))
 
 
 def _in_product(factors: tuple[Term, ...]) -> Iterator[Pair]:
@@ -68,17 +69,18 @@ def _all_pairs(sources: list[Term]) -> Iterator[Pair]:
 
 def _sources(terms: Iterable[Term]) -> list[Term]:
     """The symbols and members that terms vary with. A loop over members takes their family."""
-    found: list[Term] = []
-    for term in terms:
-        if isinstance(term, Sym) or (term.op == "index" and isinstance(term.args[0], Sym)):
-            found.append(term)
-        elif term.op in BINDERS:
-            name = name_of(term.args[0])
-            inner = (x for x in _sources(term.args[1:]) if name_of(x) != name)
-            found += (x.args[0] if name in free_symbols(x) else x for x in inner)
-        else:
-            found += _sources(_averaged(term)[1] if term.op in AVERAGES else term.args)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(source for term in terms for source in _sources_of(term)))
+
+
+@lru_cache(maxsize=1024)
+def _sources_of(term: Term) -> list[Term]:
+    if isinstance(term, Sym) or (term.op == "index" and isinstance(term.args[0], Sym)):
+        return [term]
+    if term.op in BINDERS:
+        name = name_of(term.args[0])
+        inner = (x for x in _sources(term.args[1:]) if name_of(x) != name)
+        return [x.args[0] if name in free_symbols(x) else x for x in inner]
+    return _sources(_averaged(term)[1] if term.op in AVERAGES else term.args)
 
 
 def _is_left_open(a: Term, b: Term, facts: Facts) -> bool:

@@ -9,7 +9,6 @@ from derive.numeric.needs.assumptions import (
     conclusion_of,
     conjuncts,
     facts_of_law,
-    operators_in,
     related,
     simplified,
     stated_moment,
@@ -23,6 +22,7 @@ from derive.terms import (
     call,
     free_symbols,
     name_of,
+    operators_in,
     shape,
     subterms,
 )

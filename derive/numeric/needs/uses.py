@@ -13,7 +13,6 @@ from derive.numeric.needs.assumptions import (
     is_whole_support,
     label_of,
     on_whole_symbols,
-    operators_in,
 )
 from derive.terms import (
     ONE,
@@ -26,6 +25,8 @@ from derive.terms import (
     call,
     free_symbols,
     name_of,
+    operands,
+    operators_in,
     shape,
     subterms,
 )
@@ -108,9 +109,8 @@ def _names_of(detail: object) -> Iterable[str]:
 
 def _summands(term: Term) -> list[str]:
     """The symbols that make this a whole number, if they are whole."""
-    if term.op in ("add", "neg", "mul"):
-        return [name for arg in term.args for name in _summands(arg)]
-    return [name_of(term)] if name_of(term) and term.op != "apply" else []
+    parts = operands(term, dict.fromkeys(["add", "neg", "mul"]))
+    return [name_of(part) for part in parts if name_of(part) and part.op != "apply"]
 
 
 def _positive(term: Term, style: Style = Style.POSITIVE) -> list[Use]:
@@ -125,20 +125,14 @@ def _positive(term: Term, style: Style = Style.POSITIVE) -> list[Use]:
     return []
 
 
-def _factors(term: Term) -> list[Term]:
-    if term.op in ("mul", "div", "pow"):
-        return [
-            part for arg in term.args[: 1 if term.op == "pow" else None] for part in _factors(arg)
-        ]
-    return [term]
-
-
 def _law_uses(law: Term) -> list[Use]:
     """A variance such as s^2 V is made of positive parts."""
     row = DISTRIBUTIONS[law.op]
     conditions = row.conditions(Sym("", row.shape(*law.args)), *law.args)
     scales = (fact.args[-1] for fact in conditions if fact.op == "definite" or fact.args[0] == ZERO)
-    parts = [part for scale in scales for part in _factors(scale)]
+    parts = [
+        part for scale in scales for part in operands(scale, {"mul": None, "div": None, "pow": 1})
+    ]
     return [
         use
         for part in parts

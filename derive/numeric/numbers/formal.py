@@ -33,6 +33,7 @@ from derive.numeric.numbers.scalars import (
     new_level,
     order,
     reciprocal,
+    shortened,
     sign,
     sqrt,
     whole_power,
@@ -154,7 +155,7 @@ class Formal(Layer):
             if is_nil(other):
                 return NIL
             self.ring.budget.spend(len(self.terms) / 4)
-            return Formal(self.ring, {m: weight * other for m, weight in self.terms.items()})
+            return Formal(self.ring, {m: shortened(w * other) for m, w in self.terms.items()})
         self.ring.budget.spend(len(self.terms) * len(other.terms) / 4)
         if any(abs(power) > MAX_POWER for _, power in powers_of(max(self.terms, key=abs))):
             raise NotFormal(self.ring)
@@ -163,7 +164,7 @@ class Formal(Layer):
             for second, b in other.terms.items():
                 monomial = first + second
                 terms[monomial] = terms[monomial] + a * b if monomial in terms else a * b
-        return self.ring.make({m: weight for m, weight in terms.items() if not is_nil(weight)})
+        return self.ring.make({m: shortened(w) for m, w in terms.items() if not is_nil(w)})
 
     __radd__, __rmul__ = __add__, __mul__
 

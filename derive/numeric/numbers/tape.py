@@ -17,10 +17,20 @@ from derive.numeric.numbers.scalars import (
     Value,
     new_level,
     plain,
+    shortened,
     sign,
 )
 
 Inputs = tuple[tuple[int, Scalar], ...]  # places on the tape, and the slope in each
+COST_OF_A_RECORD = 1 / 16  # to write it, and again for each pass over it
+RECORDS_PAID_TOGETHER = 32
+
+
+class Tape(list[Inputs]):
+    """Each derivative of a derivative multiplies its length, so it is paid for as it grows."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
 
 
 class Tracked(Layer):
@@ -28,9 +38,11 @@ class Tracked(Layer):
 
     __slots__ = ("place", "tape", "value")
 
-    def __init__(self, value: Scalar, level: int, tape: list[Inputs], inputs: Inputs) -> None:
-        self.value, self.level, self.tape, self.place = value, level, tape, len(tape)
+    def __init__(self, value: Scalar, level: int, tape: Tape, inputs: Inputs) -> None:
+        self.value, self.level, self.tape, self.place = shortened(value), level, tape, len(tape)
         tape.append(inputs)
+        if not len(tape) % RECORDS_PAID_TOGETHER:
+            tape.budget.spend(RECORDS_PAID_TOGETHER * COST_OF_A_RECORD)
 
     def __add__(self, other: Scalar) -> Scalar:
         if isinstance(other, Layer):
@@ -78,21 +90,20 @@ class Tracked(Layer):
                 for source, slope in self.tape[place]:
                     part = total if slope is UNIT else total * slope
                     before = totals[source]
-                    totals[source] = part if before is None else before + part
+                    totals[source] = shortened(part if before is None else before + part)
         return [NIL if total is None else total for total in totals[:count]]
 
 
 def differentiate(f: Callable[[Value], Value], x: Value, budget: Budget) -> tuple[Value, Value]:
     """f(x), and its derivative: an array with the axes of f(x) and then those of x."""
-    level = new_level()
-    tape: list[Inputs] = []
+    level, tape = new_level(), Tape(budget)
     leaves = [Tracked(entry, level, tape, ()) for entry in entries(x)]
     result = f(assemble(leaves, sizes_of(x)))
     values: list[Scalar] = []
     slopes: list[Scalar] = []
     for entry in entries(result):
         tracked = isinstance(entry, Tracked) and entry.level == level
-        budget.spend(entry.place / 10 if tracked else 0)
+        budget.spend(entry.place * COST_OF_A_RECORD if tracked else 0)
         values.append(entry.value if tracked else entry)
         slopes += entry.slopes(len(leaves)) if tracked else [NIL] * len(leaves)
     return assemble(values, sizes_of(result)), assemble(slopes, sizes_of(result) + sizes_of(x))

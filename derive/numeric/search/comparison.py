@@ -12,7 +12,6 @@ from flint import fmpq
 from derive.numeric.core.point import Point
 from derive.numeric.core.propositions import instances, truth
 from derive.numeric.core.scope import Scope
-from derive.numeric.needs.assumptions import operators_in
 from derive.numeric.numbers.arrays import pairs
 from derive.numeric.numbers.failures import Imprecise, Rejected, Undefined, Unmet, Unsupported
 from derive.numeric.numbers.scalars import (
@@ -26,10 +25,11 @@ from derive.numeric.numbers.scalars import (
     order,
 )
 from derive.numeric.search.equations import Goal, satisfy
-from derive.terms import INFINITY, ZERO, Term, free_symbols, name_of
+from derive.terms import INFINITY, ZERO, Term, free_symbols, name_of, operands, operators_in
 from derive.terms.operators import AVERAGES
 
-# How narrow a ball around a difference must be, relative to the sides, to count as agreement.
+# How narrow a ball around a difference must be to count as agreement. Only the second is relative
+# to the sides, so a huge value cannot swallow a slip.
 NARROW, NARROW_IF_APPROXIMATE = 1e-36, 1e-6
 TWIN_DRAWS = 12
 
@@ -75,13 +75,12 @@ def _is_off_the_support(claim: Term, left: Value, right: Value) -> bool:
 
 
 def _has_density_as_factor(term: Term) -> bool:
-    if term.op in ("mul", "div", "pow", "neg", "product", "at"):
-        return any(map(_has_density_as_factor, term.args))
-    return term.op in ("density", "joint", "conditional")
+    factors = operands(term, dict.fromkeys(["mul", "div", "pow", "neg", "product", "at"]))
+    return any(factor.op in ("density", "joint", "conditional") for factor in factors)
 
 
 def _relate(point: Point, relation: str, left: Value, right: Value) -> Comparison:
-    narrow = NARROW if point.rigorous and not point.plan.careful else NARROW_IF_APPROXIMATE
+    precise = point.rigorous and not point.plan.careful
     gap, unclear = 0.0, False
     for a, b in pairs(left, right):
         if is_infinite(a) or is_infinite(b) or not may_vanish(difference := a - b):
@@ -94,8 +93,8 @@ def _relate(point: Point, relation: str, left: Value, right: Value) -> Compariso
             scale = abs(ball(a)).mid().max(abs(ball(b)).mid())
             if point.rigorous or may_vanish(a) or may_vanish(b):
                 scale = scale.max(1)
-            width = float(difference.rad() / scale)
-            unclear |= relation == "<" or not width <= narrow
+            narrow = NARROW if precise else NARROW_IF_APPROXIMATE * scale
+            unclear |= relation == "<" or not difference.rad() <= narrow
             gap = max(gap, abs(float(difference.mid() / scale)))
     if unclear:
         raise Imprecise

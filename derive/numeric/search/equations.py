@@ -17,7 +17,7 @@ from flint import fmpq
 from derive.numeric.core.point import Point
 from derive.numeric.core.propositions import instances, truth
 from derive.numeric.core.scope import Scope
-from derive.numeric.needs.assumptions import conclusion_of, conjuncts, operators_in
+from derive.numeric.needs.assumptions import conclusion_of, conjuncts
 from derive.numeric.numbers.arrays import (
     Array,
     assemble,
@@ -36,7 +36,7 @@ from derive.numeric.numbers.failures import Rejected, TooCostly, Undefined, Unsu
 from derive.numeric.numbers.formal import NotFormal, Ring
 from derive.numeric.numbers.roots import root_near
 from derive.numeric.numbers.scalars import Value, ball, is_nil, may_vanish
-from derive.terms import Sym, Term, call, free_symbols, name_of, subterms
+from derive.terms import Sym, Term, call, free_symbols, name_of, operators_in, subterms
 from derive.terms.operators import AVERAGES, MATRIX_TRAITS
 
 MAX_WALK = 60

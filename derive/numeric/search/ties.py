@@ -7,10 +7,9 @@ from contextlib import suppress
 
 from derive.numeric.core.point import Plan
 from derive.numeric.core.sampling import Texture
-from derive.numeric.needs.assumptions import operators_in
 from derive.numeric.numbers.failures import Budget, Failure
 from derive.numeric.search.trials import Question
-from derive.terms import TWO, Term, call, free_symbols
+from derive.terms import TWO, Term, call, free_symbols, operands, operators_in
 
 WORK_FOR_TIES = 2000
 SIMPLEST_POINTS = 6
@@ -40,8 +39,7 @@ def _ties(question: Question) -> Iterator[tuple[Question, Plan]]:
 
 def _squared(term: Term) -> Iterator[Term]:
     """The formulas whose squares or lengths are taken."""
-    if term.op in ("abs", "norm") or (term.op == "pow" and term.args[1] == TWO):
-        yield from filter(free_symbols, term.args[:1])
-    elif term.op in ("<", "!=", "add", "neg", "mul", "div", "sqrt"):
-        for arg in term.args[: 1 if term.op == "div" else None]:
-            yield from _squared(arg)
+    around = {**dict.fromkeys(["<", "!=", "add", "neg", "mul", "sqrt"]), "div": 1}
+    for part in operands(term, around):
+        if part.op in ("abs", "norm") or (part.op == "pow" and part.args[1] == TWO):
+            yield from filter(free_symbols, part.args[:1])
