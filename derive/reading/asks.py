@@ -3,32 +3,44 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from derive.notes import Block, Note
-from derive.reading.definitions import Rule, is_name, solved_for_head, values_of, variables_of
+from derive.reading.definitions import Rule, is_name, solved_for_head
 from derive.reading.document import read
 from derive.reading.model import Claim, Fact, Request
 from derive.reading.quantify import for_all
 from derive.reading.scope import Scope
 from derive.reading.sentences import PLACEHOLDER
 from derive.reading.unfolding import Unfolding
-from derive.terms import Facts, ShapeError, Sym, Term, call, free_symbols, name_of, shape
+from derive.terms import (
+    Facts,
+    Label,
+    ShapeError,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    name_of,
+    shape,
+    subterms,
+)
 from derive.terms.distributions import DISTRIBUTIONS
 
 Named = tuple[str, Term]  # as typed, and as read
 
 
-class Density(NamedTuple):
-    """A density that the note writes out."""
+class Statement(NamedTuple):
+    """The first relation of a chain, as it is read, with no definition put in."""
 
-    head: str  # as typed
-    variable: Term
-    parameters: tuple[Term, ...]
-    body: Term
+    left: Term
+    sign: str
+    right: Term
+    head: str  # the left side as typed
+    concluded: bool  # it follows "so", "hence" or an arrow
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ class Ask:
     unknown: tuple[str, ...]  # what the ask names, but the note does not or we cannot read
     facts: Facts
     unfold: Callable[[Term], Term]
-    densities: tuple[Density, ...]
+    statements: tuple[Statement, ...]  # since their symbols were last declared
     symbols: dict[str, Sym]
 
 
@@ -50,25 +62,30 @@ def asks(note: Note) -> list[Ask]:
         return []
     scope, found = Scope(), []
     mentioned: set[str] = set()
+    statements: list[Statement] = []
     for passage in read(note):
         scope.enter(passage)
         mentioned |= passage.introduced | passage.tied
+        statements = [s for s in statements if passage.redeclared.isdisjoint(free_symbols(s.left))]
         for item in passage.items:
             if isinstance(item, Fact):
                 scope.add(item)
                 mentioned |= free_symbols(item.proposition).keys() if item.start else set()
             elif isinstance(item, Claim):
-                mentioned |= _accept(scope, item)
+                mentioned |= _accept(scope, item, statements)
             else:
-                found.append(_ask(scope, item, mentioned))
+                found.append(_ask(scope, item, mentioned, statements))
     return found
 
 
-def _accept(scope: Scope, claim: Claim) -> set[str]:
+def _accept(scope: Scope, claim: Claim, statements: list[Statement]) -> set[str]:
     """Take the claim as true, and return the names in it."""
     left, right = claim.term(claim.left), claim.term(claim.right)
     if left is None or right is None:
         return set()
+    if not claim.previous and "denied" not in claim.moods:
+        concluded = claim.role == "conclude"
+        statements.append(Statement(left, claim.sign, right, claim.left.text(), concluded))
     with suppress(ShapeError):
         _assume(scope, claim, left, right)
     return {name.strip("{}") for name in free_symbols(call("tuple", left, right))}
@@ -89,11 +106,12 @@ def _assume(scope: Scope, claim: Claim, left: Term, right: Term) -> None:
             add(equation)
 
 
-def _ask(scope: Scope, request: Request, mentioned: set[str]) -> Ask:
+def _ask(scope: Scope, request: Request, mentioned: set[str], statements: list[Statement]) -> Ask:
     scope = scope.copy()
     before, _, after = request.text.partition(" over ")
     (targets, unread), (over, unread_over) = _named(request, before), _named(request, after)
     known = {name.strip("{}") for name in mentioned}
+    known |= {part.name for s in statements for part in subterms(s.left) if isinstance(part, Label)}
     names = (name for _, term in (*targets, *over) for name in free_symbols(term))
     strangers = [name for name in names if name.strip("{}") not in known]
     varying = frozenset(name for _, term in over for name in free_symbols(term))
@@ -106,7 +124,7 @@ def _ask(scope: Scope, request: Request, mentioned: set[str]) -> Ask:
         unknown=(*unread, *unread_over, *strangers),
         facts=Facts(filter(None, facts)),
         unfold=lambda term: Unfolding(scope)(term),
-        densities=tuple(_densities(scope)),
+        statements=tuple(statements),
         symbols=dict(scope.symbols),
     )
 
@@ -118,16 +136,3 @@ def _named(request: Request, words: str) -> tuple[tuple[Named, ...], list[str]]:
     ]
     unread = [text for text, term in listed if term is None]
     return tuple((text, term) for text, term in listed if term), unread
-
-
-def _densities(scope: Scope) -> Iterator[Density]:
-    for rule in sorted(scope.definitions, key=lambda rule: rule.start):
-        if rule.claim and (variables := variables_of(rule.head)):
-            body = Unfolding(scope)(rule.body)
-            yield Density(rule.claim.left.text(), variables[0], _parameters(rule.head), body)
-
-
-def _parameters(head: Term) -> tuple[Term, ...]:
-    if head.op == "apply":
-        return head.args[2:]
-    return (*variables_of(head)[1:], *values_of(head.args[2]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from derive.solver.products import free_letter
+from derive.solver.forms.products import free_letter
 from derive.terms import Call, Sym, Term, call, free_symbols, map_args, name_of, rename, shape
 from derive.terms.latex import latex
 

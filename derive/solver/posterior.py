@@ -11,15 +11,22 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from derive.solver.equations import Elimination, closed_values, eliminations, isolate, linear_parts
-from derive.solver.factors import Factor, named_factor
-from derive.solver.gradients import degree, gradient
-from derive.solver.model import Model
-from derive.solver.products import HALF, has_inverse, is_inner, key, mentions, replace, write
-from derive.solver.scalars import factored, polished
-from derive.solver.tidy import Tidy
-from derive.solver.vectors import as_vectors
-from derive.solver.working import Answer, Row, Unsolved, Working
+from derive.solver.forms.equations import (
+    Elimination,
+    closed_values,
+    eliminations,
+    isolate,
+    linear_parts,
+)
+from derive.solver.forms.gradients import degree, gradient
+from derive.solver.forms.products import HALF, has_inverse, is_inner, key, mentions, replace, write
+from derive.solver.forms.scalars import factored, polished
+from derive.solver.forms.tidy import Tidy
+from derive.solver.forms.vectors import as_vectors
+from derive.solver.models.factors import Factor, named_factor
+from derive.solver.models.model import Model
+from derive.solver.obstacles import Unsolved
+from derive.solver.working import Answer, Row, Working
 from derive.terms import (
     ONE,
     ZERO,

@@ -6,23 +6,21 @@ from collections.abc import Callable, Sequence
 
 from derive.notes import Note
 from derive.reading.asks import Ask, Named
-from derive.solver.closed_forms import find
-from derive.solver.factors import Factor
-from derive.solver.model import Model
+from derive.solver.forms.vectors import whole
+from derive.solver.models.factors import Factor
+from derive.solver.models.model import Model
+from derive.solver.models.statements import densities
 from derive.solver.notation import Notation
-from derive.solver.optimum import optimise
+from derive.solver.obstacles import Malformed, Unsolved
+from derive.solver.optima.optimum import optimise
+from derive.solver.optima.stationarity import Goal
 from derive.solver.posterior import update
+from derive.solver.quantities.closed_forms import find
 from derive.solver.solution import AskError, Derivation, Result
-from derive.solver.stationarity import Goal
-from derive.solver.vectors import whole
-from derive.solver.working import Answer, Row, Unsolved, Working
+from derive.solver.working import Answer, Row, Working
 from derive.terms import ShapeError, Sym, call, free_symbols, name_of, shape
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.latex import latex
-
-
-class _Malformed(Exception):
-    pass
 
 
 def work_out(note: Note, asks: Sequence[Ask]) -> tuple[Derivation, ...]:
@@ -39,7 +37,7 @@ def _derivation(note: Note, ask: Ask, working: Working) -> Derivation:
         answers = _VERBS[ask.verb](working, ask)
     except Unsolved as cause:
         working.say(obstacle := str(cause))
-    except (_Malformed, ShapeError) as cause:
+    except (Malformed, ShapeError) as cause:
         place = note.place(ask.block.start, ask.block.end)
         raise AskError(f"{place.path}:{place.region.line}: {cause}") from None
     results = {
@@ -52,11 +50,11 @@ def _derivation(note: Note, ask: Ask, working: Working) -> Derivation:
 
 def _check(ask: Ask) -> None:
     if ask.verb not in _VERBS:
-        raise _Malformed(f"`{ask.verb}` is no ask; use one of {', '.join(_VERBS)}")
+        raise Malformed(f"`{ask.verb}` is no ask; use one of {', '.join(_VERBS)}")
     if ask.unknown:
-        raise _Malformed(f"the ask names ${ask.unknown[0]}$, which the note does not introduce")
+        raise Malformed(f"the ask names ${ask.unknown[0]}$, which the note does not introduce")
     if not ask.targets:
-        raise _Malformed(f"`{ask.verb}` needs a formula between dollar signs")
+        raise Malformed(f"`{ask.verb}` needs a formula between dollar signs")
 
 
 def _unknowns(named: Sequence[Named]) -> list[Sym]:
@@ -65,7 +63,7 @@ def _unknowns(named: Sequence[Named]) -> list[Sym]:
     for spelling, term in named:
         symbols = free_symbols(whole(term))
         if len(symbols) != 1:
-            raise _Malformed(f"${spelling}$ is not one unknown")
+            raise Malformed(f"${spelling}$ is not one unknown")
         found += symbols.values()
     return list(dict.fromkeys(found))
 
@@ -73,7 +71,7 @@ def _unknowns(named: Sequence[Named]) -> list[Sym]:
 def _log_joint(working: Working, model: Model, factors: list[Factor], title: str) -> Goal:
     if not model.likelihood:
         unknowns = working.maths(model.unknowns)
-        raise _Malformed(f"the note gives no distribution of data that depends on {unknowns}")
+        raise Malformed(f"the note gives no distribution of data that depends on {unknowns}")
     head = call("apply", working.name(r"\ell", "L", "g", "h"), *model.unknowns)
     working.say(f"Define the {title}", Row(head, call("add", *(factor.log for factor in factors))))
     for row in (DISTRIBUTIONS[op] for op in dict.fromkeys(f.law.op for f in factors if f.law)):
@@ -87,7 +85,7 @@ def _log_joint(working: Working, model: Model, factors: list[Factor], title: str
 def _log_posterior(working: Working, model: Model) -> Goal:
     covered = {name for f in model.prior for name in ([f.name] if f.law else free_symbols(f.log))}
     if lacking := [unknown for unknown in model.unknowns if unknown.name not in covered]:
-        raise _Malformed(f"the note gives no prior for {working.maths(lacking)}")
+        raise Malformed(f"the note gives no prior for {working.maths(lacking)}")
     working.say("By Bayes' rule, the posterior is proportional to the likelihood times the prior.")
     return _log_joint(working, model, model.likelihood + model.prior, "logarithm of that product,")
 
@@ -111,12 +109,12 @@ def _posterior(working: Working, ask: Ask) -> dict[str, Answer]:
 
 def _extreme(working: Working, ask: Ask) -> dict[str, Answer]:
     if len(ask.targets) != 1 or not ask.over:
-        raise _Malformed(f"write this ask as `{ask.verb} $J$ over $w$`")
+        raise Malformed(f"write this ask as `{ask.verb} $J$ over $w$`")
     model, (spelling, head) = Model(ask, _unknowns(ask.over)), ask.targets[0]
     objective = ask.unfold(head)
     if shape(objective):
-        raise _Malformed(f"${spelling}$ is not a scalar")
-    for written in ask.densities:
+        raise Malformed(f"${spelling}$ is not a scalar")
+    for written in densities(ask):
         if written.body == objective and isinstance(head, Sym):
             head = call("apply", head, written.variable, *written.parameters)
     if not name_of(head):

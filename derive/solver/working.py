@@ -13,10 +13,6 @@ _STEM = re.compile(r"\\[A-Za-z]+(\{[^{}]*\})?|.")
 _ROW_LENGTH = 170  # characters of LaTeX, after which a sum continues on the next row
 
 
-class Unsolved(Exception):
-    """No method goes further. The message is a sentence that says why."""
-
-
 class Row(NamedTuple):
     """`left = right`. Without a left side it continues the row above."""
 

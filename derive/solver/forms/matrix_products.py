@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.solver.products import MINUS_ONE, chain, key
+from derive.solver.forms.products import MINUS_ONE, chain, key
 from derive.terms import Term, call, shape
 from derive.terms.shapes import rows_and_columns, same_size
 

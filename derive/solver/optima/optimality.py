@@ -7,13 +7,13 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from derive.numeric import Agreement, Disagreement, examine
-from derive.solver.curvature import Provisos, concave
-from derive.solver.equations import Elimination, closed_values, still_open
-from derive.solver.gradients import degree, gradient
-from derive.solver.model import Model
+from derive.solver.forms.equations import Elimination, closed_values, still_open
+from derive.solver.forms.gradients import degree, gradient
+from derive.solver.forms.products import mentions, replace
+from derive.solver.models.model import Model
 from derive.solver.notation import Notation
-from derive.solver.products import mentions, replace
-from derive.solver.stationarity import Goal, System
+from derive.solver.optima.curvature import Provisos, concave
+from derive.solver.optima.stationarity import Goal, System
 from derive.terms import Facts, Num, Term, call, name_of, shape, substitute, subterms
 
 

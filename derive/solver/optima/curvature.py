@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from derive.solver.gradients import degree
-from derive.solver.products import EULER, Product, chain, is_inner, key, mentions, write
-from derive.solver.tidy import Tidy
+from derive.solver.forms.gradients import degree
+from derive.solver.forms.products import EULER, Product, chain, is_inner, key, mentions, write
+from derive.solver.forms.tidy import Tidy
 from derive.terms import ONE, Call, Num, Term
 
 Provisos = list[Term]  # each must be positive

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from derive.reading.quantify import MOMENTS
-from derive.solver.gradients import NoGradient, gradient
-from derive.solver.model import Model
-from derive.solver.products import Product, chain, is_inner, key, mentions, write
-from derive.solver.scalars import factored, neatest, polished
-from derive.solver.tidy import Tidy
-from derive.solver.working import Answer, Row, Unsolved, Working
+from derive.solver.forms.gradients import NoGradient, gradient
+from derive.solver.forms.products import Product, chain, is_inner, key, mentions, write
+from derive.solver.forms.scalars import factored, neatest, polished
+from derive.solver.forms.tidy import Tidy
+from derive.solver.models.model import Model
+from derive.solver.models.statements import densities
+from derive.solver.obstacles import Unsolved
+from derive.solver.working import Answer, Row, Working
 from derive.terms import (
     INFINITY,
     ZERO,
@@ -86,7 +88,7 @@ def _value(model: Model, piece: Term) -> Term:
 
 def _against_written_density(model: Model, piece: Term) -> Term:
     """An expectation as an integral or a series, if the note writes out the density."""
-    for density in model.ask.densities if piece.op == "expect" else ():
+    for density in densities(model.ask) if piece.op == "expect" else ():
         x, facts = density.variable, model.ask.facts
         if (
             isinstance(x, Sym)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from derive.solver.equations import Elimination, eliminations
-from derive.solver.gradients import NoGradient, gradient
-from derive.solver.model import Model
-from derive.solver.vectors import as_entries, as_vectors, is_used_by_entry
+from derive.solver.forms.equations import Elimination, eliminations
+from derive.solver.forms.gradients import NoGradient, gradient
+from derive.solver.forms.vectors import as_entries, as_vectors, is_used_by_entry
+from derive.solver.models.model import Model
 from derive.terms import ZERO, Sym, Term, call, name_of
 
 

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from derive.reading.asks import Named
-from derive.solver.equations import Elimination, linear_parts, plainest, still_open
-from derive.solver.model import Model
-from derive.solver.optimality import Strength, argue
-from derive.solver.products import has_inverse, mentions
-from derive.solver.scalars import factored, neatest
-from derive.solver.stationarity import Goal, System, conditions, lagrangian, solutions
-from derive.solver.tidy import Tidy
-from derive.solver.vectors import whole
-from derive.solver.working import Answer, Row, Unsolved, Working
+from derive.solver.forms.equations import Elimination, linear_parts, plainest, still_open
+from derive.solver.forms.products import has_inverse, mentions
+from derive.solver.forms.scalars import factored, neatest
+from derive.solver.forms.tidy import Tidy
+from derive.solver.forms.vectors import whole
+from derive.solver.models.model import Model
+from derive.solver.obstacles import Unsolved
+from derive.solver.optima.optimality import Strength, argue
+from derive.solver.optima.stationarity import Goal, System, conditions, lagrangian, solutions
+from derive.solver.working import Answer, Row, Working
 from derive.terms import Sym, Term, call, free_symbols, name_of, rewrite, shape, substitute
 
 

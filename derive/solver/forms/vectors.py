@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from derive.solver.products import Product, is_inner, mentions, write
-from derive.solver.tidy import Tidy
+from derive.solver.forms.products import Product, is_inner, mentions, write
+from derive.solver.forms.tidy import Tidy
 from derive.terms import ONE, TWO, Sym, Term, call, name_of, rewrite, shape, subterms
 
 

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from math import inf
 
-from derive.solver.products import HALF, chain, mentions, replace, write
-from derive.solver.scalars import slope
-from derive.solver.tidy import Tidy
-from derive.solver.working import Unsolved
+from derive.solver.forms.products import HALF, chain, mentions, replace, write
+from derive.solver.forms.scalars import slope
+from derive.solver.forms.tidy import Tidy
+from derive.solver.obstacles import Unsolved
 from derive.terms import (
     ONE,
     ZERO,

@@ -9,8 +9,8 @@ from typing import Any
 
 import sympy
 
-from derive.solver.products import EULER, MINUS_ONE, Product, chain, is_inner, mentions, write
-from derive.solver.tidy import Tidy
+from derive.solver.forms.products import EULER, MINUS_ONE, Product, chain, is_inner, mentions, write
+from derive.solver.forms.tidy import Tidy
 from derive.terms import ONE, PI, Call, Num, Sym, Term, call, map_args
 from derive.terms.latex import latex
 from derive.terms.operators import FUNCTIONS

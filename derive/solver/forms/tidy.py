@@ -12,7 +12,8 @@ from fractions import Fraction
 from functools import reduce
 from math import gcd
 
-from derive.solver.products import (
+from derive.solver.forms.matrix_products import cancelled, inverse, square_blocks
+from derive.solver.forms.products import (
     EULER,
     HALF,
     MINUS_ONE,
@@ -24,9 +25,8 @@ from derive.solver.products import (
     mentions,
     write,
 )
-from derive.solver.signs import Signs
-from derive.solver.words import cancelled, inverse, square_blocks
-from derive.solver.working import Unsolved
+from derive.solver.forms.signs import Signs
+from derive.solver.obstacles import Unsolved
 from derive.terms import (
     ONE,
     TWO,

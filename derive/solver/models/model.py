@@ -8,11 +8,12 @@ from functools import cached_property
 
 from derive.algebra import simplify
 from derive.reading.asks import Ask
-from derive.solver.factors import Factor, factors
-from derive.solver.products import free_letter, key, mentions
-from derive.solver.scalars import collected
-from derive.solver.tidy import Tidy
-from derive.solver.working import Unsolved
+from derive.solver.forms.products import free_letter, key, mentions
+from derive.solver.forms.scalars import collected
+from derive.solver.forms.tidy import Tidy
+from derive.solver.models.factors import Factor, factors
+from derive.solver.models.statements import densities
+from derive.solver.obstacles import Unsolved
 from derive.terms import (
     ZERO,
     Facts,
@@ -38,7 +39,7 @@ class Model:
         sizes = [size for symbol in ask.symbols.values() for size in symbol.shape]
         counts = [call("<=", 1, size) for size in sizes if isinstance(size, Sym)]
         dummies = (
-            {name_of(d.variable) for d in ask.densities if joint}
+            {name_of(d.variable) for d in densities(ask) if joint}
             - {f.name for f in joint}
             - self.names
         )

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from itertools import product as pairs_of
 from typing import NamedTuple
 
-from derive.solver.products import MINUS_ONE, Product, chain, key, mentions, replace, write
-from derive.solver.scalars import factored, neatest, roots, size
-from derive.solver.tidy import Tidy
+from derive.solver.forms.products import MINUS_ONE, Product, chain, key, mentions, replace, write
+from derive.solver.forms.scalars import factored, neatest, roots, size
+from derive.solver.forms.tidy import Tidy
 from derive.terms import (
     ONE,
     ZERO,

@@ -6,11 +6,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from derive.reading.asks import Ask, Density
+from derive.reading.asks import Ask
 from derive.reading.quantify import general
-from derive.solver.products import free_letter, mentions, replace
-from derive.solver.tidy import Tidy
-from derive.solver.vectors import whole
+from derive.solver.forms.products import free_letter, mentions, replace
+from derive.solver.forms.tidy import Tidy
+from derive.solver.forms.vectors import whole
+from derive.solver.models.statements import Density, densities
 from derive.terms import Sym, Term, call, free_symbols, shape, substitute, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 
@@ -37,7 +38,7 @@ def factors(ask: Ask, unknowns: Collection[str]) -> list[Factor]:
     named = [named_factor(variable, ask.unfold(law)) for variable, law in ask.facts.laws.values()]
     found = {factor.name: _through_noise(ask, factor, unknowns) for factor in named}
     has_data = any(f.name not in unknowns and mentions(f.log, unknowns) for f in found.values())
-    for density in ask.densities:
+    for density in densities(ask):
         is_prior = _name(density.variable) in unknowns
         is_needed = _name(density.variable) not in found if is_prior else not has_data
         if is_needed or _CONDITIONED.search(density.head):  # A bare f(x) may be any function.

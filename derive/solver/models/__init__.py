@@ -1,0 +1,1 @@
+"""The model behind an ask: its definitions, densities, constraints and independences."""

@@ -1,0 +1,1 @@
+"""Maxima and minima: stationarity, multipliers, bounds, kinks and quotients of forms."""

@@ -1,0 +1,1 @@
+"""What `find` works out: moments, densities, derivatives, integrals and recurrences."""
