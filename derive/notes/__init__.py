@@ -9,7 +9,7 @@ from derive.notes.book import read_latex
 from derive.notes.builder import Builder
 from derive.notes.expander import Scope
 from derive.notes.folder import Folder
-from derive.notes.markdown import FRONT_MATTER, MarkdownReader
+from derive.notes.latex import Document
 from derive.notes.model import Block, Note, Place
 from derive.notes.notebook import markdown_cells
 from derive.notes.site import learn_configuration, learn_site
@@ -18,6 +18,7 @@ from derive.notes.source import File, NoteError, Source
 __all__ = ["SUFFIXES", "Block", "Note", "NoteError", "Place", "note_from_text", "read_note"]
 
 SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".tex")
+_FOREIGN = {".rst": "reStructuredText", ".adoc": "AsciiDoc", ".org": "Org", ".typ": "Typst"}
 
 
 def read_note(
@@ -54,11 +55,15 @@ def _read(file: File, folder: Folder, macros: Sequence[str]) -> Note:
     if suffix == ".tex":
         read_latex(file, out, folder, scope)
         return out.note()
+    from derive.notes.markdown import MarkdownReader  # LaTeX need not wait for markdown-it
+    from derive.notes.markdown_blocks import FRONT_MATTER
+
+    if suffix in _FOREIGN:
+        out.warn(0, f"{_FOREIGN[suffix]} is read as Markdown, so some formulas may not be checked")
     sources = markdown_cells(file) if suffix == ".ipynb" else [out.source]
     front_matter = FRONT_MATTER.match(sources[0].text) if sources else None
     learn_site(file, front_matter[0] if front_matter else "", folder, scope)
     for source in sources:
         out.source = source
-        start = front_matter.end() if front_matter and source is sources[0] else 0
-        MarkdownReader(out, scope).read(start)
+        MarkdownReader(Document(out, scope, folder, [os.path.dirname(file.path)])).read()
     return out.note()

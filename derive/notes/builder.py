@@ -29,6 +29,7 @@ class Builder:
         self._pieces = [Piece(0, 0, source, 0, 0, typed=True)]
         self._space: Token | None = None  # written only if the sentence goes on
         self._in_heading = False
+        self._warned = False  # in this paragraph
 
     def note(self) -> Note:
         path, text = next(iter(self.files)), "".join(self._parts)
@@ -38,6 +39,15 @@ class Builder:
     def warn(self, offset: int, text: str) -> None:
         line = self.source.region(offset, offset).line
         self._warnings.append(f"{self.source.file.path}:{line}: {text}")
+        self._warned = True
+
+    def unread(self, offset: int, cause: str) -> None:
+        self.warn(offset, f"this formula is not checked: {cause}")
+
+    def outside_maths(self, offset: int, command: str) -> None:
+        """Warn, once for a paragraph, of what can only be part of a formula that was missed."""
+        if not self._warned:
+            self.unread(offset, f"{command} stands outside any delimiters that derive knows")
 
     def unclosed(self, offset: int) -> None:
         self.warn(offset, "this display is not closed, so it is not checked")
@@ -73,10 +83,14 @@ class Builder:
         """Add the beginning or end of a theorem or its like."""
         self._add(kind, [Token(name, start, end, False)])
 
-    def paragraph(self, offset: int) -> None:
-        """End the paragraph, if one is open."""
-        if self._blocks and self._blocks[-1].kind in ("prose", "inline", "display"):
-            self._add("break", [Token("\n", offset, offset, False)])
+    def paragraph(self, offset: int, depth: int = 0) -> None:
+        """End the paragraph, if one is open. With a depth, an item of a list starts here."""
+        self._warned = False
+        last = self._blocks[-1].kind if self._blocks else None
+        if depth and last == "break":
+            self._blocks[-1] = self._blocks[-1]._replace(level=depth)
+        elif depth or last in ("prose", "inline", "display"):
+            self._add("break", [Token("\n", offset, offset, False)], depth)
 
     @contextmanager
     def heading(self, level: int, offset: int) -> Iterator[None]:

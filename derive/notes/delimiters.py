@@ -6,8 +6,10 @@ import re
 
 DISPLAY_ENVIRONMENTS = (
     "equation|align|alignat|flalign|eqnarray|gather|multline|displaymath|dmath|IEEEeqnarray"
+    "|empheq|xalignat"
 )
 TEXT_COMMANDS = r"\\(?:text[a-z]*|[mhf]box|intertext|shortintertext|tag)"
+MATHS_ONLY = re.compile(r"\\(?:d?frac|sum|prod|int|sqrt|left)(?![A-Za-z])")
 
 _THEOREMS = {
     "theorem": "thm theo",
@@ -15,23 +17,35 @@ _THEOREMS = {
     "proposition": "prop prp",
     "corollary": "cor coro",
     "definition": "def defn dfn defi",
-    "example": "exm exmp exa",
-    "exercise": "exr exer",
+    "example": "exm exmp exa examples",
+    "exercise": "exr exer exercises",
     "remark": "rem rmk",
     "proof": "pf",
-    "solution": "sol soln",
+    "solution": "sol soln solutions",
     "conjecture": "cnj",
     "claim": "",
     "fact": "",
     "assumption": "",
-    "problem": "",
+    "problem": "prob problems",
     "question": "",
-    "answer": "",
+    "answer": "ans",
+    "axiom": "",
+    "criterion": "",
+    "derivation": "",
+    "hypothesis": "hyp",
+    "observation": "",
+    "property": "",
+    "task": "",
 }
 THEOREM_NAMES = {short: name for name, rest in _THEOREMS.items() for short in [name, *rest.split()]}
 
 _BRACED = re.compile(r"\{[^{}]*\}")
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}[\s,.]")
+
+
+def theorem_name(word: str) -> str | None:
+    """The kind of theorem that an environment, class or label such as `thm-main` stands for."""
+    return THEOREM_NAMES.get(re.split(r"[^a-z]", word.lower(), maxsplit=1)[0])
 
 
 def is_stray_dollar(body: str, after: str) -> bool:

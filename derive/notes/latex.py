@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from derive.notes.builder import Builder
-from derive.notes.delimiters import THEOREM_NAMES, is_stray_dollar
+from derive.notes.delimiters import MATHS_ONLY, THEOREM_NAMES, is_stray_dollar
 from derive.notes.expander import Scope
 from derive.notes.folder import Folder
 from derive.notes.latex_cursor import BEGINS_DISPLAY, Cursor
@@ -44,6 +44,7 @@ _SILENT = {
 }
 _SILENT_ARGUMENTS = {f"\\{name}": n for n, names in _SILENT.items() for name in names.split()}
 _ENVIRONMENT_ARGUMENTS = {"tabular": 1, "minipage": 1, "column": 1, "multicols": 1, "tabularx": 2}
+_LIST = re.compile(r"itemize|enum|description|^(?:compactitem|list|parts|subparts|questions)$")
 
 
 @dataclass
@@ -57,7 +58,8 @@ class Document:
     follows: Callable[[File], bool] = lambda file: True  # whether to read an include
     theorems: dict[str, str] = field(default_factory=lambda: dict(THEOREM_NAMES))
     seen: set[str] = field(default_factory=set)
-    depth: int = 0
+    depth: int = 0  # of includes
+    lists: int = 0  # how many are open
 
     def read(self, file: File, *, silent: bool = False) -> None:
         """Read a file in place. Of a silent one, only the definitions count."""
@@ -69,6 +71,10 @@ class Document:
         _Reader(self, silent).read()
         self.depth -= 1
         self.out.source = outer
+
+    def read_stretch(self, start: int, end: int) -> None:
+        """Read raw LaTeX that stands in a file of another format."""
+        _Reader(self, False, start, end).read()
 
     def open(self, names: list[str], beside: File) -> File | None:
         """The file of one of these names, or None if it has been read before."""
@@ -85,10 +91,10 @@ class Document:
 class _Reader:
     """Reads one file. Each public method but `read` handles the commands listed for it below."""
 
-    def __init__(self, document: Document, silent: bool) -> None:
+    def __init__(self, document: Document, silent: bool, *stretch: int) -> None:
         self.document, self.source, self.silent = document, document.out.source, silent
-        self.tokens = Cursor(tokenize(self.source.text), document.scope)
-        self.in_body = not silent and not BEGIN_DOCUMENT.search(self.source.text)
+        self.tokens = Cursor(tokenize(self.source.text, *stretch), document.scope)
+        self.in_body = not silent and not BEGIN_DOCUMENT.search(self.source.text, *stretch)
         self.discarded = Builder(self.source)
         self.finished = False
 
@@ -109,6 +115,8 @@ class _Reader:
                 self.boundary(token)
             elif self.in_body and text[:1] not in "\\{}":
                 self.out.prose(token)
+            elif MATHS_ONLY.match(text):
+                self.out.outside_maths(token.start, text)
 
     def _comment(self, token: Token) -> None:
         if not self.silent:
@@ -158,11 +166,15 @@ class _Reader:
     def _environment(self, token: Token) -> None:
         name = token.text[token.text.index("{") + 1 : -1]
         begins = token.text.startswith(r"\begin")
-        theorem = self.document.theorems.get(name.rstrip("*").lower())
+        theorem = self.document.theorems.get(name.rstrip("*").lower()) or _named_theorem(name)
         if BEGINS_DISPLAY.match(token.text):
             self._formula("display", token, token.text.replace("begin", "end", 1))
         elif name == "document":
             self.in_body, self.finished = begins and not self.silent, not begins
+        elif _LIST.search(name):
+            self.document.lists = max(self.document.lists + (1 if begins else -1), 0)
+            self.boundary(token)
+            self.tokens.arguments(0)
         elif theorem:
             self.out.mark("begin" if begins else "end", theorem, token.start, token.end)
             if begins:
@@ -196,13 +208,17 @@ class _Reader:
             self._read_title(title)
 
     def item(self, token: Token) -> None:
-        self.boundary(token)
+        self.out.paragraph(token.start, max(self.document.lists, 1))
         self._read_title(self.tokens.group("[", "]"))
 
     def new_theorem(self, token: Token) -> None:
         name, title = self._word().lower(), self._word().lower()
         theorems = self.document.theorems
         theorems[name] = theorems.get(title) or theorems.get(name) or title
+
+    def declare_theorem(self, token: Token) -> None:
+        name = self._word().lower()
+        self.document.theorems.setdefault(name, _named_theorem(name) or name)
 
     def end_input(self, token: Token) -> None:
         self.finished = True
@@ -256,6 +272,12 @@ class _Reader:
                 self.document.read(file, silent=True)
 
 
+def _named_theorem(environment: str) -> str | None:
+    """The theorem that an environment such as `myexample` or `proofsketch` is named after."""
+    names = (name for name in THEOREM_NAMES.values() if len(name) > 4)
+    return next((name for name in names if name in environment.lower()), None)
+
+
 _COMMANDS: dict[Callable[[_Reader, Token], None], str] = {
     _Reader.dollar: "$",
     _Reader.bracket: r"\( \[",
@@ -264,6 +286,7 @@ _COMMANDS: dict[Callable[[_Reader, Token], None], str] = {
     _Reader.heading: " ".join(_LEVELS),
     _Reader.item: r"\item \bibitem",
     _Reader.new_theorem: r"\newtheorem",
+    _Reader.declare_theorem: r"\declaretheorem \newtcbtheorem \newmdtheoremenv",
     _Reader.end_input: r"\endinput",
     _Reader.reference: r"\ref \eqref \cref \Cref \autoref",
     _Reader.accent: " ".join(f"\\{mark}" for mark in _ACCENTS),

@@ -1,305 +1,165 @@
-"""Read Markdown in the GitHub, Jekyll, MyST, Quarto and R Markdown dialects.
-
-One pass from left to right, in which maths binds tighter than markup: a row of a display may
-start with `+` or `=`, or be indented, and is still no list, heading or code.
-"""
+"""Read Markdown: turn the tokens of its parse into the blocks of a note."""
 
 from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable
-from typing import TypeAlias
+from functools import cache
+from itertools import accumulate
 
-from derive.notes import markdown_maths as maths
-from derive.notes.builder import Builder
-from derive.notes.delimiters import DISPLAY_ENVIRONMENTS, THEOREM_NAMES
-from derive.notes.expander import Scope
-from derive.notes.macros import DEFINER
+from markdown_it.token import Token as Node
+
+from derive.notes.delimiters import theorem_name
+from derive.notes.latex import Document
+from derive.notes.markdown_blocks import OPTION, parser
+from derive.notes.markdown_inline import Mark
+from derive.notes.markdown_maths import formula_tokens
 from derive.notes.model import Kind
 from derive.notes.tokens import Token
 
-FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=\s*[\w#\"'-])(?s:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_parser = cache(parser)
 
-_ADMONITIONS = (
-    "admonition attention caution danger dropdown error hint important margin note seealso"
-    " sidebar tip topic warning toggle card tab-item tab-set"
-)
-_CODE_DIRECTIVES = ("code", "code-block", "code-cell", "raw", "literalinclude", "mermaid")
-_HTML_BLOCKS = "p|div|li|ul|ol|tr|td|th|table|details|summary|blockquote|center|h[1-6]|hr"
-_HTML_SPANS = "a|b|i|u|em|strong|span|font|img|br|sup|sub|small|figure|figcaption|iframe|t[a-z]+"
-
-_MARGIN = re.compile(r"(?P<quote>(?:[ \t]*>)*)(?P<indent>[ \t]*)")
-_LINE = re.compile(
-    r"""
-      (?P<blank>$|(?:[-*_=][ ]*){3,}$|\[[^]^\n]+\]:[ ].*|\([\w:-]+\)=$|:[\w-]+:(?:[ `].*)?$
-        |\|?[ ]*:?-+:?[ ]*\|[-:| ]*$|%[ ](?!derive:).*)
-    | (?P<fence>(?P<marks>`{3,}(?!.*`)|~{3,}|:{3,})[ ]*(?P<info>.*))
-    | (?P<heading>(?P<hashes>\#{1,6})[ \t]+(?P<title>.*))
-    | (?P<item>(?:[-+*]|\d{1,9}[.)]|!!!|\?\?\?|\[\^[^]\n]+\]:)[ \t]+)
-    | (?P<remark>%[ ]derive:(?P<said>.*))
-    | (?P<underlined>(?P<words>[^\W\d][^\n$]*+)\n(?P<rule>={3,}|-{3,})[ ]*$)
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
-_MARKUP = re.compile(
-    rf"""
-    (?=[\n$\\<`{{:@!\[\]*_~&|])(?:
-      (?P<newline>\\?\n)
-    | (?P<quoted_maths>(?:\$|\{{math\}})`(?P<formula>[^`\n]+)`\$?)
-    | (?P<display>\$\$)
-    | (?P<inline>\$)
-    | (?P<bracket>\\\\?[(\[])
-    | (?P<environment>\\begin\{{(?:{DISPLAY_ENVIRONMENTS}|aligned|split)\*?\}})
-    | (?P<definition>{DEFINER.pattern})
-    | (?P<comment><!--)
-    | (?P<code>`+)
-    | (?P<hidden><(?P<tag>script|style|pre|code)\b[^<>]*>|\{{%-?[ ]*(?P<liquid>comment|highlight)\b)
-    | (?P<reference>(?:\{{eq\}}|:eqref:)`(?P<label>[^`\n]+)`|@(?P<quarto_label>eq-[\w-]+))
-    | (?P<escape>\\[!-/:-@\]-`{{-~]|&\#?\w{{1,10}};)
-    | (?P<boundary></?(?:{_HTML_BLOCKS})\b[^<>$]*>)
-    | (?P<bar>\|)
-    | (?P<dropped>
-          </?(?:{_HTML_SPANS})(?:[ ][^<>$]*=[^<>$]*)?[ ]?/?> | <https?:[^<>\s]*>
-        | \{{%(?:[^%{{]|%(?!\}})|\{{(?!%))*+%\}} | \{{\{{<[^<>]*>\}}\}}
-        | \{{[:\#.][^{{}}\n$]*\}} | (?:\{{[\w:-]+\}}|:\w{{1,20}}:)(?=`)
-        | !\[[^][\n]*\]\([^()\n]*\) | \[\^[^][\n]*\] | \[![A-Z]+\]
-        | \[(?=(?:[^][\n]|\n(?!\n))*+\][(\[]) | \](?:\((?:[^()\n]|\([^()\n]*\))*+\)|\[[^][\n]*\])
-        | (?<![\s*])\*++ | \*++(?!\s) | (?<!\w)_++ | (?<!_)_++(?!\w) | ~~
-      )
-    )""",
-    re.VERBOSE,
-)
-_LABEL = re.compile(
-    r"[ ]*\{#([\w:.-]+)\}|[ ]*\(([\w:.-]+)\)(?=[ ]*(?:\n|\Z))|\s?:eqlabel:`([^`\n]+)`"
-)
-_LINE_IS_OVER = re.compile(r"[ \t.,;]*(?:<br ?/?>|<!--.*)?(?:\n|\Z)")
-_HAS_ROWS = re.compile(rf"\A[ ]*\n|\\begin\{{(?:{DISPLAY_ENVIRONMENTS}|aligned|split)")
-_OPTIONS = re.compile(r"(?:\s*:(?:(?:label|name): *(\S+)|[\w-]+:).*)*")
-_DIRECTIVE = re.compile(r"\{?[ ]*[.#]?(?:prf:)?([\w-]*)[^}]*\}?[ ]*")
-_CODE_LINES = re.compile(r"(?:.*(?:\n+(?: {4}|\t).*)*)")
-
-Handler: TypeAlias = Callable[[re.Match[str]], int]
+_LANGUAGE = re.compile(r"\{? *\.?([=\w:-]*)")
+_CODE_LANGUAGE = re.compile(r"code.*|raw|literalinclude|r|python|julia|bash|sh|sql|ojs|stan|tikz")
+_DISPLAY_LINE = re.compile(r"^[ \t]*(?:\$\$|\\\[|\\begin\{(?:equation|align)|\.\. math::)", re.M)
+_CALLOUT = re.compile(r"[ \t>]*\[!(\w+)\][+-]? *(\w*)")
+_CLASSES = re.compile(r"""class=["']?([\w -]*)""")
+_CLOSES_TEXT = ("paragraph_close", "container_title_close", "dt_close")
 
 
 class MarkdownReader:
-    """Reads one source. A handler takes the match of its name and returns where to go on."""
+    """Reads the source that the document's builder is at."""
 
-    def __init__(self, out: Builder, scope: Scope) -> None:
-        self.out, self.scope, self.text = out, scope, out.source.text
-        self.limit = len(self.text)
-        self.content_start = 0  # of the current line, after its quote and list marks
-        self.quoted = self.in_table = self.in_list = False
-        self.after_blank = True
-        self.containers: list[tuple[str, str]] = []  # the fence and name of each open one
-        self.unclosed: set[str] = set()  # closers that are known not to come
+    def __init__(self, document: Document) -> None:
+        self.document, self.out, self.scope = document, document.out, document.scope
+        self.text = self.out.source.text
+        self.starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        self.position = 0  # how far reading has come
+        self.depth = 0  # of lists
+        self.quotes: list[str | None] = []  # for each open one, the name of its callout
+        self.divs: list[str | None] = []  # for each open `<div>`, the theorem that it is
 
-    def read(self, start: int = 0) -> None:
-        self._inlines(self._line(start), len(self.text))
-        self.out.paragraph(len(self.text))
-        while self.containers:
-            self.out.mark("end", self.containers.pop()[1], len(self.text), len(self.text))
+    def read(self) -> None:
+        nodes: list[Node] = []
+        _parser().block.parse(self.text, _parser(), {}, nodes)
+        for before, node in zip([None, *nodes], nodes, strict=False):
+            if node.map:
+                self.position = max(self.position, self._offset(node.map[0]))
+            if before and before.type == "heading_open":
+                with self.out.heading(int(before.tag[1]), self.position):
+                    self._marks(node)
+            else:
+                self._node(node)
+        while self.divs:
+            self._edge("end", self.divs.pop())
 
-    def _inlines(self, position: int, limit: int) -> int:
-        """Read up to a limit. Returns where reading stopped, which a comment may put beyond it."""
-        outer, self.limit = self.limit, limit
-        while match := _MARKUP.search(self.text, position, limit):
-            self._prose(position, match.start())
-            position = self._handler(match)(match)
-        self._prose(position, limit)
-        self.limit = outer
-        return max(position, limit)
+    def _offset(self, line: int) -> int:
+        return min(self.starts[line], len(self.text))
 
-    def _handler(self, match: re.Match[str]) -> Handler:
-        handler: Handler = getattr(self, f"_on_{match.lastgroup}")
-        return handler
+    def _edge(self, kind: Kind, name: str | None, span: tuple[int, int] | None = None) -> None:
+        if name:
+            self.out.mark(kind, name, *(span or (self.position, self.position)))
 
-    def _prose(self, start: int, end: int) -> int:
-        if start < end:
-            self.out.prose(Token(self.text[start:end], start, end))
-        return end
+    def _node(self, node: Node) -> None:
+        match node.type:
+            case "list_item_open":
+                self.depth += 1
+                self.out.paragraph(self.position, self.depth)
+            case "list_item_close":
+                self.depth -= 1
+            case "blockquote_open":
+                callout = _CALLOUT.match(self.text, self.position)
+                self.quotes.append(callout and (theorem_name(callout[2]) or _name(callout[1])))
+                self._edge("begin", self.quotes[-1])
+            case "blockquote_close":
+                self._edge("end", self.quotes.pop())
+            case "container_open":
+                self._edge("begin", node.info, node.meta["span"])
+            case "container_close":
+                self._edge("end", node.info)
+            case "fence":
+                self._fence(node)
+            case "code_block" if _DISPLAY_LINE.match(node.content):
+                self.out.unread(self.position, "it is indented, which makes it code")
+            case name if name in _CLOSES_TEXT:
+                self.out.paragraph(self.position)
+            case _:
+                self._marks(node)
 
-    def _find(self, closer: str, start: int) -> re.Match[str] | None:
-        found = None if closer in self.unclosed else re.compile(closer).search(self.text, start)
-        if found is None:
-            self.unclosed.add(closer)
-        return found
+    def _fence(self, node: Node) -> None:
+        assert node.map is not None
+        first, lines = node.map[0] + 1, len(node.content.removesuffix("\n").split("\n"))
+        last = min(first + lines * bool(node.content), node.map[1])
+        start, end = self._offset(first), self._offset(last)
+        info = _LANGUAGE.match(node.info.strip().lower())
+        assert info is not None
+        if info[1] == "math":
+            label = None
+            while option := OPTION.match(self.text, start, end):
+                label = option[2] if option[1] in ("label", "name") else label
+                start = min(option.end() + 1, end)
+            whole = self.position, self._offset(node.map[1])
+            end = start + len(self.text[start:end].rstrip())
+            self._formula("display", Mark("display", *whole, start - 1, end, label))
+        elif info[1] in ("=latex", "=tex"):
+            self.document.read_stretch(start, end)
+        elif info[1].startswith("="):
+            self.scope.learn(self.text[start:end])
+        elif display := _DISPLAY_LINE.search(self.text, start, end):
+            if last == node.map[1]:
+                self.out.unread(display.start(), "the code fence above it is not closed")
+            elif info[0].startswith("{") and not _CODE_LANGUAGE.fullmatch(info[1]):
+                self.out.unread(display.start(), f"derive takes {{{info[1]}}} for code")
+        self.out.paragraph(end)
 
-    # The start of a line
+    def _marks(self, node: Node) -> None:
+        marks: list[Mark] = node.meta.get("marks", [])
+        in_table = node.type == "table_open" or node.content.startswith("|")
+        for mark in marks:
+            typed, span = self.text[mark.start : mark.end], (mark.start, mark.end)
+            match mark.kind:
+                case "bar" if in_table:
+                    self.out.paragraph(mark.start)
+                case "prose" | "bar":
+                    self.out.prose(Token(typed, *span))
+                case "inline" | "display":
+                    self._formula(mark.kind, mark)
+                case "unclosed":
+                    self.out.unclosed(mark.start)
+                case "unread":
+                    self.out.outside_maths(mark.start, typed)
+                    self.out.prose(Token(typed, *span))
+                case "definition":
+                    self.scope.define_at(self.text, mark.start)
+                case "comment":
+                    self.out.comment(self.text[mark.low : mark.high], *span, self.scope)
+                case "reference":
+                    self.out.prose(Token(rf"\eqref{{{mark.label}}}", *span, typed=False))
+                case "escape":
+                    meaning = html.unescape(typed) if typed[0] == "&" else typed[1]
+                    self.out.prose(Token(meaning, *span, typed=False))
+                case "begin" | "end":
+                    self._edge(mark.kind, theorem_name(typed.partition("{")[2]), span)
+                case "boundary":
+                    self._tag(typed, span)
+            self.position = mark.end
 
-    def _line(self, start: int) -> int:
-        margin = _MARGIN.match(self.text, start)
-        assert margin is not None
-        position = self.content_start = margin.end()
-        match = _LINE.match(self.text, position)
-        after_blank, self.after_blank = self.after_blank, bool(match and match["blank"] == "")
-        self.quoted = bool(margin["quote"])
-        self.in_table = self.text.startswith("|", position)
-        if after_blank and not self.after_blank:
-            indent = len(margin["indent"].expandtabs(4)) - self.quoted
-            if indent >= 4 and not self.in_list and not self.containers:
-                return self._indented_code(position)
-            self.in_list &= indent > 0
-        self.in_list |= self.text.startswith("<", position)  # HTML indents as a list does
-        return self._handler(match)(match) if match else position
+    def _tag(self, tag: str, span: tuple[int, int]) -> None:
+        self.out.paragraph(span[0])
+        if tag.startswith("<div"):
+            classes = " ".join(_CLASSES.findall(tag)).split()
+            self.divs.append(next(filter(None, map(theorem_name, classes)), None))
+            self._edge("begin", self.divs[-1], span)
+        elif tag.startswith("</div") and self.divs:
+            self._edge("end", self.divs.pop(), span)
 
-    def _indented_code(self, position: int) -> int:
-        code = _CODE_LINES.match(self.text, position)
-        assert code is not None
-        return code.end()
-
-    def _on_blank(self, match: re.Match[str]) -> int:
-        self.out.paragraph(match.start())
-        return match.end()
-
-    def _on_item(self, match: re.Match[str]) -> int:
-        self.out.paragraph(match.start())
-        self.in_list, self.content_start = True, match.end()
-        fence = _LINE.match(self.text, match.end())
-        return self._on_fence(fence) if fence and fence["fence"] else match.end()
-
-    def _on_heading(self, match: re.Match[str]) -> int:
-        start = match.start("title")
-        with self.out.heading(len(match["hashes"]), match.start()):
-            end = self._inlines(start, start + len(match["title"].rstrip("# ")))
-        return max(end, match.end())
-
-    def _on_underlined(self, match: re.Match[str]) -> int:
-        with self.out.heading(1 if match["rule"][0] == "=" else 2, match.start()):
-            self._inlines(*match.span("words"))
-        return match.end()
-
-    def _on_remark(self, match: re.Match[str]) -> int:
-        self.out.comment(match["said"], *match.span(), self.scope)
-        return match.end()
-
-    def _on_fence(self, match: re.Match[str]) -> int:
-        marks, info = match["marks"], match["info"].strip()
-        if not info and self.containers and marks.startswith(self.containers[-1][0]):
-            self.out.mark("end", self.containers.pop()[1], *match.span())
-            return match.end()
-        directive = _DIRECTIVE.match(self.text, match.start("info"), match.end())
-        assert directive is not None
-        name, title = directive[1].lower(), self.text[directive.end() : match.end()]
-        known = info[:1] == "{" and (name in THEOREM_NAMES or name in _ADMONITIONS.split())
-        if not known and (marks[0] != ":" or name in ("math", *_CODE_DIRECTIVES)):
-            return self._fenced(match, name)
-        if info:
-            words = [*title.lower().split()[:1], name.partition("-")[0]]
-            name = next((THEOREM_NAMES[word] for word in words if word in THEOREM_NAMES), name)
-            self.containers.append((marks if marks[0] != ":" else ":::", name or "div"))
-            self.out.mark("begin", name or "div", *match.span())
-            self._inlines(directive.end(), match.end())
-            self.out.paragraph(match.end())
-        return match.end()
-
-    def _fenced(self, fence: re.Match[str], language: str) -> int:
-        """Read a fence of maths, or skip one of code."""
-        marks = fence["marks"]
-        closer = self._find(rf"\n[ \t>]*+{marks}{marks[0]}*[ \t]*(?=\n|\Z)", fence.end())
-        end = closer.start() if closer else len(self.text)
-        if language == "math":
-            options = _OPTIONS.match(self.text, fence.end(), end)
-            assert options is not None
-            self._formula("display", options.end(), end, options[1])
-        else:
-            if language == "" and fence["info"].startswith("{="):  # raw LaTeX or HTML
-                self.scope.learn(self.text[fence.end() : end])
-            self.out.paragraph(fence.start())
-        return closer.end() if closer else end
-
-    # Formulas
-
-    def _formula(self, kind: Kind, start: int, end: int, label: str | None = None) -> None:
-        tokens = maths.formula_tokens(self.text, start, end, self.scope, quoted=self.quoted)
-        if label:
-            tokens.append(Token(rf" \label{{{label}}}", end, end, typed=False))
+    def _formula(self, kind: Kind, mark: Mark) -> None:
+        quoted = bool(self.quotes)
+        tokens = formula_tokens(self.text, mark.low, mark.high, self.scope, quoted=quoted)
+        if mark.label:
+            tokens.append(Token(rf" \label{{{mark.label}}}", mark.high, mark.high, typed=False))
         self.out.formula(kind, tokens)
 
-    def _on_inline(self, match: re.Match[str]) -> int:
-        end = maths.inline_end(self.text, match.end(), self.limit)
-        if end is None:
-            return self._prose(*match.span())
-        self._formula("inline", match.end(), end)
-        return end + 1
 
-    def _on_display(self, match: re.Match[str]) -> int:
-        end = maths.display_end(self.text, match.end(), self.limit)
-        if end is None:
-            self.out.unclosed(match.start())
-            return match.end()
-        label = _LABEL.match(self.text, end + 2, self.limit)
-        after = label.end() if label else end + 2
-        alone = match.start() == self.content_start and _LINE_IS_OVER.match(self.text, after)
-        if not alone and not _HAS_ROWS.search(self.text[match.end() : end]):
-            self._formula("inline", match.end(), end)
-            return end + 2
-        self._formula("display", match.end(), end, label and label[label.lastindex or 0])
-        return after
-
-    def _on_bracket(self, match: re.Match[str]) -> int:
-        end = maths.bracket_end(self.text, match.end(), self.limit, match[0])
-        if end is None:
-            return self._prose(match.end() - 1, match.end())
-        self._formula("inline" if match[0][-1] == "(" else "display", match.end(), end)
-        return end + len(match[0])
-
-    def _on_environment(self, match: re.Match[str]) -> int:
-        end = maths.environment_end(self.text, match.end(), self.limit, match[0])
-        if end is None:
-            self.out.unclosed(match.start())
-            return match.end()
-        self._formula("display", match.start(), end)
-        return end
-
-    def _on_quoted_maths(self, match: re.Match[str]) -> int:
-        self._formula("inline", *match.span("formula"))
-        return match.end()
-
-    def _on_definition(self, match: re.Match[str]) -> int:
-        return self.scope.define_at(self.text, match.start())
-
-    # Markup inside a line
-
-    def _on_newline(self, match: re.Match[str]) -> int:
-        self._prose(match.end() - 1, match.end())
-        return self._line(match.end())
-
-    def _on_comment(self, match: re.Match[str]) -> int:
-        closer = self._find("-->", match.end())
-        if closer is None:
-            return match.end()
-        speaker, _, said = self.text[match.end() : closer.start()].partition(":")
-        if speaker.strip("- \t\n") == "derive":
-            self.out.comment(said.rstrip("-"), match.start(), closer.end(), self.scope)
-        return closer.end()
-
-    def _on_code(self, match: re.Match[str]) -> int:
-        closer = self._find(rf"(?<!`){match[0]}(?!`)|\n[ \t]*\n", match.end())
-        return closer.end() if closer and closer[0] == match[0] else match.end()
-
-    def _on_hidden(self, match: re.Match[str]) -> int:
-        pattern = f"</{match['tag']}>" if match["tag"] else rf"end{match['liquid']}[ -]*%\}}"
-        closer = self._find(pattern, match.end())
-        return closer.end() if closer else match.end()
-
-    def _on_reference(self, match: re.Match[str]) -> int:
-        label = match["label"] or match["quarto_label"]
-        self.out.prose(Token(rf"\eqref{{{label}}}", *match.span(), typed=False))
-        return match.end()
-
-    def _on_escape(self, match: re.Match[str]) -> int:
-        meaning = html.unescape(match[0]) if match[0][0] == "&" else match[0][1]
-        self.out.prose(Token(meaning, *match.span(), typed=False))
-        return match.end()
-
-    def _on_boundary(self, match: re.Match[str]) -> int:
-        self.out.paragraph(match.start())
-        self.content_start = match.end()
-        return match.end()
-
-    def _on_bar(self, match: re.Match[str]) -> int:
-        return self._on_blank(match) if self.in_table else self._prose(*match.span())
-
-    def _on_dropped(self, match: re.Match[str]) -> int:
-        return match.end()
+def _name(word: str) -> str:
+    return theorem_name(word) or word.lower()

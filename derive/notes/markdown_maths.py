@@ -12,7 +12,8 @@ from derive.notes.tokens import Token, tokenize
 
 _BLANK_LINE = r"\n[ \t>]*+\n"
 _TEXT = rf"{TEXT_COMMANDS}\{{(?:[^{{}}\n]|\{{[^{{}}\n]*+\}})*+\}}"
-_INLINE = re.compile(rf"(?:{_TEXT}|[^$\\\n`]++|\\.|\\?(?!{_BLANK_LINE})\n)++(?=\$)")
+_R_CODE = r"`r [^`\n]*`"
+_INLINE = re.compile(rf"(?:{_TEXT}|{_R_CODE}|[^$\\\n`]++|\\.|\\?(?!{_BLANK_LINE})\n)++(?=\$)")
 _DISPLAY = re.compile(r"(?:[^$\\]++|\\.|\$(?!\$))*+(?=\$\$)", re.DOTALL)
 _BRACKET = re.compile(rf"(?<!\\)\\[][()]|{_BLANK_LINE}")
 _ENVIRONMENT_EDGE = re.compile(
@@ -30,6 +31,7 @@ _ESCAPE = re.compile(
     | (?P<row_end>\\\\\\\\|\\\\\\(?=\s))
     | \\\\(?P<brace>[{{}}])?
     | \\(?P<character>[_*'<])
+    | \(\\?\#(?P<label>eq:[\w-]+)\)
     | (?P<entity>&(?:lt|gt|amp);)
     | (?P<comment><!--(?s:.){{0,2000}}?-->)
     | \n(?P<quote>(?:[ \t]*>)+)
@@ -39,17 +41,17 @@ _ESCAPE = re.compile(
 _NAME = re.compile(r"\\(?:begin\{[\w*]+\}|[A-Za-z@]+|.)|%")
 
 
-def inline_end(text: str, start: int, limit: int) -> int | None:
+def inline_end(text: str, start: int) -> int | None:
     """Where the formula that follows a `$` ends, or None if that `$` is stray."""
-    body = _INLINE.match(text, start, limit)
+    body = _INLINE.match(text, start)
     if body is None or is_stray_dollar(body[0], text[body.end() + 1 : body.end() + 2]):
         return None
     return body.end()
 
 
-def display_end(text: str, start: int, limit: int) -> int | None:
+def display_end(text: str, start: int) -> int | None:
     """Where the formula that follows a `$$` ends, or None if the next `$$` opens another."""
-    body = _DISPLAY.match(text, start, limit)
+    body = _DISPLAY.match(text, start)
     if body is None:
         return None
     end = body.end()
@@ -59,31 +61,31 @@ def display_end(text: str, start: int, limit: int) -> int | None:
         if _PROSE_LINE.search(text, gap.start(), end):
             return None
         after_gap = _PARAGRAPH_BREAK.match(text, end - 2)
-        if after_gap and _is_compact_formula(text, end + 2, limit):
+        if after_gap and _is_compact_formula(text, end + 2):
             return None
     return end
 
 
-def _is_compact_formula(text: str, start: int, limit: int) -> bool:
-    body = _DISPLAY.match(text, start, limit)
+def _is_compact_formula(text: str, start: int) -> bool:
+    body = _DISPLAY.match(text, start)
     return bool(body and not _PARAGRAPH_BREAK.search(body[0]) and not _PROSE_LINE.search(body[0]))
 
 
-def bracket_end(text: str, start: int, limit: int, opener: str) -> int | None:
+def bracket_end(text: str, start: int, opener: str) -> int | None:
     """Where the formula that follows `\\(` or `\\[` ends. `\\[1\\]` is text in brackets."""
     closer = opener[:-1] + {"(": ")", "[": "]"}[opener[-1]]
     pattern = _BRACKET if len(opener) == 2 else re.compile(rf"\\\\[][()]|{_BLANK_LINE}")
-    edge = pattern.search(text, start, limit)
+    edge = pattern.search(text, start)
     if edge is None or edge[0] != closer:
         return None
     is_maths = opener[-1] == "(" or re.search(r"[=\\^_<>]", text[start : edge.start()])
     return edge.start() if is_maths else None
 
 
-def environment_end(text: str, start: int, limit: int, opener: str) -> int | None:
+def environment_end(text: str, start: int, opener: str) -> int | None:
     """Where a bare `\\begin{align}` or its like is closed, its `\\end` included."""
     closer = opener.replace("begin", "end", 1)
-    for edge in _ENVIRONMENT_EDGE.finditer(text, start, limit):
+    for edge in _ENVIRONMENT_EDGE.finditer(text, start):
         if edge[0] == closer:
             return edge.end()
         if edge[0] == opener or not edge[0].startswith("\\"):
@@ -112,6 +114,7 @@ def _unescaped(text: str, start: int, end: int, quoted: bool) -> Iterator[Token]
             "row_end": "\\\\",
             "brace": match[0][1:] if doubles_braces else None,
             "character": match[0][1:],
+            "label": rf"\label{{{match['label']}}}",
             "entity": html.unescape(match[0]),
             "comment": " ",
             "quote": "\n" if quoted else None,

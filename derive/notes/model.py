@@ -17,7 +17,8 @@ Kind: TypeAlias = Literal[
     "prose",  # words without markup: a link leaves its text, emphasis its content
     "inline",  # a formula inside a sentence, without its delimiters
     "display",  # a formula on its own; `\begin{align}` and its like stay in the text
-    "break",  # the end of a paragraph, list item, table cell or slide
+    "break",  # the end of a paragraph, list item, table cell or slide; if an item follows, `level`
+    # is the depth of its list
     "heading",  # its text is the title, and `level` 1 is the outermost
     "begin",  # a theorem-like environment or admonition opens; its text is the name
     "end",  # and closes

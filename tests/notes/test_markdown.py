@@ -1,3 +1,6 @@
+import re
+from itertools import pairwise
+
 import pytest
 
 from derive.notes import note_from_text
@@ -154,6 +157,12 @@ def test_prose_is_plain_words(typed, meant):
         ("::: {#lem-small}", ":::", "lemma"),
         ("::: {.proof}", ":::", "proof"),
         (":::{tip} Proof", ":::", "proof"),
+        ("::: {.callout-note #exr-two}", ":::", "exercise"),
+        ("```{example, name='One'}", "```", "example"),
+        ('<div class="box solution">', "</div>", "solution"),
+        ("\\begin{lemma}", "\\end{lemma}", "lemma"),
+        ("> [!example]", "", "example"),
+        ('!!! note "Exercise 2"\n    Words', "", "exercise"),
     ],
 )
 def test_admonitions(opening, closing, name):
@@ -171,3 +180,88 @@ def test_a_comment_for_derive_stands_at_the_whole_comment():
     (block,) = note.blocks
     assert (block.kind, note.text[block.start : block.end]) == ("comment", r"mle $\mu$")
     assert note.typed(block.start, block.end) == r"<!-- derive:  mle $\m$ -->"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Word\n\n:   Sense\n\n    $$\n    u = v\n    $$",
+        "b)  Part\n\n    $$u = v$$",
+        "(ii) Part\n\n    $$u = v$$",
+        "#.  Part\n\n    $$u = v$$",
+        "(3) Part\n\n    $$u = v$$",
+        "[^n]: Aside\n\n    $$u = v$$",
+        '=== "Second"\n\n    $$u = v$$',
+        '???+ question "Why"\n\n\t$$u = v$$',
+        "<div>\n\n    $$u = v$$\n\n</div>",
+        "```{prf:observation}\n$$u = v$$\n```",
+        "````{grid} 3\n```{grid-item}\n$$u = v$$\n```\n````",
+        "```{note}\n```python\n$$w$$\n```\n$$u = v$$\n```",
+        "```{eval-rst}\n.. math::\n   :nowrap:\n\n   u = v\n```",
+        ":::{math}\nu = v\n:::",
+        "> ```math\n> u = v\n> ```",
+        "```{=latex}\n% \\[ w \\]\n\\[ u = v \\]\n```",
+        "{% math %}\nu = v\n{% endmath %}",
+        "{{< katex display >}}u = v{{< /katex >}}",
+        "{{< math >}}\n$$u = v$$\n{{< /math >}}",
+        '<script type="math/tex; mode=display">u = v</script>',
+        "---\nSome words.\n\n$$u = v$$\n\n---",
+        "%%\n$$w$$\n\n%%\n\n$$u = v$$",
+        "Use %% here.\n\n$$u = v$$\n\nAnd %% here.",
+        "| a |\n|---|\n| b |\n$$\nu = v\n$$",
+        "# Title <!--\n\n$$w$$\n\n-->\n\n$$u = v$$",
+        "::: a\n" * 200 + "$$u = v$$",
+    ],
+    ids=lambda form: form[:24],
+)
+def test_a_display_is_found_in_every_form(form):
+    assert blocks(form, "display") == [("display", "u = v")]
+    assert note_from_text(form).warnings == ()
+
+
+def test_no_depth_of_quotes_hides_a_formula():
+    assert formulas(">" * 300 + " $u$") == ["u"]
+
+
+def test_bookdown_labels_and_references():
+    page = "\\begin{align} u (\\#eq:one) \\end{align}\nBy \\@ref(eq:one)"
+    assert formulas(page) == [r"\begin{align} u \label{eq:one} \end{align}"]
+    assert prose(page) == r"By \eqref{eq:one}"
+
+
+def test_a_bar_in_a_formula_ends_no_cell():
+    assert formulas("| $|u|$ | b |\n|---|---|\n| $p(u|v)$ | d |") == ["|u|", "p(u|v)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.md", "Words.\n\n    $$u = v$$", "a.md:3: .* indented"),
+        ("a.md", "```{mystery}\n$$u = v$$\n```", "a.md:2: .*mystery"),
+        ("a.md", "```python\nx\n\n$$u = v$$\n", "a.md:4: .* fence .* not closed"),
+        ("a.md", "[tex]\\frac12 = \\frac24[/tex]", r"a.md:1: .*\\frac stands outside"),
+        ("a.tex", "\n\\beq \\sum_i u_i \\eeq", r"a.tex:2: .*\\sum stands outside"),
+        ("a.rst", "Words.", "a.rst:1: reStructuredText"),
+    ],
+)
+def test_a_formula_that_is_not_read_gets_a_warning(name, text, cause):
+    (warning,) = note_from_text(text, name).warnings
+    assert re.match(cause, warning)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "- a\n  1. b\n- c\n\nd"),
+        ("a.md", "(a) a\n    - b\n(b) c\n\nd"),
+        (
+            "a.tex",
+            r"\begin{itemize}\item a\begin{enumerate}[i]\item b\end{enumerate}\item c\end{itemize}d",
+        ),
+    ],
+)
+def test_the_break_before_an_item_has_the_depth_of_its_list(name, text):
+    note = note_from_text(text, name)
+    pairs = [pair for pair in pairwise(note.blocks) if pair[1].kind == "prose"]
+    found = [(note.text[words.start : words.end], before.level) for before, words in pairs]
+    assert found == [("a", 1), ("b", 2), ("c", 1), ("d", 0)]
