@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from derive.notes.delimiters import DISPLAY_ENVIRONMENTS, TEXT_COMMANDS, is_stray_dollar
+from derive.notes.delimiters import TEXT_COMMANDS, is_stray_dollar
 from derive.notes.expander import Expander, Scope
 from derive.notes.tokens import Token, tokenize
 
@@ -16,9 +16,7 @@ _R_CODE = r"`r [^`\n]*`"
 _INLINE = re.compile(rf"(?:{_TEXT}|{_R_CODE}|[^$\\\n`]++|\\.|\\?(?!{_BLANK_LINE})\n)++(?=\$)")
 _DISPLAY = re.compile(r"(?:[^$\\]++|\\.|\$(?!\$))*+(?=\$\$)", re.DOTALL)
 _BRACKET = re.compile(rf"(?<!\\)\\[][()]|{_BLANK_LINE}")
-_ENVIRONMENT_EDGE = re.compile(
-    rf"\\(?:begin|end)\{{(?:{DISPLAY_ENVIRONMENTS})\*?\}}|\$\$|\n#+ |\n```"
-)
+_ENVIRONMENT_EDGE = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\$\$|\n#+ |\n```")
 _PARAGRAPH_BREAK = re.compile(_BLANK_LINE)
 _PROSE_LINE = re.compile(
     r"^[ \t>*]*+(?:#+ |```|[^\W\d_]{2,}[,:]? (?:[^\W\d_]{2,}\b|\$)|[^\W\d_]{3,}[,:.]?$)", re.M

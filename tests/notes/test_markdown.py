@@ -53,6 +53,7 @@ def test_a_page_in_blocks():
         ("$$a$$ (e)", "display", r"a \label{e}"),
         ("$$a$$\n:eqlabel:`e`", "display", r"a \label{e}"),
         ("\\begin{align}\na\n\\end{align}", "display", "\\begin{align}\na\n\\end{align}"),
+        (r"\begin{split}a\end{split}", "display", r"\begin{split}a\end{split}"),
         ("$$\na\n+ b\n=\n    c\n$$", "display", "a\n+ b\n=\n    c"),
         ("$$\na\n\n= b\n$$", "display", "a\n\n= b"),
         ("> $$\n> a\n> = b\n> $$", "display", "a\n = b"),
@@ -256,7 +257,8 @@ def test_a_formula_that_is_not_read_gets_a_warning(name, text, cause):
         ("a.md", "(a) a\n    - b\n(b) c\n\nd"),
         (
             "a.tex",
-            r"\begin{itemize}\item a\begin{enumerate}[i]\item b\end{enumerate}\item c\end{itemize}d",
+            r"\begin{itemize}\item a\begin{enumerate}[i]\item b\end{enumerate}"
+            r"\item c\end{itemize}d",
         ),
     ],
 )
