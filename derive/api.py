@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from derive.notes import NoteError, note_from_text
 from derive.project.baseline import apply_baseline, update_baseline
-from derive.project.checking import Checked, Library, check_note, check_paths, gather
+from derive.project.checking import Library, check_note, check_paths, gather
 from derive.project.files import ProjectError
 from derive.project.reports import Output, ReportResult
 from derive.project.search import find_notes
 from derive.project.settings import Settings, settings_for
-from derive.render.findings import Findings
+from derive.render.findings import Findings, is_applied
 from derive.render.text import render_text
 from derive.results import Step
 
 if TYPE_CHECKING:
+    from derive.project.fixing import Repair
     from derive.solver import Solution
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -45,9 +46,23 @@ class CheckResult(Findings):
 class FixResult:
     """What `fix` mended, and the verdicts after that."""
 
-    applied: tuple[tuple[str, Step], ...]  # each step that was refuted, with its file
+    repairs: tuple[Repair, ...] = field(repr=False)
     diff: str
     remaining: CheckResult
+
+    @property
+    def applied(self) -> tuple[tuple[str, Step], ...]:
+        """Each step that was mended, with its file."""
+        return tuple((repair.path, repair.step) for repair in self.repairs)
+
+    @property
+    def withheld(self) -> tuple[tuple[str, Step], ...]:
+        """Each step that is left and has a repair that only `unsafe` applies, with its file."""
+        return tuple(
+            (path, step)
+            for path, step, *_ in self.remaining.entries()
+            if is_applied(step, unsafe=True) and not is_applied(step)
+        )
 
 
 def check(
@@ -103,31 +118,27 @@ def assert_holds(claim: str, given: str | Sequence[str] = ()) -> None:
         raise AssertionError(f"not every step holds\n\n{render_text(shown, verbose=True)}")
 
 
-def fix(*paths: PathLike, write: bool = True, jobs: int = 1, keep_going: bool = False) -> FixResult:
-    """Apply each checked repair that has no rival, and check again."""
-    from derive.project.fixing import diff, first_draft, mend, save
+def fix(
+    *paths: PathLike,
+    unsafe: bool = False,
+    write: bool = True,
+    jobs: int = 1,
+    keep_going: bool = False,
+) -> FixResult:
+    """Apply each repair that the note bears out, and check again.
+
+    With `unsafe`, apply every repair that has no rival, those of suspects too.
+    """
+    from derive.project.fixing import Fixer
 
     notes, _ = _notes(paths)
     library = Library()
     checked = check_paths(notes, library, jobs)
     _result(gather([], notes, library.errors), keep_going)
-    applied: list[tuple[str, Step]] = []
-    diffs: dict[str, str] = {}
-    mended: list[Checked] = []
-    for document in checked:
-        if any(path in diffs for path in document.note.files):  # it shares a mended include
-            document = check_note(library.read(document.note.path))
-        before = first_draft(document)
-        after = mend(before, library)
-        for path, content in after.contents.items():
-            if content != before.contents[path]:
-                diffs[path] = diff(path, before.contents[path], content)
-                if write:
-                    save(path, before.contents[path], content)
-        applied += after.applied
-        mended.append(after.checked)
+    fixer = Fixer(library, unsafe=unsafe, write=write)
+    mended = [fixer.fix(document) for document in checked]
     remaining = _result(gather(mended, notes, library.errors), keep_going)
-    return FixResult(tuple(applied), "".join(diffs.values()), remaining)
+    return FixResult(tuple(fixer.applied), "".join(fixer.diffs), remaining)
 
 
 def solve(

@@ -9,24 +9,27 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from derive import api
 from derive.notes import NoteError
-from derive.notes.source import decode
+from derive.notes.source import File, decode
 from derive.project.files import ProjectError
 from derive.project.settings import settings_for
 from derive.project.workers import available_cores
 from derive.render.findings import one_line, plural, printable
 from derive.render.formats import FORMATS
 from derive.render.progress import progress_bar
-from derive.render.text import render_text
+from derive.render.text import render_repair, render_text
 
 PASSED, FAILED, TROUBLE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if sys.stdout is None:
+        return _complain(["cannot write the output: standard output is closed"])
     _prepare_process()
     try:
         status: int = options.run(options)
@@ -35,9 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _complain([str(error)])
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:  # such as a full disk under our output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-        return PIPE_CLOSED
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        return _complain([f"{error.filename or 'cannot write the output'}: {error.strerror}"])
     return status
 
 
@@ -53,7 +58,8 @@ def _prepare_process() -> None:
 def _complain(errors: Iterable[str], level: str = "error") -> int:
     """Print each message on a line of its own. Returns the exit status that they call for."""
     lines = [f"{level}: {printable(one_line(error))}\n" for error in errors]
-    sys.stderr.writelines(lines)
+    with suppress(OSError, AttributeError):  # with no way to say it, the status still tells
+        sys.stderr.writelines(lines)
     return TROUBLE if lines else PASSED
 
 
@@ -118,18 +124,27 @@ def _watch(options: argparse.Namespace) -> int:
 def _fix(options: argparse.Namespace) -> int:
     if "-" in options.paths:
         raise ProjectError("fix changes files, so it cannot read standard input")
-    result = api.fix(*options.paths, write=not options.diff, jobs=options.jobs, keep_going=True)
+    result = api.fix(
+        *options.paths,
+        unsafe=options.unsafe,
+        write=not options.diff,
+        jobs=options.jobs,
+        keep_going=True,
+    )
+    _complain(result.remaining.warnings, "warning")
     trouble = _complain(result.remaining.errors.values())
     fixes = plural(len(result.applied), "fix")
+    more = 0 if options.unsafe else len(result.withheld)
+    withheld = f"; --unsafe would apply {more} more" if more else ""
     if options.diff:
         sys.stdout.flush()
         sys.stdout.buffer.write(result.diff.encode(errors="surrogateescape"))
-        print(f"{fixes} would be applied", file=sys.stderr)
+        print(f"{fixes} would be applied{withheld}", file=sys.stderr)
         return trouble or (FAILED if result.applied or not result.remaining.ok else PASSED)
-    for path, step in result.applied:
-        assert step.fix is not None
-        print(printable(f"{path}:{step.line}:{step.column}: fixed: {one_line(step.fix.hint)}"))
-    print(f"{fixes} applied\n")
+    for path, step, fix, content in result.repairs:
+        lines = File.of(path, content).raw.split("\n")
+        sys.stdout.write(render_repair(path, step, fix, lines, _use_colour()))
+    print(f"{fixes} applied{withheld}\n")
     sys.stdout.write(render_text(result.remaining, colour=_use_colour()))
     return trouble or (PASSED if result.remaining.ok else FAILED)
 
@@ -193,7 +208,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, run, purpose, options in (
         ("check", _check, "decide every step of some notes", _CHECK_OPTIONS),
-        ("fix", _fix, "apply the repairs that were checked", _FIX_OPTIONS),
+        ("fix", _fix, "apply the repairs that a note bears out", _FIX_OPTIONS),
         ("solve", _solve, "work out what a note's comments ask for", _SOLVE_OPTIONS),
         ("report", _report, "typeset notes with their verdicts", _REPORT_OPTIONS),
     ):
@@ -239,7 +254,11 @@ _CHECK_OPTIONS: dict[str, dict[str, Any]] = {
     "--watch": _switch("check again whenever a file changes"),
     **_STDIN,
 }
-_FIX_OPTIONS = {**_NOTES, "--diff": _switch("show the changes and write nothing")}
+_FIX_OPTIONS = {
+    **_NOTES,
+    "--unsafe": _switch("also apply the repairs that nothing else in the note bears out"),
+    "--diff": _switch("show the changes and write nothing"),
+}
 _SOLVE_OPTIONS: dict[str, dict[str, Any]] = {
     "note": {"metavar": "NOTE", "help": "a note that states a model and asks for a result"},
     "--format": {"choices": ["markdown", "latex", "json"], "help": "(default: the note's own)"},

@@ -131,6 +131,7 @@ class _Writer:
             hint,
             "proved" if repair.trial.proved else "tested",
             tuple(filter(None, copies)),
+            safe=True,
         )
 
     def _edit(self, span: Span, text: str) -> Edit | None:

@@ -30,6 +30,10 @@ class Library:
         settings, unsaved = self._settings[folder], {**self.unsaved, **(edited or {})}
         return read_note(path, root=settings.root, macros=settings.macro_texts(), unsaved=unsaved)
 
+    def check_again(self, checked: Checked, edited: Mapping[str, str]) -> Checked:
+        """The verdicts on the same note, with other contents for some files."""
+        return check_note(self.read(checked.note.path, edited))
+
     def documents(self, paths: Sequence[str]) -> Iterator[Note]:
         """The readable notes, except for those that another of them includes."""
         latex = {note.path: note for note in self._readable(filter(_is_latex, paths))}
@@ -116,5 +120,5 @@ def gather(checked: Sequence[Checked], paths: Sequence[str], errors: Mapping[str
             files.setdefault(path, FileResult(path, file.steps))
             sources[path] = document.note.files[file.path]
     warnings = tuple(warning for document in checked for warning in document.note.warnings)
-    in_order = {path: errors[path] for path in paths if path in errors}
+    in_order = {path: errors[path] for path in [*paths, *errors] if path in errors}
     return Findings(tuple(files.values()), sources, in_order, warnings)

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from difflib import unified_diff
+from typing import NamedTuple
 
-from derive.notes.source import LINE_END, read_text
-from derive.project.checking import Checked, Library, check_note
+from derive.notes import NoteError
+from derive.notes.source import LINE_END, File, read_text
+from derive.project.checking import Checked, Library
 from derive.project.files import ProjectError, write_atomically
-from derive.results import Edit, Step
+from derive.render.findings import claim, is_applied
+from derive.results import Edit, Fix, Step
 
 MAX_ROUNDS = 200
+
+_CHANGED = "the file changed while it was being checked, so it is not fixed"
+
+
+class Repair(NamedTuple):
+    """A repair of a step, and the content of its file that the positions refer to."""
+
+    path: str
+    step: Step
+    fix: Fix
+    content: str
 
 
 @dataclass(frozen=True)
@@ -20,58 +36,113 @@ class Draft:
 
     contents: Mapping[str, str]  # by path, exactly as on disk but for the repairs
     checked: Checked
-    applied: tuple[tuple[str, Step], ...] = ()
+    applied: tuple[Repair, ...] = ()
 
-    def refuted(self) -> dict[str, int]:
-        files = self.checked.files
-        return {file.path: sum(s.verdict == "refuted" for s in file.steps) for file in files}
+    def failing(self) -> dict[str, tuple[int, int]]:
+        """How many steps of each file are refuted, and how many are suspects."""
+        return {
+            file.path: (
+                sum(step.verdict == "refuted" for step in file.steps),
+                sum(step.suspect for step in file.steps),
+            )
+            for file in self.checked.files
+        }
 
     def is_no_worse_than(self, other: Draft) -> bool:
-        before = other.refuted()
-        return all(count <= before.get(path, 0) for path, count in self.refuted().items())
+        before = other.failing()
+        return all(count <= before.get(path, (0, 0)) for path, count in self.failing().items())
+
+    def repairs(self, unsafe: bool) -> Iterator[Repair]:
+        for file in self.checked.files:
+            for step in file.steps:
+                if step.fix and is_applied(step, unsafe=unsafe):
+                    yield Repair(file.path, step, step.fix, self.contents[file.path])
 
 
-def first_draft(checked: Checked) -> Draft:
-    return Draft({path: read_text(path) for path in checked.note.files}, checked)
+class Fixer:
+    """Mends one note after another. A file that cannot be mended goes to `library.errors`."""
 
+    def __init__(self, library: Library, *, unsafe: bool, write: bool) -> None:
+        self.library, self.unsafe, self.write = library, unsafe, write
+        self.applied: list[Repair] = []
+        self.diffs: list[str] = []
+        self._mended: dict[str, str] = {}  # by path, for the notes that share an include
 
-def mend(draft: Draft, library: Library) -> Draft:
-    """The draft with every repair made that leaves no file with more refuted steps.
+    def fix(self, checked: Checked) -> Checked:
+        """Mend a note, and give the verdicts on it as it is left."""
+        with suppress(NoteError):
+            if self._mended.keys() & checked.note.files.keys():
+                checked = self.library.check_again(checked, self._mended)
+        if not any(is_applied(s, unsafe=self.unsafe) for f in checked.files for s in f.steps):
+            return checked
+        try:
+            before = Draft(
+                {path: self._judged(path, checked) for path in checked.note.files}, checked
+            )
+            after = self._mend(before)
+            changed = [
+                path for path, text in after.contents.items() if text != before.contents[path]
+            ]
+            kept = [path for path in changed if not self._save(path, before, after)]
+            self.applied += [repair for repair in after.applied if repair.path not in kept]
+            return self.library.check_again(checked, self._mended) if kept else after.checked
+        except NoteError as error:
+            self.library.errors[checked.note.path] = str(error)
+            return checked
 
-    A repair may first expose the lines that inherited its slip, so a worse draft is pursued.
-    If it never recovers, its first repair is given up and the rest are tried again.
-    """
-    best = draft
-    declined: list[tuple[str, Step]] = []
-    seen = [draft.contents]
-    for _ in range(MAX_ROUNDS):
-        repair = next((pair for pair in _repairable(draft) if pair not in declined), None)
-        if repair is None and draft is best:
-            break
-        if repair is None:
-            declined.append(draft.applied[len(best.applied)])
-            draft = best
-            continue
-        path, step = repair
-        assert step.fix is not None
-        edits = (*step.fix.edits, *step.fix.carried)
-        contents = {**draft.contents, path: apply_edits(draft.contents[path], edits)}
-        if contents in seen:
-            declined.append(repair)
-            continue
-        seen.append(contents)
-        checked = check_note(library.read(draft.checked.note.path, contents))
-        draft = Draft(contents, checked, (*draft.applied, repair))
-        if draft.is_no_worse_than(best):
-            best = draft
-    return best
+    def _judged(self, path: str, checked: Checked) -> str:
+        """A file's exact content, provided that it is still the text that was judged."""
+        content = self._mended.get(path) or read_text(path)
+        if File.of(path, content).raw != checked.note.files[path]:
+            raise NoteError(f"{path}: {_CHANGED}")
+        return content
 
+    def _save(self, path: str, before: Draft, after: Draft) -> bool:
+        old, new = before.contents[path], after.contents[path]
+        try:
+            if self.write:
+                if read_text(path) != old:
+                    raise ProjectError(f"{path}: {_CHANGED}")
+                write_atomically(path, new.encode(errors="surrogateescape"))
+        except (NoteError, ProjectError) as error:
+            self.library.errors[path] = str(error)
+            return False
+        self._mended[path] = new
+        self.diffs.append(diff(path, old, new))
+        return True
 
-def _repairable(draft: Draft) -> Iterable[tuple[str, Step]]:
-    for file in draft.checked.files:
-        for step in file.steps:
-            if step.verdict == "refuted" and step.fix and not step.other_fixes:
-                yield file.path, step
+    def _mend(self, draft: Draft) -> Draft:
+        """The draft with every repair made that leaves no file with more failing steps.
+
+        A repair may first expose the lines that inherited its slip, so those are pursued.
+        If the draft never recovers, that repair is given up and the rest are tried again.
+        """
+        best = draft
+        declined: list[tuple[str, Step]] = []
+        seen = [draft.contents]
+        for _ in range(MAX_ROUNDS):
+            repairs = draft.repairs(self.unsafe)
+            if draft is not best:
+                older = {(r.path, claim(r.step)) for r in best.repairs(self.unsafe)}
+                repairs = (r for r in repairs if (r.path, claim(r.step)) not in older)
+            repair = next((r for r in repairs if r[:2] not in declined), None)
+            if repair is None and draft is best:
+                break
+            if repair is None:
+                declined.append(draft.applied[len(best.applied)][:2])
+                draft = best
+                continue
+            edits = (*repair.fix.edits, *repair.fix.carried)
+            contents = {**draft.contents, repair.path: apply_edits(repair.content, edits)}
+            if contents in seen:
+                declined.append(repair[:2])
+                continue
+            seen.append(contents)
+            checked = self.library.check_again(draft.checked, contents)
+            draft = Draft(contents, checked, (*draft.applied, repair))
+            if draft.is_no_worse_than(best):
+                best = draft
+        return best
 
 
 def apply_edits(content: str, edits: Iterable[Edit]) -> str:
@@ -88,15 +159,10 @@ def apply_edits(content: str, edits: Iterable[Edit]) -> str:
     return "".join([*parts, content[position:]])
 
 
-def save(path: str, before: str, after: str) -> None:
-    if read_text(path) != before:
-        raise ProjectError(f"{path}: the file changed while it was being checked; nothing is fixed")
-    write_atomically(path, after.encode(errors="surrogateescape"))
-
-
 def diff(path: str, before: str, after: str) -> str:
     """A unified diff that `patch -p0` applies."""
-    lines = unified_diff(_lines(before), _lines(after), path, path)
+    name = json.dumps(path, ensure_ascii=False) if "\n" in path or "\r" in path else path
+    lines = unified_diff(_lines(before), _lines(after), name, name)
     return "".join(line if line[-1] == "\n" else f"{line}\n{_NO_NEWLINE}\n" for line in lines)
 
 

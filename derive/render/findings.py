@@ -24,6 +24,12 @@ FALSE_STEP = Rule(
     "The step fails at a point that satisfies every fact in scope. Mend it, or state the fact "
     "that it needs in the text or in a `derive: assume` comment.",
 )
+SUSPECT_STEP = Rule(
+    "suspect-step",
+    "A step of a derivation fails as it is read, and may be a slip.",
+    "The message asks what would have to be true for the step to hold. If it is, say so in the "
+    "text or in a `derive: assume` comment. If not, mend the step.",
+)
 UNCHECKED_STEP = Rule(
     "unchecked-step",
     "A step of a derivation could not be decided.",
@@ -35,8 +41,9 @@ INTERNAL_FAULT = Rule(
     "derive failed on a step.",
     "The step may be right or wrong. Please report it as a bug in derive.",
 )
-RULES = (FALSE_STEP, UNCHECKED_STEP, INTERNAL_FAULT)
+RULES = (FALSE_STEP, UNCHECKED_STEP, INTERNAL_FAULT, SUSPECT_STEP)
 
+_UNSAFE = "nothing else in the note bears this repair out; `derive fix --unsafe` applies it"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -52,16 +59,47 @@ class Entry(NamedTuple):
     def rule(self) -> Rule:
         if OUR_BUG in self.step.reason:
             return INTERNAL_FAULT
+        if self.step.suspect:
+            return SUSPECT_STEP
         return FALSE_STEP if self.step.verdict == "refuted" else UNCHECKED_STEP
 
     @property
     def is_finding(self) -> bool:
         """Whether the step is shown even when nobody asked to see them all."""
-        return self.fails or (self.rule is INTERNAL_FAULT and not self.baselined)
+        return self.fails or (self.rule in (INTERNAL_FAULT, SUSPECT_STEP) and not self.baselined)
 
     @property
     def level(self) -> str:
         return "error" if self.fails else "warning"
+
+    @property
+    def cell(self) -> str:
+        """In a notebook, the place that its author sees, as words to follow a line number."""
+        return f" (cell {self.step.cell}, line {self.step.cell_line})" if self.step.cell else ""
+
+    def details(self) -> list[tuple[str, str]]:
+        """What there is to say beyond a step's reason, as labels and texts."""
+        step = self.step
+        rows = [("counterexample", _counterexample(step))] if step.counterexample else []
+        if step.assumes:
+            rows.append(("assuming", "; ".join(step.assumes)))
+        if step.answer:
+            rows.append(("if so, add", assume_comment(step.answer, self.path)))
+        for number, fix in enumerate(repairs(step)):
+            rows += _repair(fix, "or" if number else "fix")
+        if step.other_fixes:
+            rows.append(("note", "each of these repairs would do, so `derive fix` applies none"))
+        elif step.fix and not is_applied(step):
+            rows.append(("note", _UNSAFE))
+        if step.survives is not None:
+            outcome = "is right all the same" if step.survives else "does not survive"
+            rows.append(("note", f"the result of this chain {outcome}"))
+        return [(label, one_line(text)) for label, text in rows if text]
+
+    def message(self) -> str:
+        """The reason and the details, a line each."""
+        rows = (f"{label}: {text}" for label, text in self.details())
+        return "\n".join([self.step.reason, *rows])
 
 
 @dataclass(frozen=True)
@@ -84,6 +122,11 @@ class Findings:
     def counts(self) -> dict[Verdict, int]:
         verdicts = [step.verdict for step in self.steps]
         return {verdict: verdicts.count(verdict) for verdict in VERDICTS}
+
+    @property
+    def suspects(self) -> list[Step]:
+        """The unchecked steps that fail as they are read, and may be slips."""
+        return [step for step in self.steps if step.suspect]
 
     @property
     def checked_percent(self) -> float:
@@ -114,6 +157,8 @@ class Findings:
 
     def summary(self) -> str:
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
+        if self.suspects:
+            counts += f" ({plural(len(self.suspects), 'suspect')})"
         known = f" ({len(self.baselined)} in the baseline)" if self.baselined else ""
         return f"{counts} in {plural(len(self.files), 'file')}{known}"
 
@@ -127,6 +172,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
+def shown_path(path: str) -> str:
+    """A path that can start a line of a log, where `::` would start a command to the CI runner."""
+    return "./" * path.lstrip().startswith("::") + printable(path).replace("\n", "\ufffd")
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 
@@ -135,24 +185,22 @@ def claim(step: Step) -> str:
     return one_line(f"{step.left} {step.relation} {step.right}")
 
 
-def details(step: Step) -> list[tuple[str, str]]:
-    """What there is to say beyond a step's reason, as labels and texts."""
-    rows = [("counterexample", _counterexample(step))] if step.counterexample else []
-    if step.assumes:
-        rows.append(("assuming", "; ".join(step.assumes)))
-    for number, fix in enumerate(filter(None, (step.fix, *step.other_fixes))):
-        rows += _repair(fix, "or" if number else "fix")
-    if step.other_fixes:
-        rows.append(("note", "each of these repairs would do, so `derive fix` applies none"))
-    if step.survives is not None:
-        outcome = "is right all the same" if step.survives else "does not survive"
-        rows.append(("note", f"the result of this chain {outcome}"))
-    return [(label, one_line(text)) for label, text in rows if text]
+def repairs(step: Step) -> list[Fix]:
+    return [fix for fix in (step.fix, *step.other_fixes) if fix]
 
 
-def message(step: Step) -> str:
-    """The reason and the details, a line each."""
-    return "\n".join([step.reason, *(f"{label}: {text}" for label, text in details(step))])
+def is_applied(step: Step, *, unsafe: bool = False) -> bool:
+    """Whether `derive fix` applies a step's repair."""
+    if step.fix is None or step.other_fixes:
+        return False
+    is_refuted = step.verdict == "refuted"
+    return is_refuted or step.suspect if unsafe else is_refuted and step.fix.safe
+
+
+def assume_comment(fact: str, path: str) -> str:
+    """The comment that states a fact in a file."""
+    said = f"derive: assume {one_line(fact)}"
+    return f"% {said}" if path.lower().endswith(".tex") else f"<!-- {said} -->"
 
 
 def _repair(fix: Fix, label: str) -> list[tuple[str, str]]:

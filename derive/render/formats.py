@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
@@ -14,8 +15,8 @@ from derive.render.findings import (
     Entry,
     Findings,
     claim,
-    message,
     printable,
+    repairs,
 )
 from derive.results import Fix, Region
 
@@ -29,7 +30,9 @@ def render_json(findings: Findings) -> str:
     ]
     errors = [{"path": path, "message": text} for path, text in findings.errors.items()]
     document = {"version": JSON_VERSION, "files": files, "errors": errors}
-    return json.dumps(document | {"summary": findings.counts}, default=vars) + "\n"
+    summary = findings.counts | {"suspect": len(findings.suspects)}
+    rest = {"warnings": findings.warnings, "summary": summary}
+    return json.dumps(document | rest, default=vars) + "\n"
 
 
 def _json_step(entry: Entry) -> dict[str, object]:
@@ -42,6 +45,9 @@ def render_github(findings: Findings) -> str:
     lines = [
         _command("error", text, file=_relative(path)) for path, text in findings.errors.items()
     ]
+    for warning in findings.warnings:
+        if at := _PLACED.match(warning):
+            lines.append(_command("warning", warning, file=_relative(at[1]), line=at[2]))
     for entry in findings.entries():
         if entry.is_finding:
             step = entry.step
@@ -49,12 +55,14 @@ def render_github(findings: Findings) -> str:
             if step.line == step.end_line:  # GitHub takes columns within one line only
                 place |= {"col": step.column, "endColumn": step.end_column}
             title, file = f"derive ({entry.rule.name})", _relative(entry.path)
-            lines.append(_command(entry.level, message(step), title=title, file=file, **place))
+            text = f"{file}:{step.line}{entry.cell}: {entry.message()}"  # the log shows only this
+            lines.append(_command(entry.level, text, title=title, file=file, **place))
     if findings.shortfall:
         lines.append(_command("error", findings.shortfall, title="derive (min-checked)"))
     return "\n".join([*lines, findings.summary(), ""])
 
 
+_PLACED = re.compile(r"(?s)(.*?):(\d+): ")
 _GITHUB_DATA = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
 _GITHUB_PROPERTY = _GITHUB_DATA | {ord(":"): "%3A", ord(","): "%2C"}
 
@@ -65,21 +73,32 @@ def _command(level: str, text: str, /, **properties: object) -> str:
 
 
 def _relative(path: str) -> str:
-    """A path from the working folder, with forward slashes."""
-    same_drive = Path(path).absolute().drive == Path.cwd().drive
-    return Path(os.path.relpath(path) if same_drive else path).as_posix()
+    """A path from the top of its repository, or else from the working folder."""
+    file, here = Path(os.path.abspath(path)), Path.cwd()
+    folders = (here, *here.parents, *file.parents)
+    tops = (top for top in folders if file.is_relative_to(top) and os.path.exists(top / ".git"))
+    top = next(tops, here)
+    return Path(os.path.relpath(file, top) if file.drive == top.drive else path).as_posix()
 
 
 def render_sarif(findings: Findings) -> str:
     rules = [
-        {"id": rule.name, "shortDescription": {"text": rule.summary}, "help": {"text": rule.help}}
+        {
+            "id": rule.name,
+            "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": f"{rule.summary} {rule.help}"},
+            "help": {"text": rule.help},
+        }
         for rule in RULES
     ]
-    complaints = filter(None, [*findings.errors.values(), findings.shortfall])
+    errors = filter(None, [*findings.errors.values(), findings.shortfall])
+    complaints = {"error": errors, "warning": findings.warnings}
     invocation = {
         "executionSuccessful": not findings.errors,
         "toolExecutionNotifications": [
-            {"level": "error", "message": _sarif_message(text)} for text in complaints
+            {"level": level, "message": _sarif_message(text)}
+            for level, texts in complaints.items()
+            for text in texts
         ],
     }
     run = {
@@ -110,13 +129,14 @@ def _sarif_result(entry: Entry) -> dict[str, object]:
     step = entry.step
     artifact = {"uri": quote(os.fsencode(_relative(entry.path)))}
     place = {"artifactLocation": artifact, "region": _sarif_region(step)}
+    cell = entry.cell and f"{entry.cell.strip(' ()')}: "
     return {
         "ruleId": entry.rule.name,
         "ruleIndex": RULES.index(entry.rule),
         "level": entry.level,
-        "message": _sarif_message(message(step)),
+        "message": _sarif_message(f"{cell}{entry.message()}"),
         "locations": [{"physicalLocation": place}],
-        "fixes": [_sarif_fix(fix, artifact) for fix in (step.fix, *step.other_fixes) if fix],
+        "fixes": [_sarif_fix(fix, artifact) for fix in repairs(step)],
     }
 
 
@@ -176,7 +196,8 @@ def _junit_case(entry: Entry) -> tuple[str, str | None, str]:
         outcome = "failure"
     else:
         outcome = None if step.verdict in ("proved", "tested") else "skipped"
-    return f"{step.line}:{step.column} {claim(step)[:200]}", outcome, message(step)
+    text = f"{'suspect: ' * step.suspect}{entry.message()}"
+    return f"{step.line}:{step.column}{entry.cell} {claim(step)[:200]}", outcome, text
 
 
 FORMATS: dict[str, Callable[[Findings], str]] = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from html import escape
 
-from derive.render.findings import Entry, Findings, claim, message
+from derive.render.findings import Entry, Findings, claim
 
 _MARKS = {"proved": "✓", "tested": "≈", "refuted": "✗", "given": "·", "unchecked": "?"}
 _CELL = '<td style="text-align: left; white-space: pre-wrap">'
@@ -17,10 +17,11 @@ def render_html(findings: Findings) -> str:
 
 def _row(entry: Entry) -> str:
     step = entry.step
+    mark, word = ("⚠", "suspect") if step.suspect else (_MARKS[step.verdict], step.verdict)
     cells = (
-        escape(f"{entry.path}:{step.line}"),
-        f"<strong>{_MARKS[step.verdict]}&nbsp;{step.verdict}</strong>",
+        escape(f"{entry.path}:{step.line}{entry.cell}"),
+        f"<strong>{mark}&nbsp;{word}</strong>",
         f"<code>{escape(claim(step))}</code>",
-        escape(message(step)),
+        escape(entry.message()),
     )
     return f"<tr>{''.join(f'{_CELL}{cell}</td>' for cell in cells)}</tr>"

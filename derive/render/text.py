@@ -6,9 +6,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 
-from derive.render.findings import Entry, Findings, claim, details, one_line, printable
-from derive.results import Step
+from derive.render.findings import Entry, Findings, claim, one_line, printable, repairs, shown_path
+from derive.results import Edit, Fix, Step
 
 EXCERPT_WIDTH = 100
 EXCERPT_LINES = 6
@@ -21,6 +22,8 @@ _STYLES = {
     "proved": "32",
     "tested": "36",
     "given": "2",
+    "-": "31",
+    "+": "32",
     "gutter": "1;34",
     "strong": "1",
 }
@@ -54,7 +57,8 @@ def render_text(findings: Findings, *, verbose: bool = False, colour: bool = Fal
 def diagnostic(entry: Entry, lines: Sequence[str], *, colour: bool = False) -> str:
     """One finding in full: its place, the source, and what to do about it."""
     paint, step = _Painter(colour), entry.step
-    margin = " " * len(str(step.end_line))
+    last = max([step.end_line, *(edit.line for fix in repairs(step) for edit in fix.edits)])
+    margin = " " * len(str(last))
     title = paint(f"{entry.level}[{entry.rule.name}]", entry.level)
     bar = paint(f"{margin} |", "gutter")
     rows = [
@@ -64,18 +68,50 @@ def diagnostic(entry: Entry, lines: Sequence[str], *, colour: bool = False) -> s
     ]
     for number, text, carets in _excerpt(step, lines):
         rows.append(f"{paint(f'{number:>{len(margin)}} |', 'gutter')} {text}".rstrip())
-        if carets.strip():
+        if carets:
             rows.append(f"{bar} {paint(carets, entry.level)}")
-    if notes := details(step):
+    if notes := entry.details():
         rows.append(bar)
         rows += [f"{margin} = {paint(label, 'strong')}: {printable(text)}" for label, text in notes]
+    for fix in repairs(step):
+        rows += [bar, *_change(fix.edits, lines, len(margin), paint)]
     return "\n".join(rows)
 
 
+def render_repair(path: str, step: Step, fix: Fix, lines: Sequence[str], colour: bool) -> str:
+    """A repair that was applied to these lines."""
+    edits = (*fix.edits, *fix.carried)
+    margin = len(str(max((edit.line for edit in edits), default=1)))
+    head = f"{_location(Entry(path, step, False, False))}: fixed: {printable(one_line(fix.hint))}"
+    return "\n".join([head, *_change(edits, lines, margin, _Painter(colour)), "", ""])
+
+
+def _change(
+    edits: Sequence[Edit], lines: Sequence[str], margin: int, paint: _Painter
+) -> Iterator[str]:
+    """Each edited line before and after, with marks under what goes and what comes."""
+    in_order = sorted(set(edits), key=lambda edit: (edit.line, edit.column))
+    for number, group in groupby(in_order, key=lambda edit: edit.line):
+        on_line = list(group)
+        spanned = lines[number - 1 : max(edit.end_line for edit in on_line)]
+        old, new, position = " ".join(spanned), "", 0
+        gone, come = [], []
+        for edit in on_line:
+            start = max(edit.column - 1, position)
+            new += old[position:start]
+            position = sum(len(line) + 1 for line in spanned[: edit.end_line - number])
+            position += edit.end_column - 1
+            gone.append((start, position))
+            come.append((len(new), len(new := new + edit.text.replace("\n", " "))))
+        for sign, line, stretches in (("-", old, gone), ("+", new + old[position:], come)):
+            text, marks = _window(line, stretches, sign)
+            yield f"{paint(f'{number:>{margin}}', 'gutter')} {paint(sign, sign)} {text}".rstrip()
+            if marks:
+                yield f"{paint(' ' * margin + ' |', 'gutter')} {paint(marks, sign)}"
+
+
 def _location(entry: Entry) -> str:
-    step = entry.step
-    cell = f" (cell {step.cell}, line {step.cell_line})" if step.cell else ""
-    return printable(f"{entry.path}:{step.line}:{step.column}{cell}")
+    return f"{shown_path(entry.path)}:{entry.step.line}:{entry.step.column}{entry.cell}"
 
 
 def _listed(entry: Entry, paint: _Painter) -> str:
@@ -92,24 +128,28 @@ def _excerpt(step: Step, lines: Sequence[str]) -> Iterator[tuple[int, str, str]]
     if left and left.end_line < step.line:
         line = lines[left.end_line - 1]
         start = left.column - 1 if left.line == left.end_line else 0
-        yield left.end_line, _window(line, start, left.end_column - 1)[0], ""
+        yield left.end_line, _window(line, [(start, left.end_column - 1)])[0], ""
     for number in range(step.line, step.end_line + 1)[:EXCERPT_LINES]:
         line = lines[number - 1]
         start = step.column - 1 if number == step.line else len(line) - len(line.lstrip())
         end = step.end_column - 1 if number == step.end_line else len(line.rstrip())
-        yield number, *_window(line, start, end)
+        yield number, *_window(line, [(start, end)])
 
 
-def _window(line: str, start: int, end: int) -> tuple[str, str]:
-    """As much of a line as fits around a stretch, and carets under that stretch."""
-    end = min(end, start + 3 * EXCERPT_WIDTH)
+def _window(line: str, stretches: list[tuple[int, int]], mark: str = "^") -> tuple[str, str]:
+    """As much of a line as fits around some stretches, and marks under them."""
+    start = stretches[0][0]
+    end = min(stretches[-1][1], start + 3 * EXCERPT_WIDTH)
     spare = max(EXCERPT_WIDTH - (end - start), 30)
     first = max(start - max(spare * 3 // 4, spare - (len(line) - end)), 0)
     last = end + spare - (start - first)
     before = ("..." if first else "") + line[first:start]
     shown = before + line[start:last] + ("..." if last < len(line) else "")
-    carets = " " * _width(before) + "^" * _width(line[start:end])
-    return printable(shown.replace("\t", " ")), carets
+    marks = " " * _width(before)
+    for index, character in enumerate(line[start:end], start):
+        is_marked = any(low <= index < high for low, high in stretches)
+        marks += (mark if is_marked else " ") * _width(character)
+    return printable(shown.replace("\t", " ")), marks.rstrip()
 
 
 def _width(text: str) -> int:

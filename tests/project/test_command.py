@@ -221,3 +221,13 @@ def test_no_worker_outlives_the_command(write, name, status):
         process.send_signal(getattr(signal, name))
         assert process.communicate() == (b"", b"")  # the pipes close when the last worker ends
     assert process.returncode == status
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+def test_output_that_cannot_be_written_is_an_error(write, redirection):
+    write({"a.md": ""})
+    shell = ["sh", "-c", f'"$@" {redirection}', "sh"]
+    done = subprocess.run([*shell, *COMMAND, "check"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert done.stderr.startswith("error: cannot write the output: ")

@@ -1,5 +1,6 @@
 """The loop of `derive fix`, under a judge that goes by a table of words."""
 
+import os
 import re
 from pathlib import Path
 
@@ -17,6 +18,10 @@ REPAIRS = {
     "ping": ["pong"],
     "pong": ["ping"],
     "wrong": [],
+    "guess": ["fine"],  # not safe
+    "doubt": ["fine"],  # a suspect
+    "spreads": ["maybe maybe"],  # a suspect
+    "maybe": [],  # a suspect
 }
 
 
@@ -24,11 +29,13 @@ def judge(note):
     steps = []
     for word in re.finditer("|".join(REPAIRS), note.text):
         path, region, *_ = note.place(*word.span())
-        fixes = [
-            Fix((note.edit(*word.span(), new),), new, "", "proved") for new in REPAIRS[word[0]]
-        ]
-        fields = (*vars(region).values(), "refuted", "", "=", word[0], "")
-        steps.append((path, Step(*fields, fix=next(iter(fixes), None), other_fixes=(*fixes[1:],))))
+        suspect = word[0] in ("doubt", "spreads", "maybe")
+        safe = not suspect and word[0] != "guess"
+        edits = {new: note.edit(*word.span(), new) for new in REPAIRS[word[0]]}
+        fixes = [Fix((edit,), new, "", "proved", safe=safe) for new, edit in edits.items()]
+        fields = (*vars(region).values(), "unchecked" if suspect else "refuted", "", "=", word[0])
+        repairs = {"fix": next(iter(fixes), None), "other_fixes": (*fixes[1:],)}
+        steps.append((path, Step(*fields, "is it so?", suspect=suspect, **repairs)))
     return steps
 
 
@@ -44,6 +51,7 @@ def table_judge(monkeypatch):
         ("exposes", "fine fine"),
         ("worsens", "worsens"),
         ("worsens wrong", "worsens wrong"),
+        ("worsens typo", "worsens fine"),
         ("either typo", "either fine"),
         ("ping typo", "pong fine"),
     ],
@@ -67,7 +75,7 @@ def test_no_other_byte_changes():
 
 def test_an_included_file_is_mended_once(write):
     write({"a.tex": r"\input{c}", "b.tex": r"\input{c}", "c.tex": "$typo$"})
-    assert len(derive.fix(".").applied) == 1
+    assert len(derive.fix(".", write=False).applied) == len(derive.fix(".").applied) == 1
     assert Path("c.tex").read_text() == "$fine$"
 
 
@@ -76,3 +84,61 @@ def test_diff_writes_nothing(write, derive):
     status, printed = derive("fix --diff a.md")
     assert (status, Path("a.md").read_text()) == (1, "$typo$\n")
     assert "-$typo$\n+$fine$\n" in printed
+
+
+def test_plain_fix_applies_only_safe_repairs_and_shows_the_rest(write, derive):
+    write({"a.md": "$typo guess doubt$"})
+    status, printed = derive("fix a.md")
+    assert (status, Path("a.md").read_text()) == (1, "$fine guess doubt$")
+    assert "1 - $typo guess doubt$\n  |  ----\n1 + $fine guess doubt$\n  |  ++++\n" in printed
+    assert "1 fix applied; --unsafe would apply 2 more" in printed
+    assert printed.count("`derive fix --unsafe` applies it") == 2
+    assert (derive("fix --unsafe a.md")[0], Path("a.md").read_text()) == (0, "$fine fine fine$")
+
+
+def test_unsafe_applies_no_rival_and_nothing_that_makes_more_suspects(write):
+    write({"a.md": "$either spreads doubt$"})
+    assert [step.right for _, step in derive.fix("a.md").withheld] == ["spreads", "doubt"]
+    derive.fix("a.md", unsafe=True)
+    assert Path("a.md").read_text() == "$either spreads fine$"
+
+
+@pytest.mark.parametrize("moment", ["$typo$", "$fine$"])
+def test_a_note_that_is_saved_meanwhile_is_left_alone(write, derive, monkeypatch, moment):
+    def judge_while_the_author_saves(note):
+        if note.files.get("a.md") == moment:
+            write({"a.md": "Some new words, and $typo$"})
+        return judge(note)
+
+    monkeypatch.setattr("derive.judge.judge", judge_while_the_author_saves)
+    write({"a.md": "$typo$", "b.md": "$typo$"})
+    status, printed = derive("fix -j1 a.md b.md")
+    assert (status, "a.md: the file changed" in printed) == (2, True)
+    assert Path("a.md").read_text() == "Some new words, and $typo$"
+    assert Path("b.md").read_text() == "$fine$"
+
+
+def test_a_read_only_file_is_left_alone(write, derive):
+    write({"a.tex": r"$typo$ \input{b}", "b.tex": "$typo$"})
+    Path("b.tex").chmod(0o444)
+    status, printed = derive("fix a.tex")
+    assert (status, "b.tex: cannot write: the file is read-only" in printed) == (2, True)
+    assert ("1 fix applied" in printed, "1 refuted" in printed) == (True, True)
+    assert (Path("a.tex").read_text()[:6], Path("b.tex").read_text()) == ("$fine$", "$typo$")
+
+
+def test_hard_links_stay_one_file(write):
+    write({"a.md": "$twice$"})
+    os.link("a.md", "twin.txt")
+    derive.fix("a.md")
+    assert (Path("twin.txt").read_text(), os.path.samefile("a.md", "twin.txt")) == ("$fine$", True)
+    assert sorted(os.listdir()) == ["a.md", "twin.txt"]
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root gives files away")
+def test_the_owner_stays(write):
+    write({"a.md": "$typo$"})
+    os.chown("a.md", 1234, 5678)
+    derive.fix("a.md")
+    status = Path("a.md").stat()
+    assert (Path("a.md").read_text(), status.st_uid, status.st_gid) == ("$fine$", 1234, 5678)
