@@ -15,7 +15,7 @@ import derive as library
 START = "Let $a$ and $b$ be real numbers. Then\n\n"
 RIGHT = START + "$$(a - b)^2 = a^2 - 2ab + b^2$$\n"
 WRONG = START + "$$(a - b)^2 = a^2 + 2ab + b^2$$\n"
-UNREADABLE = START + "$$a + b = \\nosuchcommand{a}$$\n"
+UNREADABLE = START + "$$(a + b)^2 = a + 2 \\nosuchcommand{a}$$\n"
 COMMAND = [sys.executable, "-m", "derive"]
 
 
