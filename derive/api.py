@@ -13,8 +13,8 @@ from derive.project.baseline import apply_baseline, update_baseline
 from derive.project.checking import Library, check_note, check_paths, gather
 from derive.project.files import ProjectError
 from derive.project.reports import Output, ReportResult
-from derive.project.search import find_notes
-from derive.project.settings import Settings, settings_for
+from derive.project.search import notes_at
+from derive.project.settings import settings_for
 from derive.render.findings import Findings, is_applied
 from derive.render.text import render_text
 from derive.results import Step
@@ -83,7 +83,7 @@ def check(
     `NoteError`, unless `keep_going` is set: then it is listed in the result's `errors`.
     """
     unsaved = {} if text is None else {name: text}
-    notes, settings = _notes([*paths, *unsaved])
+    notes, settings = notes_at([*paths, *unsaved])
     library = Library(unsaved)
     findings = replace(
         gather(check_paths(notes, library, jobs, progress), notes, library.errors),
@@ -131,7 +131,7 @@ def fix(
     """
     from derive.project.fixing import Fixer
 
-    notes, _ = _notes(paths)
+    notes, _ = notes_at(paths)
     library = Library()
     checked = check_paths(notes, library, jobs)
     _result(gather([], notes, library.errors), keep_going)
@@ -169,12 +169,12 @@ def report(
         paths = tuple(map(settings.locate, settings.report_paths))
     if not paths:
         raise ProjectError("name the notes to report on, or list them in the setting report-paths")
-    notes, settings = _notes(paths)
+    notes, settings = notes_at(paths)
     folder = Path(output or settings.locate(settings.report_output))
     library = Library()
     checked = check_paths(notes, library, jobs)
     findings = _result(gather(checked, notes, library.errors), keep_going)
-    documents = [(item.note, item.files) for item in checked]
+    documents = [part for item in checked for part in library.parts(item)]
     rendered = render_reports(documents, library.read) if documents else {}
     contents = {folder / name: data for name, data in rendered.items()}
     named = [os.fspath(path) for path in paths]
@@ -183,15 +183,6 @@ def report(
     if result.errors and not keep_going:
         raise ReportError("\n".join(result.errors.values()))
     return result
-
-
-def _notes(paths: Sequence[PathLike]) -> tuple[list[str], Settings]:
-    """The notes at some paths, and the settings nearest to all of them."""
-    named = [os.fspath(path) for path in paths]
-    common = os.path.commonpath([os.path.abspath(path) for path in named or [os.curdir]])
-    settings = settings_for(common)
-    named = named or [settings.locate(path) for path in settings.paths] or [os.curdir]
-    return find_notes(named, settings), settings
 
 
 def _result(findings: Findings, keep_going: bool) -> CheckResult:

@@ -77,10 +77,11 @@ def _standard_input(options: argparse.Namespace) -> dict[str, Any]:
 def _check(options: argparse.Namespace) -> int:
     if options.watch:
         return _watch(options)
-    return _check_once(options)
+    result = _check_once(options)
+    return TROUBLE if result.errors else PASSED if result.ok else FAILED
 
 
-def _check_once(options: argparse.Namespace) -> int:
+def _check_once(options: argparse.Namespace) -> api.CheckResult:
     with progress_bar() as progress:
         result = api.check(
             *(path for path in options.paths if path != "-"),
@@ -101,7 +102,7 @@ def _check_once(options: argparse.Namespace) -> int:
         sys.stdout.write(FORMATS[options.format](result))
     elif result.files or not trouble:
         sys.stdout.write(render_text(result, verbose=options.verbose, colour=_use_colour()))
-    return trouble or (PASSED if result.ok else FAILED)
+    return result
 
 
 def _watch(options: argparse.Namespace) -> int:
@@ -109,11 +110,16 @@ def _watch(options: argparse.Namespace) -> int:
 
     if "-" in options.paths or options.update_baseline:
         raise ProjectError("--watch goes with neither standard input nor --update-baseline")
-    for _ in changes({settings_for(path).root for path in options.paths or [os.curdir]}):
+    paths = options.paths or [os.curdir]
+    read: set[str] = set()
+    for _ in changes({settings_for(path).root for path in paths}, read):
         if sys.stdout.isatty():
             sys.stdout.write("\x1b[2J\x1b[H")
         try:
-            _check_once(options)
+            for settings in map(settings_for, paths):
+                named = map(settings.locate, [*settings.macros, settings.baseline])
+                read.update(map(os.path.realpath, [*named, *filter(None, [options.baseline])]))
+            read.update(map(os.path.realpath, _check_once(options).sources))
         except (NoteError, ProjectError) as error:  # the next save may mend it
             _complain([str(error)])
         sys.stdout.flush()

@@ -12,6 +12,11 @@ from derive.notes.model import Block, Kind, Note, Piece, would_fuse
 from derive.notes.source import Source
 from derive.notes.tokens import Token, tokenize
 
+COMMENT_WORDS = (
+    *("assume", "skip", "off", "on"),
+    *("mle", "map", "posterior", "minimize", "maximize", "find"),
+)
+
 _WORDS = re.compile(r"\S+(?: \S+)*|\s+")
 _IN_SENTENCE = ("prose", "inline")
 
@@ -22,6 +27,7 @@ class Builder:
     def __init__(self, source: Source) -> None:
         self.source = source  # what the tokens being added point into
         self.files = {source.file.path: source.file.raw}
+        self.includers: dict[str, str] = {}
         self._warnings: list[str] = []
         self._parts: list[str] = []
         self._length = 0
@@ -34,7 +40,7 @@ class Builder:
     def note(self) -> Note:
         path, text = next(iter(self.files)), "".join(self._parts)
         blocks, pieces = tuple(self._blocks), tuple(self._pieces)
-        return Note(path, text, blocks, pieces, self.files, tuple(self._warnings))
+        return Note(path, text, blocks, pieces, self.files, self.includers, tuple(self._warnings))
 
     def warn(self, offset: int, text: str) -> None:
         line = self.source.region(offset, offset).line
@@ -75,6 +81,9 @@ class Builder:
 
     def comment(self, text: str, start: int, end: int, scope: Scope) -> None:
         """Add what a comment says to derive. It stands at the whole comment."""
+        if (word := "".join(re.findall(r"[^\s:$]+", text)[:1])) not in COMMENT_WORDS:
+            known = ", ".join(COMMENT_WORDS)
+            self.warn(start, f"`derive: {word[:40]}` does nothing; a comment starts with {known}")
         escaped = re.sub(r"(?<!\\)%", r"\\%", " ".join(text.split()))
         tokens = Expander(tokenize(escaped), scope, in_maths=True)
         self._add("comment", [Token(token.text, start, end, False) for token in tokens])

@@ -23,7 +23,10 @@ class Folder:
         return os.path.join(os.path.realpath(path), "").startswith(os.path.join(self.root, ""))
 
     def read(self, path: str) -> File:
-        return File.of(path, self.unsaved[path] if path in self.unsaved else read_text(path))
+        for name, content in reversed(list(self.unsaved.items())):
+            if os.path.realpath(name) == os.path.realpath(path):
+                return File.of(path, content)
+        return File.of(path, read_text(path))
 
     def find(self, names: Iterable[str], folders: Iterable[str]) -> str | None:
         """The first existing file of one of these names in one of these folders."""

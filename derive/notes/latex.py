@@ -44,6 +44,7 @@ _SILENT = {
 }
 _SILENT_ARGUMENTS = {f"\\{name}": n for n, names in _SILENT.items() for name in names.split()}
 _ENVIRONMENT_ARGUMENTS = {"tabular": 1, "minipage": 1, "column": 1, "multicols": 1, "tabularx": 2}
+_IMPORTS = r"\import \inputfrom \includefrom"
 _LIST = re.compile(r"itemize|enum|description|^(?:compactitem|list|parts|subparts|questions)$")
 
 
@@ -59,12 +60,15 @@ class Document:
     theorems: dict[str, str] = field(default_factory=lambda: dict(THEOREM_NAMES))
     seen: set[str] = field(default_factory=set)
     depth: int = 0  # of includes
+    imports: list[str] = field(default_factory=list)  # folders to look in first, innermost first
     lists: int = 0  # how many are open
 
     def read(self, file: File, *, silent: bool = False) -> None:
         """Read a file in place. Of a silent one, only the definitions count."""
         self.seen.add(os.path.realpath(file.path))
         if not silent:
+            if file.path not in self.out.files:
+                self.out.includers[file.path] = self.out.source.file.path
             self.out.files[file.path] = file.raw
         outer, self.out.source = self.out.source, Source(file, file.raw)
         self.depth += 1
@@ -76,9 +80,12 @@ class Document:
         """Read raw LaTeX that stands in a file of another format."""
         _Reader(self, False, start, end).read()
 
-    def open(self, names: list[str], beside: File) -> File | None:
-        """The file of one of these names, or None if it has been read before."""
-        path = self.folder.find(names, [*self.search_path, os.path.dirname(beside.path)])
+    def find(self, names: list[str], beside: File, *, from_root: bool = False) -> str | None:
+        imports = [] if from_root else self.imports
+        return self.folder.find(names, [*imports, *self.search_path, os.path.dirname(beside.path)])
+
+    def open(self, path: str | None) -> File | None:
+        """The file that was found, or None if it has been read before."""
         if path is None:
             raise NoteError("there is no such file")
         if not self.folder.holds(path):
@@ -251,21 +258,48 @@ class _Reader:
     # Other files
 
     def include(self, token: Token) -> None:
-        directory = self._word() if token.text.endswith("import") else ""
-        name = os.path.join(directory, self._word() or self.tokens.bare_name())
+        self._include(token, self._word() or self.tokens.bare_name())
+
+    def subfile(self, token: Token) -> None:
+        self._include(token, self._word(), levels=1)
+
+    def import_from(self, token: Token) -> None:
+        directory, name = self._word(), self._word()
+        self._include(token, os.path.join(directory, name), levels=name.count("/") + 1)
+
+    def if_exists(self, token: Token) -> None:
+        name = self._word()
+        exists = self.document.find([f"{name}.tex", name], self.source.file) is not None
+        self.tokens.choose(exists)
+        if exists and token.text.startswith(r"\Input"):
+            self._include(token, name)
+
+    def _include(self, token: Token, name: str, levels: int = 0) -> None:
+        """Read a file. The folder that is some `levels` above it serves its own includes."""
+        document, outer = self.document, self.document.imports
+        from_root = token.text in _IMPORTS.split()
+        path = document.find([f"{name}.tex", name], self.source.file, from_root=from_root)
         try:
-            file = self.document.open([f"{name}.tex", name], self.source.file)
+            file = document.open(path)
         except NoteError as error:
             self.out.warn(token.start, f"{name} is not read: {error}")
             return
-        if file and self.document.follows(file):
-            self.document.read(file, silent=not self.in_body)
+        if file and levels:
+            document.imports = [
+                os.path.normpath(os.path.join(file.path, *[os.pardir] * levels)),
+                *outer,
+            ]
+        if file and document.follows(file):
+            document.read(file, silent=not self.in_body)
+        document.imports = outer
 
     def package(self, token: Token) -> None:
         suffix = ".cls" if token.text.lower().endswith("class") else ".sty"
         for name in self._word().split(","):
             try:
-                file = self.document.open([name.strip() + suffix], self.source.file)
+                file = self.document.open(
+                    self.document.find([name.strip() + suffix], self.source.file)
+                )
             except NoteError:
                 continue  # most packages are installed with TeX, not kept in the project
             if file:
@@ -291,9 +325,15 @@ _COMMANDS: dict[Callable[[_Reader, Token], None], str] = {
     _Reader.reference: r"\ref \eqref \cref \Cref \autoref",
     _Reader.accent: " ".join(f"\\{mark}" for mark in _ACCENTS),
     _Reader.skip_arguments: " ".join(_SILENT_ARGUMENTS),
-    _Reader.include: r"\input \include \subfile \import \subimport",
+    _Reader.include: r"\input \include",
+    _Reader.subfile: r"\subfile \subfileinclude",
+    _Reader.import_from: rf"{_IMPORTS} \subimport \subinputfrom \subincludefrom",
+    _Reader.if_exists: r"\InputIfFileExists \IfFileExists",
     _Reader.package: r"\usepackage \RequirePackage \documentclass \LoadClass",
 }
 _HANDLERS = {name: handler for handler, names in _COMMANDS.items() for name in names.split()}
 _HANDLERS |= dict.fromkeys(_SPELLINGS, _Reader.symbol)
-_NESTING = (_Reader.slide_title, _Reader.heading, _Reader.item, _Reader.include, _Reader.package)
+_NESTING = (
+    *(_Reader.slide_title, _Reader.heading, _Reader.item, _Reader.package),
+    *(_Reader.include, _Reader.subfile, _Reader.import_from, _Reader.if_exists),
+)

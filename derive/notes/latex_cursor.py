@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from derive.notes.delimiters import DISPLAY_ENVIRONMENTS, TEXT_COMMANDS
-from derive.notes.expander import Expander
-from derive.notes.tokens import Token
+from derive.notes.expander import TOKENS_PER_USE, Expander
+from derive.notes.tokens import Token, Unexpandable
 
 MAX_ARGUMENT_TOKENS = 400  # of a title, a file name or an option
 MAX_TEXT_DEPTH = 20
@@ -53,6 +53,17 @@ class Cursor(Expander):
         while self.group("[", "]"):
             pass
         return [self.group() for _ in range(count)]
+
+    def choose(self, first: bool) -> None:
+        """Of the two groups that come next, keep one. The other defines nothing."""
+        if self._ready:  # a macro has made them, so they are expanded already
+            self.put_back([self.group(), self.group()][not first])
+            return
+        self.stream.begin_attempt(TOKENS_PER_USE)
+        try:
+            self.stream.put_back([self.stream.argument(), self.stream.argument()][not first])
+        except Unexpandable:
+            self.stream.take_back()
 
     def bare_name(self) -> str:
         """The file name in `\\input name`."""

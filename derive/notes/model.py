@@ -77,6 +77,7 @@ class Note:
     blocks: tuple[Block, ...]
     pieces: tuple[Piece, ...] = field(repr=False)
     files: Mapping[str, str] = field(repr=False)  # raw text by path: the note, then its includes
+    includers: Mapping[str, str] = field(repr=False)  # for each include, the file that names it
     warnings: tuple[str, ...] = ()  # what could not be read, each with its place
 
     def place(self, start: int, end: int) -> Place:

@@ -81,8 +81,11 @@ class Stream:
     def begin_attempt(self, budget: int) -> None:
         self._taken, self.budget = [], budget
 
+    def put_back(self, tokens: list[Token]) -> None:
+        self._ahead.extend(reversed(tokens))
+
     def take_back(self) -> None:
-        self._ahead.extend(reversed(self._taken))
+        self.put_back(self._taken)
         self.pushed.clear()
 
     def push(self, tokens: list[Token]) -> None:
@@ -113,7 +116,7 @@ class Stream:
             seen.append(ahead)
             if not ahead.blank:
                 break
-        self._ahead.extend(reversed(seen))
+        self.put_back(seen)
         return ahead.text if ahead else ""
 
     def single(self) -> Token:

@@ -3,48 +3,69 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from derive.notes import SUFFIXES
+from derive.notes.site import CONFIGURATIONS
 from derive.notes.source import read_text
 from derive.project.files import ProjectError
+from derive.project.ignoring import Pattern, is_ignored, is_within_ignored, patterns
 from derive.project.reports import is_latex_report
-from derive.project.settings import Settings
+from derive.project.settings import Settings, settings_for
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
+# How the names end of notes, and of whatever can hold their macros or settings.
+SOURCES = (
+    *SUFFIXES,
+    *CONFIGURATIONS,
+    ".txt",
+    ".sty",
+    ".cls",
+    ".yml",
+    ".html",
+    ".js",
+    ".toml",
+    ".gitignore",
+)
 NEVER_SEARCHED = ("node_modules", "site-packages", "_build", "_site", "_book", "_freeze")
 
 
-class _Patterns(NamedTuple):
-    """Lines of a `.gitignore`, and the folder that they are relative to."""
-
-    folder: Path
-    spec: GitIgnoreSpec
+def notes_at(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[str], Settings]:
+    """The notes at some paths or else where the settings say, and the settings nearest to all."""
+    named = [os.fspath(path) for path in paths]
+    common = os.path.commonpath([os.path.abspath(path) for path in named or [os.curdir]])
+    settings = settings_for(common)
+    named = named or [settings.locate(path) for path in settings.paths] or [os.curdir]
+    return find_notes(named, settings), settings
 
 
 def find_notes(paths: Iterable[str], settings: Settings) -> list[str]:
     """The notes under some paths, each once. A named file is taken unless a setting excludes it."""
-    excluded = _patterns(settings.root, settings.exclude)
+    excluded = patterns(settings.root, settings.exclude)
     found: dict[str, str] = {}
     for path in paths:
-        location = Path(path).resolve() if os.path.exists(path) else Path(path).absolute()
+        if is_excluded(path, settings):
+            continue
+        notes: Iterable[str] = [path]
         if os.path.isdir(path):
+            location = Path(path).resolve()
             above = [rule for folder in _folders_above(location) for rule in _gitignore(folder)]
             boundary = settings.root if location.is_relative_to(settings.root) else location
-            notes = list(_walk(path, location, above, excluded, boundary))
-        else:
-            notes = [] if _matches(location, excluded) else [path]
+            is_ignored_itself = is_within_ignored(location, above)
+            notes = [] if is_ignored_itself else _walk(path, location, above, excluded, boundary)
         for note in notes:
             found.setdefault(os.path.realpath(note), note)
     return list(found.values())
 
 
+def is_excluded(path: str, settings: Settings) -> bool:
+    """Whether the setting `exclude` covers a path."""
+    rules = patterns(settings.root, settings.exclude)
+    return is_within_ignored(Path(os.path.realpath(path)), rules)
+
+
 def _walk(
-    typed: str, folder: Path, ignored: list[_Patterns], excluded: list[_Patterns], boundary: Path
+    typed: str, folder: Path, ignored: list[Pattern], excluded: list[Pattern], boundary: Path
 ) -> Iterator[str]:
     ignored = ignored + _gitignore(folder)
     try:
@@ -57,7 +78,7 @@ def _walk(
         is_note = entry.suffix.lower() in SUFFIXES and entry.is_file()
         if name.startswith(".") or not (is_folder or is_note):
             continue
-        if _matches(entry, ignored) or _matches(entry, excluded):
+        if any(is_ignored(entry, rules, is_folder=is_folder) for rules in (ignored, excluded)):
             continue
         path = name if typed == os.curdir else os.path.join(typed, name)
         if is_folder:
@@ -73,28 +94,7 @@ def _folders_above(folder: Path) -> list[Path]:
     return chain[top:0:-1]
 
 
-def _gitignore(folder: Path) -> list[_Patterns]:
+def _gitignore(folder: Path) -> list[Pattern]:
     file = folder / ".gitignore"
-    text = read_text(str(file)).removeprefix("\ufeff") if file.is_file() else ""
-    return _patterns(folder, text.splitlines())
-
-
-def _patterns(folder: Path, lines: Sequence[str]) -> list[_Patterns]:
-    if not lines:
-        return []
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return [_Patterns(folder, GitIgnoreSpec.from_lines(lines))]
-    except ValueError as error:
-        raise ProjectError(f"{folder}: {error}") from error
-
-
-def _matches(path: Path, rules: list[_Patterns]) -> bool:
-    """The innermost patterns that speak of a path decide."""
-    for folder, spec in reversed(rules):
-        if path.is_relative_to(folder):
-            name = path.relative_to(folder).as_posix() + ("/" if path.is_dir() else "")
-            if (verdict := spec.check_file(name).include) is not None:
-                return verdict
-    return False
+    text = read_text(str(file)).removeprefix("\ufeff") if os.path.isfile(file) else ""
+    return patterns(folder, text.splitlines())

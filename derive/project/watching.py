@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from watchfiles import DefaultFilter, watch
 
-from derive.notes import SUFFIXES
-
-# Notes, and whatever can hold their macros, settings or baseline.
-WATCHED = (*SUFFIXES, ".txt", ".sty", ".cls", ".yml", ".html", ".js", ".toml", "baseline.json")
+from derive.project.search import SOURCES
 
 
-def changes(folders: Iterable[Path]) -> Iterator[None]:
-    """Yields as soon as the folders are being watched, and again after each batch of edits."""
+def changes(folders: Iterable[Path], others: Collection[str]) -> Iterator[None]:
+    """Yields as soon as the folders are being watched, and again after each batch of edits.
+
+    `others` are the real paths of further files that matter. The caller may change them meanwhile.
+    """
     is_source = DefaultFilter()
     batches = watch(
         *folders,
         watch_filter=lambda change, path: (
-            is_source(change, path) and path.lower().endswith(WATCHED)
+            os.path.realpath(path) in others
+            or (is_source(change, path) and path.lower().endswith(SOURCES))
         ),
         rust_timeout=100,
         yield_on_timeout=True,

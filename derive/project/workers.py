@@ -5,13 +5,25 @@ from __future__ import annotations
 import gc
 import os
 import signal
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from derive.notes import Note, NoteError
 from derive.project import cache
 from derive.project.cache import Judged
 from derive.results import OUR_BUG
+
+if TYPE_CHECKING:
+    from multiprocessing import Process
+    from multiprocessing.connection import Connection
+
+ATTEMPTS = 2
+
+_KILLED = "not checked; the process that judged it was killed, perhaps for lack of memory"
 
 
 def available_cores() -> int:
@@ -27,7 +39,7 @@ def judge_note(note: Note) -> Judged | NoteError:
     try:
         steps = judge(note)
     except Exception as error:  # the other files are still checked
-        return _fault(note, error)
+        return NoteError(f"{note.path}: not checked; {OUR_BUG}: {error!r}")
     cache.store(note, steps)
     gc.collect(1)  # a note's points and proofs all die now, so this is the cheapest moment
     return steps
@@ -43,28 +55,77 @@ def judge_notes(notes: Iterator[Note], jobs: int) -> Iterator[tuple[Note, Judged
 
 
 def _in_parallel(notes: Iterator[Note], jobs: int) -> Iterator[tuple[Note, Judged | NoteError]]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-    from multiprocessing import active_children
+    """A worker has one note at a time, so its death costs no other. That note gets a second try."""
+    from multiprocessing.connection import wait
 
-    others = set(active_children())
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
+    workers = [_Worker() for _ in range(jobs)]
+    idle = list(workers)
+    busy: dict[object, tuple[_Worker, Note, int]] = {}  # by pipe, with the number of the attempt
     try:
-        futures = {}
-        for note in notes:
-            try:
-                futures[pool.submit(judge_note, note)] = note
-            except BrokenExecutor as error:
-                yield note, _fault(note, error)
-        for future in as_completed(futures):
-            note, failure = futures.pop(future), future.exception()
-            yield note, _fault(note, failure) if failure else future.result()
+        upcoming = next(notes, None)
+        while upcoming or busy:
+            if upcoming and idle:
+                worker = idle.pop()
+                busy[worker.send(upcoming)] = worker, upcoming, 1
+                upcoming = next(notes, None)
+                continue
+            for pipe in wait([worker.pipe for worker, *_ in busy.values()]):
+                worker, note, attempt = busy.pop(pipe)
+                outcome = worker.receive()
+                if outcome is None and attempt < ATTEMPTS:
+                    busy[worker.send(note)] = worker, note, attempt + 1
+                else:
+                    idle.append(worker)
+                    yield note, NoteError(f"{note.path}: {_KILLED}") if outcome is None else outcome
     finally:
-        for worker in set(active_children()) - others:
-            worker.kill()
-        pool.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.stop()
 
 
-def _start_worker() -> None:
+class _Worker:
+    """A process that judges notes. It is started when it is needed, and again if it dies."""
+
+    pipe: Connection
+    _process: Process | None = None
+
+    def send(self, note: Note) -> Connection:
+        if self._process is None:
+            self._start()
+        with suppress(OSError):  # `receive` will find that it has died
+            self.pipe.send(note)
+        return self.pipe
+
+    def receive(self) -> Judged | NoteError | None:
+        try:
+            outcome: Judged | NoteError = self.pipe.recv()
+        except (EOFError, OSError):
+            self.stop()
+            return None
+        return outcome
+
+    def stop(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+            self._process.join()
+            self.pipe.close()
+            self._process = None
+
+    def _start(self) -> None:
+        from multiprocessing import Pipe, Process
+
+        self.pipe, far_end = Pipe()
+        process = Process(target=_serve, args=(far_end,), daemon=True)
+        # A spawned process would run the user's script again. It needs nothing from there.
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            process.start()
+        finally:
+            sys.modules["__main__"] = script
+        self._process = process
+        far_end.close()
+
+
+def _serve(pipe: Connection) -> None:
     """Leave Ctrl-C to the parent, and end when it does."""
     from multiprocessing import parent_process
     from threading import Thread
@@ -76,7 +137,6 @@ def _start_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow_parent, daemon=True).start()
-
-
-def _fault(note: Note, error: BaseException) -> NoteError:
-    return NoteError(f"{note.path}: not checked; {OUR_BUG}: {error!r}")
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(judge_note(pipe.recv()))

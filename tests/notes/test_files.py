@@ -142,3 +142,33 @@ def test_refusals_name_the_file_and_the_cause(name, content, cause):
     write({name: content})
     with pytest.raises(NoteError, match=f"^{name}: .*{cause}"):
         read_note(name)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(rf"\{name}{{ch/}}{{a}}" for name in ("import", "subimport", "inputfrom", "includefrom")),
+        *(rf"\{name}{{ch}}{{a}}" for name in ("subinputfrom", "subincludefrom", "import*")),
+        r"\subfile{ch/a}",
+    ],
+)
+def test_an_imported_file_looks_in_its_own_folder_first(command):
+    write({"main.tex": rf"\begin{{document}}{command} \input{{b}}", "ch/a.tex": r"\input{b}"})
+    write({"b.tex": "$outer$", "ch/b.tex": "$inner$"})
+    assert formulas(read_note("main.tex")) == [("ch/b.tex", "inner"), ("b.tex", "outer")]
+    assert formulas(read_note("ch/a.tex")) == [("ch/b.tex", "inner")]
+
+
+@pytest.mark.parametrize(("command", "found"), [("subimport", "ch/s/c.tex"), ("import", "s/c.tex")])
+def test_only_a_subimport_starts_from_the_importing_folder(command, found):
+    write({"main.tex": r"\import{ch/}{a}", "ch/a.tex": rf"\{command}{{s/}}{{c}}"})
+    write({"s/c.tex": "$x$", "ch/s/c.tex": "$x$"})
+    assert formulas(read_note("main.tex")) == [(found, "x")]
+
+
+@pytest.mark.parametrize(("name", "read"), [("there", ["x", "yes"]), ("gone", ["no"])])
+def test_an_include_that_may_be_missing(name, read):
+    branches = r"{\def\w{yes}}{\def\w{no}}"
+    write({"main.tex": rf"\InputIfFileExists{{{name}}}{branches} $\w$", "there.tex": "$x$"})
+    note = read_note("main.tex")
+    assert ([text for _, text in formulas(note)], note.warnings) == (read, ())

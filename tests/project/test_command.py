@@ -2,6 +2,7 @@
 
 import io
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -141,13 +142,19 @@ def test_a_closed_pipe_ends_quietly(write):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
-def test_watch_checks_again_and_ends_quietly_on_ctrl_c(write):
-    write({"a.md": RIGHT})
+@pytest.mark.parametrize(
+    "edit",
+    [{"a.md": WRONG}, {"conf.py": r"macros = {'two': '{3}'}"}, {"own.defs": r"\def\two{3}"}],
+    ids=lambda edit: next(iter(edit)),
+)
+def test_watch_checks_again_and_ends_quietly_on_ctrl_c(write, edit):
+    write({"a.md": RIGHT.replace("2ab", r"\two ab"), "own.defs": r"\def\two{2}"})
+    write({"derive.toml": 'macros = ["own.defs"]'})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*COMMAND, "check", "--watch"], **pipes) as process:
         try:
             assert process.stderr.readline().startswith("Watching")
-            write({"a.md": WRONG})
+            write(edit)
             assert process.stderr.readline().startswith("Watching")
         finally:
             process.send_signal(signal.SIGINT)
@@ -231,3 +238,93 @@ def test_output_that_cannot_be_written_is_an_error(write, redirection):
     done = subprocess.run([*shell, *COMMAND, "check"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert done.stderr.startswith("error: cannot write the output: ")
+
+
+FRAIL_JUDGE = """
+import multiprocessing, os, signal, sys, types
+from derive.cli import main
+
+def judge(note):
+    if note.path == "always.md" or (note.path == "once.md" and not os.path.exists("died")):
+        open("died" if note.path == "once.md" else "tried", "w").close()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return []
+
+multiprocessing.set_start_method("fork")
+sys.modules["derive.judge"] = types.SimpleNamespace(judge=judge)
+sys.exit(main(["check", "--jobs", "2", "--format", "json"]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks and sends signals")
+def test_a_killed_worker_loses_no_other_note(write):
+    others = ["b.md", "c.md", "once.md", "p.md", "q.md"]
+    write(dict.fromkeys(["always.md", *others], RIGHT))
+    done = subprocess.run([sys.executable, "-c", FRAIL_JUDGE], capture_output=True, text=True)
+    assert [file["path"] for file in json.loads(done.stdout)["files"]] == others
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "always.md: not checked; the process that judged it was killed" in done.stderr
+
+
+UNGUARDED = """
+import multiprocessing, sys, derive
+multiprocessing.set_start_method(sys.argv[1], force=True)
+print("started")
+print(derive.check("a.md", "b.md", jobs=2).counts["proved"])
+"""
+
+
+@pytest.mark.parametrize("method", sorted(set(multiprocessing.get_all_start_methods()) - {"fork"}))
+def test_a_script_needs_no_main_guard(write, method):
+    write({"a.md": RIGHT, "b.md": RIGHT, "script.py": UNGUARDED})
+    done = subprocess.run([sys.executable, "script.py", method], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("started\n2\n", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "comment"), [("a.md", "<!-- derive: skipp -->"), ("a.tex", "% derive: skipp")]
+)
+def test_a_mistyped_comment_gets_a_warning(write, derive, name, comment):
+    write({name: f"{comment.replace('skipp', 'on')}\n{comment}\n"})
+    status, printed = derive("check")
+    assert (status, printed.count("warning")) == (0, 1)
+    assert f"warning: {name}:2: `derive: skipp` does nothing" in printed
+
+
+def test_an_update_keeps_what_a_strict_run_recorded(write, derive):
+    write({"a.md": UNREADABLE})
+    derive("check --strict --update-baseline")
+    derive("check --update-baseline")
+    assert derive("check --strict")[0] == 0
+    write({"a.md": RIGHT})
+    derive("check --update-baseline")
+    assert json.loads(Path("derive-baseline.json").read_text())["files"] == {}
+
+
+SPELLED = (
+    r"\def\w{W} Let $\epsilon$ and $\w$ be real. Then $$(\epsilon - \w)^2 = \epsilon^2 + \w^2$$"
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        (r"\epsilon", r"\varepsilon", 0),
+        (r"(\epsilon - \w)^2", r"\left( \epsilon-\w \right)^{2}", 0),
+        ("{W}", r"{\omega}", 0),
+        (r"+ \w^2", r"+ \w^3", 1),
+        (r"+ \w^2", r"- \w^2", 1),
+    ],
+)
+def test_a_baseline_survives_a_change_of_spelling(write, derive, old, new, status):
+    write({"a.md": SPELLED})
+    assert (derive("check")[0], derive("check --update-baseline")[0]) == (1, 0)
+    write({"a.md": SPELLED.replace(old, new)})
+    assert derive("check")[0] == status
+
+
+def test_a_baseline_without_typed_formulas_still_works(write, derive):
+    entry = {"verdict": "refuted", "step": r"(\epsilon - W)^2 = \epsilon^2 + W^2"}
+    write({"derive-baseline.json": json.dumps({"version": 1, "files": {"a.md": [entry]}})})
+    write({"a.md": SPELLED.replace("epsilon", "varepsilon").replace("{W}", r"{\mathit{W}}")})
+    assert derive("check")[0] == 0

@@ -142,3 +142,18 @@ def test_the_owner_stays(write):
     derive.fix("a.md")
     status = Path("a.md").stat()
     assert (Path("a.md").read_text(), status.st_uid, status.st_gid) == ("$fine$", 1234, 5678)
+
+
+def test_an_excluded_include_is_neither_mended_nor_reported(write, derive):
+    write({"a.tex": r"$typo$ \input{theirs/b}", "theirs/b.tex": "$typo$"})
+    write({"derive.toml": 'exclude = ["theirs/"]'})
+    assert derive("fix a.tex")[0] == 0
+    assert (Path("a.tex").read_text()[:6], Path("theirs/b.tex").read_text()) == ("$fine$", "$typo$")
+
+
+def test_fixing_a_chapter_edits_no_other_file_of_its_book(write):
+    root = r"\begin{document}$typo$ \input{one} \input{two}\end{document}"
+    write({"main.tex": root, "one.tex": "$twice$", "two.tex": "$typo$"})
+    derive.fix("./one.tex")
+    texts = [Path(name).read_text() for name in ("main.tex", "one.tex", "two.tex")]
+    assert texts == [root, "$fine$", "$typo$"]

@@ -1,3 +1,6 @@
+import random
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -54,3 +57,24 @@ def test_bad_settings(write, text, complaint):
     write({"derive.toml": text})
     with pytest.raises(ProjectError, match=complaint):
         settings_for(".").macro_texts()
+
+
+NAMES = ["a.md", "b.md", "x y.md", "#c.md", "d/a.md", "d/e/b.md", "d/e/a1.md", "e/a.md", "b/d/a.md"]
+LINES = r"""* !*/ !*.md *.md d d/ /d !d !d/ d/* d/** **/e e/ !e/a.md d/**/b.md /a.md !a.md a* ?.md
+    [ab].md [!a].md [^b].md [y-c].md a[[:digit:]].md d\e\ \#c.md #c.md [a ** */ /* !/d/e / !
+    d/e/ */a.md"""
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="asks git")
+def test_any_gitignore_hides_what_it_hides_from_git(write):
+    write(dict.fromkeys(NAMES, ""))
+    subprocess.run(["git", "init", "-q"], check=True)
+    lines, chance = [*LINES.split(), "x\\ y.md  ", "b.md "], random.Random(1)
+    cases = [[["*", "!*/", "!*.md"], []], *([[line], []] for line in lines)]
+    cases += [[chance.sample(lines, 3), chance.sample(lines, 1)] for _ in range(100)]
+    for outer, inner in cases:
+        write({".gitignore": "\n".join(outer), "d/.gitignore": "\r\n".join(inner)})
+        listed = subprocess.check_output(
+            ["git", "ls-files", "-oz", "--exclude-per-directory=.gitignore", "*.md"], text=True
+        )
+        assert sorted(found(".")) == listed.split("\0")[:-1], (outer, inner)
