@@ -14,7 +14,7 @@ from derive.reading.model import Claim, Request, Side
 from derive.reading.notation.events import event
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
-from derive.reading.prose import Description, Parameters, add_described
+from derive.reading.prose import Conventions, Description, Parameters, add_described
 from derive.reading.sentences import PLACEHOLDER, Formula, Section, Sentence
 from derive.reading.statements import Said, base_of, declares, member
 from derive.syntax import Atom, Chain, chains, split, walk
@@ -51,6 +51,7 @@ class Teller:
         self.text, self.reader = text, reader
         self.last_claim: Claim | None = None
         self.last_side: Side | None = None
+        self.conventions: Conventions = {}
 
     def tell(self, section: Section) -> Iterator[Told]:
         descriptions = [Description(sentence, self.reader) for sentence in section.sentences]
@@ -74,7 +75,9 @@ class Teller:
                     moods.add("restricted")
                 before = sentence.text
                 self._formulas(description, frozenset(moods), told)
-                add_described(told.said, description, parameters[sentence.paragraph])
+                add_described(
+                    told.said, description, parameters[sentence.paragraph], self.conventions
+                )
             yield told
 
     def _listed(self, formula: Formula) -> list[tuple[str, Term | None]]:

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from derive.reading.prose import attributes, laws, relations
+from derive.reading.prose import attributes, laws, parametrisations, relations
 from derive.reading.prose.mentions import Description, Parameters
+from derive.reading.prose.parametrisations import Conventions
 from derive.reading.shapes.views import view_of
 from derive.reading.statements import Said, member
 from derive.terms import name_of
 
-__all__ = ["Description", "Parameters", "add_described"]
+__all__ = ["Conventions", "Description", "Parameters", "add_described"]
 
 
-def add_described(said: Said, description: Description, nearby: Parameters) -> None:
-    """`nearby` has the paragraph's parameters, for a law that this sentence only names."""
+def add_described(
+    said: Said, description: Description, nearby: Parameters, standing: Conventions
+) -> None:
+    """`nearby` has the paragraph's parameters, for a law that this sentence only names.
+
+    `standing` gains the conventions that the sentence sets.
+    """
+    standing |= parametrisations.conventions(description.sentence.text)
     for mention in description.mentions:
         subjects = [s for s in mention.subjects if view_of(member(s)) or s.op == "pow"]
         attributes.add(said, description, mention, subjects)
         relations.add_among(said, description, mention, subjects)
         for place, subject in enumerate(subjects):
             laws.add(said, description, mention, subject, place, nearby)
-    said.facts = [laws.as_described(description, fact) for fact in said.facts]
+    said.facts = [parametrisations.as_described(description, fact, standing) for fact in said.facts]
     said.called |= {name_of(term) for terms in description.called.values() for term in terms}
     relations.add_independence(said, description)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 
 from derive.reading.notation import sets
@@ -15,12 +14,6 @@ from derive.reading.statements import Said, member
 from derive.terms import Term, call, name_of
 from derive.terms.distributions import DISTRIBUTIONS
 
-# For a law's parameter: the other words for what may stand there, and how to get ours from it.
-_CONVERSIONS: dict[tuple[str, str], dict[str, Callable[[Term], Term]]] = {
-    ("gamma_law", "rate"): {"scale": lambda scale: 1 / scale},
-    ("exponential", "rate"): dict.fromkeys(["scale", "mean"], lambda scale: 1 / scale),
-    ("normal", "variance"): {"standard deviation": lambda sd: sd**2, "precision": lambda p: p**-1},
-}
 _MOMENTS = {"mean": "expect", "variance": "variance"}
 _FAMILIES = {
     name: key for key, row in reversed(DISTRIBUTIONS.items()) for name in row.names if len(name) > 5
@@ -118,26 +111,3 @@ def _interval(description: Description, number: int) -> tuple[Term, ...]:
             within = sets.domain(description.reader(formula), formula.atoms)
             return within.args if within.op == "interval" else ()
     return ()
-
-
-def as_described(description: Description, fact: Term) -> Term:
-    """Convert a law whose parameter the sentence calls a scale, deviation or precision."""
-    if fact.op != "~":
-        return fact
-    value, law = fact.args
-    parameters = list(law.args)
-    for place, role in enumerate(DISTRIBUTIONS[law.op].parameters):
-        for word, convert in _CONVERSIONS.get((law.op, role), {}).items():
-            if _is_called(description, parameters[place], word, role):
-                parameters[place] = convert(parameters[place])
-    return call("~", value, call(law.op, *parameters))
-
-
-def _is_called(description: Description, parameter: Term, word: str, role: str) -> bool:
-    """Whether the sentence calls the parameter by this word, and not by its usual role."""
-    called, text = description.called, description.sentence.text
-    if word in called:
-        usual = (*called.get(role, ()), *called.get("covariance", ()))
-        return parameter in called[word] and parameter not in usual
-    unattached = word != "mean" and word in text and role not in text  # "in the scale form"
-    return unattached and not parameter.args

@@ -104,7 +104,10 @@ class Description:
             if not (subjects := self.subjects(number)):
                 continue
             adjacent = found and found[-1].last == number - 1
-            if adjacent and not formula.display and cues.ONLY_JOINS.fullmatch(self.gaps[number]):
+            joined = adjacent and cues.ONLY_JOINS.fullmatch(self.gaps[number])
+            # In "x, and A and B are symmetric" the comma ends a clause, and not an item of a list.
+            opens_clause = self.gaps[number : number + 2] == [", and ", " and "]
+            if joined and not formula.display and not opens_clause:
                 found[-1].subjects += subjects
                 found[-1].last = number
             else:

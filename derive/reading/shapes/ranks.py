@@ -127,10 +127,20 @@ class Search:
 
     def _fits_with_laws(self, formula: Term) -> bool:
         """Ranks that also suit the formula's laws are best. Without them it still gets some."""
+        if formula.op == "=" and self._is_new_capital(*formula.args):
+            formula = call("=", *formula.args[::-1])
         laws = law_hints(formula)
         if laws and self._fits(call("and", *laws, formula)):
             return True
         return self._fits(formula) and not laws
+
+    def _is_new_capital(self, left: Term, right: Term) -> bool:
+        """Such a name takes the rank of what defines it, where known arrays settle that."""
+        view = view_of(left)
+        is_new = (
+            view and _CAPITAL.match(view[0]) and not (view in self._known or view in self._bold)
+        )
+        return bool(is_new) and any(map(self._known.get, views_in(right)))
 
     def _fits(self, formula: Term) -> bool:
         self._budget = _BUDGET
@@ -147,6 +157,10 @@ class Search:
         (name, indices), bold = view, view in self._bold
         if view in self._scalars and not bold:
             return (SCALAR,)
+        if (f"{{{name}}}", indices) in self._known:  # L has the rank of L(w)
+            return tuple(
+                dict.fromkeys([self._known[f"{{{name}}}", indices], SCALAR, VECTOR, MATRIX])
+            )
         plain_member = view in self._listed and not bold and not name.startswith(r"\Sigma")
         if plain_member or name.startswith(_WORDLIKE):
             return (VECTOR, SCALAR, MATRIX) if array_due else (SCALAR, VECTOR, MATRIX)
