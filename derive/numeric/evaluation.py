@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -14,20 +14,55 @@ from numpy.typing import ArrayLike
 
 from derive.numeric.core.point import PRECISION, Plan, Point
 from derive.numeric.core.probability import ancestry, member_places, member_scope
+from derive.numeric.core.sampling import Texture
 from derive.numeric.core.scope import Scope
-from derive.numeric.needs.survey import Survey
-from derive.numeric.numbers.arrays import Array, assemble, floats, spread
+from derive.numeric.needs.survey import ABOUT_LAWS, Survey
+from derive.numeric.numbers.arrays import Array, assemble, entries, floats, spread
 from derive.numeric.numbers.failures import Budget, Failure
-from derive.numeric.numbers.scalars import Value, ball, to_float
-from derive.terms import Facts, Sym, Term, free_symbols, operators_in, shape
+from derive.numeric.numbers.scalars import Scalar, Value, ball, is_infinite, to_float
+from derive.numeric.search.trials import Question
+from derive.terms import Facts, Sym, Term, call, free_symbols, operators_in, shape
 
 WORK_FOR_A_CONSTANT = 100_000
 
 
-def evaluate(term: Term, values: Mapping[str, ArrayLike]) -> Array:
-    """Sizes may be given, or follow from the arrays. Vectors are 1-D and scalars 0-D."""
+def evaluate(term: Term, values: Mapping[str, ArrayLike], any_function: bool = False) -> Array:
+    """Sizes may be given, or follow from the arrays. Vectors are 1-D and scalars 0-D.
+
+    Raises ValueError where the values do not settle it: nothing is drawn in their place. But with
+    `any_function`, a fixed smooth function stands in for each that is not defined.
+    """
+    if operators_in(term) & ABOUT_LAWS:
+        raise ValueError("it depends on a distribution, and not on values alone")
     with _point(term, Facts(), values, free_symbols(term)) as point:
-        return floats(spread(point.root.value(term), point.root.sizes(shape(term))))
+        value = spread(point.root.value(term), point.root.sizes(shape(term)))
+        for name, place in point.beyond:
+            member = ",".join(str(i + 1) for i in place)
+            raise ValueError(f"it needs {name}_{{{member}}}, which lies outside the array {name}")
+        for name, *_ in () if any_function else point.functions:
+            raise ValueError(f"the function {name.strip('{}')} is not defined")
+        if not all(map(_is_precise, entries(value))):
+            raise ValueError("it has no value here that can be computed precisely")
+        return floats(value)
+
+
+def _is_precise(x: Scalar) -> bool:
+    return is_infinite(x) or ball(x).rad() <= 1e-7 * abs(to_float(x)) + 1e-12
+
+
+def draw(
+    terms: Sequence[Term], facts: Facts, seed: int, largest: int, simple: bool = False
+) -> dict[str, Array] | None:
+    """Values that satisfy the facts, and at which the terms are defined; None if none are found.
+
+    Sizes are at most `largest` where the facts allow. `simple` values are small and round.
+    """
+    question = Question(call("and", *(call("=", term, term) for term in terms)), facts)
+    plan = Plan(seed, Texture.SIMPLE if simple else Texture.GENERIC, largest)
+    with suppress(Failure, RecursionError), np.errstate(all="ignore"), ctx.workprec(PRECISION):
+        point = question.near(plan, Budget(WORK_FOR_A_CONSTANT)).point
+        return {name: floats(point.value(s)) for name, s in question.survey.symbols.items()}
+    return None
 
 
 def constant(term: Term, facts: Facts) -> float | None:
