@@ -26,3 +26,10 @@ def test_the_variance_follows_the_words(before, law, after, right, wrong):
 
     assert verdict(right) == "proved"
     assert verdict(wrong) not in ("proved", "tested")
+
+
+def test_a_law_in_roles_that_we_cannot_convert_is_not_stated():
+    note = r"Let $X \sim \mathrm{Beta}(m, k)$%s. Then $$\mathbb{E}[X] = \frac{m}{m + k}$$"
+    assert derive.check(text=note % "").steps[-1].verdict == "proved"
+    described = note % " with mean $m$ and precision $k$"
+    assert derive.check(text=described).steps[-1].verdict not in ("proved", "tested")

@@ -72,7 +72,21 @@ def as_described(description: Description, fact: Term, standing: Conventions) ->
         return call("~", value, call("negative_binomial", 1, *law.args))
     if not law.span:  # It was put together from words, and has our parameters.
         return fact
+    if _has_a_foreign_role(description, law):
+        return call("random", value)
     return call("~", value, _converted(law, roles | _called(description, law)))
+
+
+def _has_a_foreign_role(description: Description, law: Term) -> bool:
+    """As in "Beta(m, k) with mean m and precision k", which we cannot convert."""
+    row = DISTRIBUTIONS[law.op]
+    known = {*dict(_options(law.op)), *("mean",) * ("location" in row.parameters)}
+    mean = row.mean and row.mean(*law.args)
+    return any(
+        argument in description.called.get(role, ()) and (role != "mean" or argument != mean)
+        for role in {"mean", "precision"} - known
+        for argument in law.args
+    )
 
 
 def _called(description: Description, law: Term) -> Roles:
