@@ -49,7 +49,7 @@ from derive.terms import (
     shape,
     subterms,
 )
-from derive.terms.operators import BINDERS, FUNCTIONS
+from derive.terms.operators import BINDERS, EIGENVALUES, FUNCTIONS
 
 Index = Atom | None
 
@@ -201,7 +201,7 @@ class Reader:
     def _atom(self, base: Atom) -> Term:
         if base.op == "log":
             return call("log", self._unsigned(only(base.args[0])))
-        if base.op in (*FUNCTIONS, "pow", "pi", "infinity", "rank"):
+        if base.op in (*FUNCTIONS, "pow", "pi", "infinity", "rank", *EIGENVALUES):
             return call(base.op, *map(self._argument, base.args))
         if base.op not in _WRITERS:
             raise GiveUp

@@ -86,7 +86,7 @@ def constant(term: Term, facts: Facts) -> float | None:
 def simulate(term: Term, facts: Facts, values: Mapping[str, ArrayLike], draws: int) -> Array:
     """The mean of a term, or of the body of an expectation, over seeded draws from the laws."""
     body = term.args[0] if term.op == "expect" else term
-    survey = Survey(body, facts)
+    survey = _survey(body, facts)
     fixed = {
         name: symbol
         for part in (body, *(law.distribution for law in survey.facts.laws.values()))
@@ -106,12 +106,19 @@ def simulate(term: Term, facts: Facts, values: Mapping[str, ArrayLike], draws: i
         return np.asarray(np.mean(results, axis=0))
 
 
+def _survey(term: Term, facts: Facts) -> Survey:
+    try:
+        return Survey(term, facts)
+    except Failure as failure:
+        raise ValueError(f"it has no value: {failure}") from None
+
+
 @contextmanager
 def _point(
     term: Term, facts: Facts, values: Mapping[str, ArrayLike], needed: Mapping[str, Sym]
 ) -> Iterator[Point]:
     arrays = {name: _as_floats(name, value) for name, value in values.items()}
-    survey = Survey(term, facts)
+    survey = _survey(term, facts)
     for symbol in (*needed.values(), *survey.symbols.values()):
         if symbol.name in arrays:
             for size, length in zip(symbol.shape, arrays[symbol.name].shape, strict=False):

@@ -168,8 +168,8 @@ def _contradict(propositions: list[Term]) -> bool:
 
 @lru_cache(maxsize=1024)
 def _has_no_point(facts: Term) -> bool:
-    question = Question(call("implies", facts, call("not", TRUE)), Facts())
     try:
+        question = Question(call("implies", facts, call("not", TRUE)), Facts())
         question.near(Plan(), Budget(WORK_FOR_A_POINT))
     except Failure as failure:
         return isinstance(failure, Rejected)

@@ -6,11 +6,15 @@ from collections.abc import Callable
 
 from derive.terms.binding import free_symbols, fresh
 from derive.terms.shapes import shape
-from derive.terms.term import INFINITY, ONE, PI, ZERO, Sym, Term, call
+from derive.terms.term import INFINITY, ONE, PI, TWO, ZERO, Sym, Term, call
 
 
 def exp(x: Term) -> Term:
     return call("exp", x)
+
+
+def log(x: Term) -> Term:
+    return call("log", x)
 
 
 def gamma(x: Term) -> Term:
@@ -101,6 +105,21 @@ def wishart_conditions(x: Term, scale: Term, n: Term) -> tuple[Term, ...]:
     return *definite(x, scale), call("<", size(scale) - 1, n)
 
 
+def _mean_log_det(scale: Term, n: Term) -> Term:
+    """Under a Wishart law, less the logarithm of the determinant of its scale."""
+    return over("sum", scale, lambda j: call("digamma", (n + 1 - j) / 2), n) + size(scale) * log(
+        TWO
+    )
+
+
+def wishart_means(x: Term, scale: Term, n: Term) -> dict[Term, Term]:
+    return {log(_det(x)): _mean_log_det(scale, n) + log(_det(scale))}
+
+
+def inverse_wishart_means(x: Term, scale: Term, n: Term) -> dict[Term, Term]:
+    return {log(_det(x)): log(_det(scale)) - _mean_log_det(scale, n), x**-1: n * scale**-1}
+
+
 def categorical(x: Term, p: Term) -> Term:
     return over("product", p, lambda k: at(p, k) ** call("indicator", call("=", x, k)), x)
 
@@ -118,6 +137,10 @@ def dirichlet(x: Term, a: Term) -> Term:
 def dirichlet_variance(a: Term) -> Term:
     mass = total(a)
     return (mass * call("diag", a) - a * a.T) / (mass**2 * (mass + 1))
+
+
+def dirichlet_means(x: Term, a: Term) -> dict[Term, Term]:
+    return {log(x): call("digamma", a) - call("digamma", total(a)) * call("ones", size(a))}
 
 
 def snedecor(x: Term, m: Term, n: Term) -> Term:

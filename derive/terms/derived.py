@@ -26,6 +26,12 @@ def _multigamma(d: Term, a: Term) -> Term:
     return PI ** (d * (d - 1) / 4) * factors
 
 
+def _sigmoid(x: Term) -> Term:
+    if shape(x):  # No array divides, so this form works entry by entry.
+        return (call("ones", *shape(x)) + call("tanh", x / 2)) / 2
+    return ONE / (1 + call("exp", -x))
+
+
 def _conditional(label: Term, of: Term, given: Term) -> Term:
     """conditional(label, tuple(outcome, ...), tuple(outcome, ...)), as in p(x | y)."""
     both = call("joint", label, *of.args, *given.args)
@@ -37,7 +43,7 @@ DERIVED: dict[str, Callable[..., Term]] = {
     "binomial": lambda n, k: _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)),
     "beta_function": lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
     "multigamma": _multigamma,
-    "sigmoid": lambda x: ONE / (1 + call("exp", -x)),
+    "sigmoid": _sigmoid,
     "normal_cdf": lambda x: (1 + call("erf", x / call("sqrt", 2))) / 2,
     "covariance": _covariance,
     "variance": lambda x, *held: _covariance(x, x, *held),

@@ -36,6 +36,7 @@ class Distribution:
     mean: Callable[..., Term] | None = None
     variance: Callable[..., Term] | None = None
     moments_below: Callable[..., Term] | None = None  # only moments of lower order exist
+    other_means: Callable[..., dict[Term, Term]] | None = None  # by the function of the value
     shape: Callable[..., Shape] = lambda *parameters: ()  # of the value
     discrete: bool = False
     alternatives: tuple[Alternative, ...] = ()  # the commonest first
@@ -267,6 +268,7 @@ DISTRIBUTIONS = {
         lambda x, a: (*positive(a), call("=", densities.total(x), 1)),
         lambda a: a / densities.total(a),
         densities.dirichlet_variance,
+        other_means=densities.dirichlet_means,
         shape=shape,
     ),
     "student_t": Distribution(
@@ -394,6 +396,7 @@ DISTRIBUTIONS = {
         lambda scale, n: REALS,
         densities.wishart_conditions,
         lambda scale, n: n * scale,
+        other_means=densities.wishart_means,
         shape=lambda scale, n: shape(scale),
     ),
     "inverse_wishart": Distribution(
@@ -405,6 +408,7 @@ DISTRIBUTIONS = {
         densities.wishart_conditions,
         lambda scale, n: scale / (n - size(scale) - 1),
         moments_below=lambda scale, n: (n - size(scale) + 1) / 2,
+        other_means=densities.inverse_wishart_means,
         shape=lambda scale, n: shape(scale),
     ),
 }

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from derive.terms.binding import free_symbols, name_of
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.operators import FUNCTIONS, TRAITS
+from derive.terms.operators import EIGENVALUES, FUNCTIONS, TRAITS
 from derive.terms.term import (
     INFINITY,
     LARGEST_PRINTED,
@@ -292,6 +292,7 @@ _NAMES = {
     **{op: row.latex for op, row in FUNCTIONS.items()},
     **{op: row.latex for op, row in DISTRIBUTIONS.items()},
     **{op: rf"\operatorname{{{op}}}" for op in ("rank", "vec", "diag", "sigmoid")},
+    **EIGENVALUES,
     "max": r"\max",
     "min": r"\min",
     "det": r"\det",

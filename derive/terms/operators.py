@@ -13,6 +13,7 @@ Arrays. `mul` is the matrix product, and a 1 x 1 result is a scalar.
     index(a, i, ...)    1-based, on the leading axes. A family, unlike a true vector, may be
                         indexed outside its shape (x_0, x_{n+1}): that is one more unknown.
     transpose(a)  trace(a)  det(a)  rank(a)  hadamard(a, b)  kron(a, b)
+    largest_eigenvalue(a)  smallest_eigenvalue(a)       of a matrix whose eigenvalues are real
     vec(a)              stacks the columns
     diag(vector)        the diagonal matrix;  diagonal(matrix) is the way back
     norm(a, p)          entrywise, so p = 2 is Euclidean or Frobenius
@@ -92,6 +93,7 @@ FUNCTIONS = {
     "tanh": Function(r"\tanh", "tanh"),
     "gamma": Function(r"\Gamma", "gamma"),
     "digamma": Function(r"\psi", "digamma"),
+    "trigamma": Function(r"\psi_1", "trigamma"),
     "erf": Function(r"\operatorname{erf}", "erf"),
     "erfinv": Function(r"\operatorname{erf}^{-1}", "erfinv"),
     "lower_gamma": Function(r"\gamma", "lowergamma", 2),
@@ -121,5 +123,6 @@ TRAITS: dict[str, tuple[str, ...]] = {
 }
 MATRIX_TRAITS = frozenset(TRAITS) - {"real", "integer", "random", "identical"}
 
+EIGENVALUES = {"largest_eigenvalue": r"\lambda_{\max}", "smallest_eigenvalue": r"\lambda_{\min}"}
 AVERAGES = frozenset({"expect", "variance", "covariance"})
 TRUE_LAW = "P"  # the label of the distribution behind `expect`

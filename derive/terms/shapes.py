@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 
-from derive.terms.operators import FUNCTIONS
+from derive.terms.operators import EIGENVALUES, FUNCTIONS
 from derive.terms.term import ONE, ZERO, Call, Num, Shape, Sym, Term, call
 
 Args = tuple[Term, ...]
@@ -234,11 +234,11 @@ def _covariance(args: Args, shapes: list[Shape], same: Same) -> Shape:
 
 
 _RULES: dict[str, Callable[[Args, list[Shape], Same], Shape]] = {
-    **dict.fromkeys([*FUNCTIONS, "neg", "apply", "expect", "argmax", "argmin"], _first),
+    **dict.fromkeys([*FUNCTIONS, "sigmoid", "neg", "apply", "expect", "argmax", "argmin"], _first),
     **dict.fromkeys(["sum", "product", "integral", "maximum", "minimum", "limit"], _body),
     **dict.fromkeys(["add", "hadamard"], _common),
     **dict.fromkeys(["=", "proportional", "offset"], _equation),
-    **dict.fromkeys(["trace", "det"], _of_square),
+    **dict.fromkeys(["trace", "det", *EIGENVALUES], _of_square),
     **dict.fromkeys(["max", "min"], lambda args, shapes, same: max(shapes, key=len)),
     "mul": _product,
     "div": _quotient,

@@ -13,7 +13,7 @@ from typing import Any
 import sympy
 
 from derive.terms.derived import lower
-from derive.terms.operators import FUNCTIONS
+from derive.terms.operators import EIGENVALUES, FUNCTIONS
 from derive.terms.shapes import rows_and_columns, shape
 from derive.terms.term import LARGEST_PRINTED, ZERO, Call, Num, Sym, Term
 
@@ -134,6 +134,7 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "transpose": lambda a: a.T if _is_matrix(a) else a,
     "trace": lambda a: sympy.Trace(a) if _is_matrix(a) else a,
     "det": lambda a: sympy.Determinant(a) if _is_matrix(a) else a,
+    **{op: sympy.Function(op) for op in EIGENVALUES},
     "hadamard": sympy.HadamardProduct,
     "kron": sympy.KroneckerProduct,
     "diag": sympy.DiagMatrix,

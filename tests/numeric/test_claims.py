@@ -141,9 +141,7 @@ def test_costly_and_undefined_claims_end_without_a_refutation(claim):
 
 def test_a_name_with_two_shapes_is_undecided():
     outcome = examine(eq(call("trace", A), u.T * u), Facts([le(Sym("u"), call("det", A) ** 2)]))
-    assert outcome == Undecided(
-        "an assumption could not be met: $u$ is used with two different shapes"
-    )
+    assert outcome.reason == "an assumption could not be met: $u$ is used with two different shapes"
 
 
 def test_a_long_number_is_compared_and_shown():
@@ -194,8 +192,8 @@ def test_simulation_approaches_the_expectation():
 
 WIDE, v = Sym("W", (n, d)), Sym("v", (d,))
 MISFITS = {
-    "divisor": (a / u, "divides by an array"),
-    "bound divisor": (call("sum", x, call("set", u, v), a / x), "divides by an array"),
+    "divisor": (a / u, "shapes do not fit"),
+    "bound divisor": (call("sum", x, call("set", u, v), a / x), "shapes do not fit"),
     "bound exponent": (call("sum", x, call("set", u, v), a**x), "array as an exponent"),
     "symmetric value": (call("trace", WIDE.T * WIDE), "must be square"),
     "symmetric variable": (call("norm", call("derivative", a, WIDE), 2), "must be square"),

@@ -2,6 +2,8 @@
 
 import math
 
+import mpmath
+import numpy as np
 import pytest
 
 from derive.numeric import Agreement, Disagreement, constant, evaluate, examine
@@ -17,6 +19,7 @@ REFERENCE = {
     "arccos": math.acos,
     "arctan": math.atan,
     "digamma": lambda t: (math.lgamma(t + 1e-6) - math.lgamma(t - 1e-6)) / 2e-6,
+    "trigamma": lambda t: float(mpmath.psi(1, t)),
     "erfinv": lambda t: 0.2724627147267543,
     "lower_gamma": lambda t: 1 - (1 + t) * math.exp(-t),
 }
@@ -76,3 +79,17 @@ def test_a_constant_has_a_value_only_if_it_is_defined():
     assert constant(call("log", 2), Facts()) == pytest.approx(math.log(2))
     assert constant(call("log", 0), Facts()) is None
     assert constant(x + 1, Facts()) is None
+
+
+def test_the_means_of_matrix_functions_agree_with_a_simulation():
+    scale, freedom, W = np.array([[2.0, 1.0], [1.0, 3.0]]), 7, Sym("W", shape(SCALE))
+    columns = np.linalg.cholesky(scale) @ np.random.default_rng(0).normal(size=(40_000, 2, freedom))
+    draws = columns @ columns.transpose(0, 2, 1)
+    log_det = np.log(np.linalg.det(draws)).mean()
+    for name, parameter, simulated in [
+        ("wishart", SCALE, [log_det]),
+        ("inverse_wishart", SCALE**-1, [-log_det, draws.mean(axis=0)]),
+    ]:
+        means = DISTRIBUTIONS[name].other_means(W, parameter, Num(freedom)).values()
+        for mean, expected in zip(means, simulated, strict=True):
+            assert evaluate(mean, {}) == pytest.approx(expected, rel=0.02)

@@ -42,7 +42,7 @@ from derive.terms import (
     free_symbols,
     shape,
 )
-from derive.terms.operators import FUNCTIONS
+from derive.terms.operators import EIGENVALUES, FUNCTIONS
 from derive.terms.shapes import matrix_shape, rows_and_columns, same_size
 
 Place: TypeAlias = Sequence[Poly]
@@ -198,6 +198,11 @@ def _norm(term: Term, scope: Scope) -> Array:
 def _opaque(term: Term, scope: Scope) -> Array:
     args = [argument(arg, scope) for arg in term.args]
     return lambda place: atom("opaque", *args, *place, name=term.op).poly
+
+
+def _of_a_matrix(op: str, term: Term, scope: Scope) -> Array:
+    whole = argument(term.args[0], scope)
+    return _constant(atom(op, whole).poly if shape(term.args[0]) else whole)
 
 
 def _index(term: Term, scope: Scope) -> Array:
@@ -388,6 +393,7 @@ _RULES: dict[str, Callable[[Term, Scope], Array]] = {
     "trace": _trace,
     "det": _det,
     "rank": lambda term, scope: _constant(matrices.rank(argument(term.args[0], scope))),
+    **{op: partial(_of_a_matrix, op) for op in EIGENVALUES},
     "kron": lambda term, scope: layouts.kron(term, scope),
     "vec": lambda term, scope: layouts.vec(term, scope),
     "diag": lambda term, scope: layouts.diag(term, scope),

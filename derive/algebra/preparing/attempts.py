@@ -24,6 +24,7 @@ from derive.terms import (
     shape,
     subterms,
 )
+from derive.terms.flaws import fitting, flaw
 
 LARGEST_TERM = 5000  # The prover walks terms as trees, so it takes none of greater size.
 # Operators that bind nothing and see only the values of their arguments.
@@ -31,13 +32,13 @@ _TRANSPARENT = {"=", "add", "neg", "mul", "div", "pow", "transpose", "trace", "d
 
 
 def is_tractable(term: Term) -> bool:
-    return term.size <= LARGEST_TERM and lower(term).size <= LARGEST_TERM
+    return term.size <= LARGEST_TERM and not flaw(term) and lower(term).size <= LARGEST_TERM
 
 
 def usable(facts: Facts, term: Term) -> Facts:
-    """The facts that are not too long, with what their laws and the term's densities imply."""
-    if not all(fact.size <= LARGEST_TERM for fact in facts.propositions):
-        facts = Facts(filter(is_tractable, facts.propositions))
+    """The facts that can be used, with what their laws and the term's densities imply."""
+    kept, _ = fitting(list(filter(is_tractable, facts.propositions)), term)
+    facts = facts if len(kept) == len(facts.propositions) else Facts(kept)
     return density_facts.completed(facts, term)
 
 
@@ -93,7 +94,7 @@ def _unscaled(matrix: Term) -> Term:
 def prepare(term: Term) -> Term:
     """The term in basic operators, with the roles of its symbols noted."""
     term = blocks.multiplied_out(lower(density_facts.with_supports(term)))
-    if not is_tractable(term):
+    if term.size > LARGEST_TERM:
         raise GiveUp
     knowledge.survey(term)
     return term

@@ -22,7 +22,7 @@ from derive.numeric.numbers.arrays import (
     sizes_of,
     spread,
 )
-from derive.numeric.numbers.failures import Undefined, Unsupported
+from derive.numeric.numbers.failures import Undefined
 from derive.numeric.numbers.scalars import (
     FUNCTIONS,
     MAX_EXACT_FACTORIAL,
@@ -96,17 +96,8 @@ def _absorb(scope: Scope, pending: list[tuple[Value, Shape]], factor: Value, of:
     return None
 
 
-def _div(scope: Scope, term: Term) -> Value:
-    top, bottom = map(scope.value, term.args)
-    if isinstance(bottom, np.ndarray):
-        raise Unsupported("it divides by an array")
-    return divide(top, bottom)
-
-
 def _pow(scope: Scope, term: Term) -> Value:
     base, exponent = map(scope.value, term.args)
-    if isinstance(exponent, np.ndarray):
-        raise Unsupported("it has an array as an exponent")
     if not isinstance(base, np.ndarray):
         return power(base, exponent)
     scope.point.budget.spend(len(base) ** 3 / 4)
@@ -231,7 +222,7 @@ RULES: dict[str, Rule] = {
     "add": _add,
     "mul": _mul,
     "neg": lambda scope, term: -scope.value(term.args[0]),
-    "div": _div,
+    "div": lambda scope, term: divide(*map(scope.value, term.args)),
     "pow": _power_or_squared_norm,
     "pi": lambda scope, term: arb.pi(),
     "max": _entrywise(larger),
@@ -249,6 +240,8 @@ RULES: dict[str, Rule] = {
     "transpose": _on_matrices(np.transpose),
     "trace": _on_matrices(lambda a: sum(entries(a.diagonal()), NIL)),
     "det": _on_matrices(arrays.determinant),
+    "largest_eigenvalue": _on_matrices(lambda a: reduce(larger, arrays.eigenvalues(a))),
+    "smallest_eigenvalue": _on_matrices(lambda a: -reduce(larger, arrays.eigenvalues(-a))),
     "kron": _on_matrices(lambda *factors: reduce(np.kron, factors)),
     "vec": _on_matrices(lambda a: a.T.reshape(-1)),
     "diag": _on_matrices(lambda a: arrays.diagonal_matrix(entries(a))),

@@ -21,7 +21,6 @@ from derive.numeric.numbers.arrays import (
     entries,
     identity,
     matmul,
-    sizes_of,
     spread,
     stack,
 )
@@ -208,8 +207,6 @@ def _at(scope: Scope, term: Term) -> Value:
     if is_infinite(target):
         return _limit(scope, term)
     sizes = scope.sizes(shape(term.args[0]))
-    if sizes_of(target) not in ((), sizes):
-        raise Unsupported("a function is given an argument of the wrong shape")
     return _body(scope, term)(spread(target, sizes))
 
 

@@ -26,11 +26,10 @@ from derive.numeric.core.scope import Scope
 from derive.numeric.needs.survey import Survey
 from derive.numeric.needs.uses import Style
 from derive.numeric.numbers.arrays import Sizes, assemble, entries, places, sizes_of
-from derive.numeric.numbers.failures import Budget, Rejected, Undefined, Unsupported
+from derive.numeric.numbers.failures import Budget, Rejected, Undefined
 from derive.numeric.numbers.scalars import UNIT, Scalar, Value, whole
 from derive.terms import Sym, Term, free_symbols, shape
 from derive.terms.operators import MATRIX_TRAITS
-from derive.terms.shapes import same_shape
 
 # Distinct sizes, in either order. The first point is the cheap one.
 PALETTES = ((4, 3, 2, 5, 6, 7), (5, 3, 4, 2, 6, 7), (3, 5, 2, 4, 6, 7), (2, 4, 3, 6, 5, 7))
@@ -67,10 +66,9 @@ class Point:
         self.solved: set[str] = set()
         self.twins: dict[tuple[str, ...], Point] = {}
         self.rigorous = True
-        self.doubt = "a continuous distribution is not described" if survey.invented_laws else ""
+        self.doubt = survey.doubt
         self.root = Scope(self)
         self._drawing: set[str] = set()
-        self._shapes = {name: symbol.shape for name, symbol in survey.symbols.items()}
 
     @cached_property
     def population(self) -> Population:
@@ -87,9 +85,6 @@ class Point:
         return Random(f"{self.plan.seed} {keys}")
 
     def value(self, symbol: Sym) -> Value:
-        known = self._shapes.setdefault(symbol.name, symbol.shape)
-        if known != symbol.shape and not same_shape(known, symbol.shape):
-            raise Unsupported(f"${symbol.name}$ is used with two different shapes")
         if (found := self.values.get(symbol.name)) is None:
             self._drawing.add(symbol.name)
             try:

@@ -274,6 +274,8 @@ def _stated_moments(root: Scope, facts: list[Term]) -> Moments:
             assert moment is not None
             keys = list(product(*(cells_of(scope, member) for member in moment.of)))
             values = entries(spread(scope.value(moment.value), (len(keys),)))
+            if len(values) != len(keys):
+                raise Unsupported("a stated moment does not have the shape of its variables")
             table = stated if moment.central else products
             for key, value in zip(keys, values, strict=True):
                 for same in (key, key[::-1]):

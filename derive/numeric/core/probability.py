@@ -41,7 +41,19 @@ from derive.numeric.numbers.scalars import (
     order,
     whole,
 )
-from derive.terms import Sym, Term, call, free_symbols, name_of
+from derive.terms import (
+    ONE,
+    Facts,
+    Num,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    map_args,
+    name_of,
+    rewrite,
+    shape,
+)
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import MATRIX_TRAITS, TRUE_LAW
 from derive.terms.shapes import same_shape
@@ -49,6 +61,7 @@ from derive.terms.shapes import same_shape
 Body = Callable[[Scope], Value]
 Source = Callable[[Body, Scope], Value]  # averages a body over some of the variables
 Place = tuple[int, ...]
+LARGEST_SEARCHED = 300  # the size of a body in which tabled means are looked for
 
 
 def _density(scope: Scope, term: Term) -> Value:
@@ -285,11 +298,35 @@ def _note_unmet_facts(scope: Scope, variables: dict[str, Sym]) -> None:
         raise Unsupported(f"it is not said how the distribution depends on ${moved[0]}$")
 
 
+def _with_tabled_means(body: Term, facts: Facts) -> Term:
+    """A term with the same mean. No integral over matrices is computed, so a function of one
+    gives way to its mean from the table, where it enters linearly."""
+    random = [arg for arg in body.args if any(facts.has(x, "random") for x in free_symbols(arg))]
+    for name in free_symbols(body).keys() & facts.laws.keys():
+        written, law = facts.laws[name]
+        if len(shape(written)) == 2 and (means := DISTRIBUTIONS[law.op].other_means):
+            found = means(written, *law.args).get(rewrite(body, _with_plain_minus_one))
+            if found is not None:
+                return found
+    is_linear = body.op in ("add", "neg", "trace", "transpose") or (
+        len(random) == 1 and (body.op == "mul" or (body.op == "div" and random[0] is body.args[0]))
+    )
+    if is_linear and body.size < LARGEST_SEARCHED:
+        return map_args(body, lambda arg: _with_tabled_means(arg, facts))
+    return body
+
+
+def _with_plain_minus_one(term: Term) -> Term:
+    return Num(-1) if term == -ONE else term
+
+
 def _expect(scope: Scope, term: Term) -> Value:
     body, *held = term.args
     facts = scope.point.survey.facts
     if not held and scope.parent is not None and facts.has(scope.name, "random"):
         return scope.parent.value(term)
+    if not held and any(DISTRIBUTIONS[law.op].other_means for _, law in facts.laws.values()):
+        body = _with_tabled_means(body, facts)
     evidence: Evidence = {}
     for member in held:
         if not name_of(member) or member.op == "apply":
@@ -297,7 +334,9 @@ def _expect(scope: Scope, term: Term) -> Value:
         if facts.has(name_of(member), "random") and name_of(member) not in scope.point.survey.sizes:
             value = scope.value(member)
             evidence.update(zip(cells_of(scope, member), entries(value), strict=True))
-    average, likelihood = _condition(scope, free_symbols(term).values(), evidence)
+    average, likelihood = _condition(
+        scope, free_symbols(call("tuple", body, *held)).values(), evidence
+    )
     named = [facts.laws[name_of(member)] for member in held if name_of(member) in facts.laws]
     causes = ancestry(scope, (s for law in named for s in free_symbols(law.distribution).values()))
     if all(cell in evidence for cause in causes.values() for cell in cells_of(scope, cause)):

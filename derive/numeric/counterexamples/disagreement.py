@@ -20,6 +20,7 @@ from derive.numeric.search.comparison import compare
 from derive.numeric.search.trials import Question, Trial
 from derive.results import Counterexample, Curve
 from derive.terms import Facts, Term, free_symbols
+from derive.terms.flaws import clash, flaw
 
 WORK_FOR_A_REPAIR = 200  # beyond twice the cost of the failing point
 WORK_FOR_A_NEW_POINT = 1500
@@ -45,6 +46,8 @@ class Disagreement:
         point.budget.renew(2 * self._cost + WORK_FOR_A_REPAIR)
         with suppress(Failure, RecursionError), ctx.workprec(point.plan.precision):
             premise, conclusion = claim.args[:2] if claim.op == "implies" else (None, claim)
+            if flaw(claim) or clash([claim, *question.survey.symbols.values()]):
+                return False
             if premise == question.premise and self._restricted.isdisjoint(free_symbols(claim)):
                 return compare(point.root, conclusion).holds
             if self._cost <= WORK_FOR_A_NEW_POINT:

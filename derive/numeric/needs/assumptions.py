@@ -194,6 +194,8 @@ def stated_moment(equation: Term) -> StatedMoment | None:
                 moment = StatedMoment((a,), value)
             case _:
                 continue
-        if all(name_of(member) and member.op != "apply" for member in moment.of):
+        if all(name_of(member) and member.op != "apply" for member in moment.of) and (
+            len(moment.of) == 1 or all(len(shape(member)) < 2 for member in moment.of)
+        ):
             return moment
     return None

@@ -14,6 +14,7 @@ from derive.numeric.needs.assumptions import (
     stated_moment,
 )
 from derive.numeric.needs.uses import Style, Use, uses
+from derive.numeric.numbers.failures import Unsupported
 from derive.terms import (
     ONE,
     Facts,
@@ -27,6 +28,7 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.facts import Domain
+from derive.terms.flaws import fitting, flaw
 from derive.terms.operators import AVERAGES, MATRIX_TRAITS
 
 ABOUT_LAWS = AVERAGES | {"joint", "conditional"}
@@ -35,14 +37,17 @@ _UNRESTRICTED = Domain()
 
 class Survey:
     def __init__(self, claim: Term, facts: Facts, premise: Term | None = None) -> None:
-        self.stated = facts
         self.premises = list(conjuncts(premise)) if premise else []
         both = call("and", claim, *self.premises)
+        if reason := flaw(both):
+            raise Unsupported(reason)
+        facts, self.doubt = _meaningful(facts, both)
         implied = _implied(both, facts)
         relevant, self.unrelated = related(both, facts.propositions)
-        given = [*relevant, *self.premises]
-        self.invented_laws = _continuous_laws(given, both)
-        implied += self.invented_laws
+        self.stated, given = facts, [*relevant, *self.premises]
+        if invented := _continuous_laws(given, both):
+            implied += invented
+            self.doubt = "a continuous distribution is not described"
         self.facts = Facts(part for fact in (*given, *implied) for part in simplified(fact))
         self.symbols: dict[str, Sym] = {}
         self.sizes: list[str] = []
@@ -165,6 +170,16 @@ class Survey:
             implied = facts_of_law(law.distribution, law.variable)
             return inner.op == "=" and not any(other.op == "=" for other in implied)
         return any(part in self.facts.conditions for part in simplified(fact))
+
+
+def _meaningful(facts: Facts, claim: Term) -> tuple[Facts, str]:
+    """The facts that have a meaning beside the claim. Losing one that bears on it is a doubt."""
+    kept, dropped = fitting(facts.propositions, claim)
+    if not dropped:
+        return facts, ""
+    relevant = set(related(claim, facts.propositions)[0])
+    reasons = (why for fact, why in dropped.items() if relevant & set(conjuncts(fact)))
+    return Facts(kept), next((f"an assumption could not be met: {why}" for why in reasons), "")
 
 
 def _implied(claim: Term, facts: Facts) -> list[Term]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import product, repeat
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from flint import acb_mat, arb, arb_mat, fmpq, fmpq_mat
@@ -23,6 +24,7 @@ from derive.numeric.numbers.scalars import (
     is_nil,
     is_whole,
     may_vanish,
+    plain,
     power,
     reciprocal,
     sign,
@@ -198,6 +200,24 @@ def cholesky(matrix: Array) -> Array:
 
 def is_symmetric(matrix: Array) -> bool:
     return all(may_vanish(a - b) for a, b in pairs(matrix, matrix.T))
+
+
+def eigenvalues(matrix: Array) -> list[Scalar]:
+    """All of them, which must be real. Of inexact entries only a symmetric matrix can show that."""
+    if (native := _native(matrix)) is None:
+        for entry in entries(matrix):
+            plain(entry)
+        raise Unsupported("an eigenvalue is differentiated")
+    if isinstance(native, fmpq_mat):
+        polynomial = native.charpoly()
+        exact = [root for root, _ in polynomial.roots()]
+        values = [root[0] for root in cast(Any, polynomial.complex_roots())]
+        if all(value.imag.is_zero() for value in values):
+            return exact if len(exact) == len(values) else [value.real for value in values]
+    elif is_symmetric(matrix):
+        with suppress(ValueError):
+            return [value.real for value in acb_mat(native).eig(multiple=True)]
+    raise Undefined("the eigenvalues of a matrix could not be shown to be real")
 
 
 def matrix_power(matrix: Array, exponent: Scalar) -> Array:

@@ -280,6 +280,7 @@ FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "tanh": Function(lambda x: ball(x).tanh(), lambda x, y: 1 - y * y),
     "gamma": gamma,
     "digamma": _polygamma(0),
+    "trigamma": _polygamma(1),
     "erf": erf,
     "erfinv": Function(
         lambda x: ball(_real(x)).erfinv(), lambda x, y: exp(y * y) * (_root_pi() / 2)

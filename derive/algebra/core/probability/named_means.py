@@ -25,6 +25,8 @@ from derive.algebra.form.workspace import workspace
 from derive.terms import Sym, Term, call, free_symbols, fresh, lower, shape
 from derive.terms.distributions import DISTRIBUTIONS
 
+_EITHER_WAY = (slice(0, 2), slice(1, None, -1))  # the two indices of an entry
+
 
 def parents(name: str) -> list[Atom]:
     """The random variables among the parameters of a symbol's law."""
@@ -41,6 +43,7 @@ class _Member:
         family, *indices = written.args or (written,)
         assert isinstance(family, Sym)
         knowledge.survey(call("tuple", family, *self.law.args))
+        self.written = written
         self.row, self.member = DISTRIBUTIONS[self.law.op], member
         self.variable, self.shape = normal.variable(family), shape(written)
         self.scope = {
@@ -89,7 +92,19 @@ def average(name: str, member: Place, factors: Monomial) -> Poly | None:
         stated = law.row.mean and (len(places) == 1 or (law.row.variance and len(law.shape) < 2))
         if not exponentials and len(places) <= 2 and stated and law.has_moments(len(places)):
             return gaussians.moment(places, law.mean, law.covariance)
-    return _against_density(law, factors)
+    tabled = _other_mean(law, Poly({factors: 1}))
+    return _against_density(law, factors) if tabled is None else tabled
+
+
+def _other_mean(law: _Member, body: Poly) -> Poly | None:
+    """From the table, if the body is one entry of a function that it lists."""
+    means = law.row.other_means(law.written, *law.law.args) if law.row.other_means else {}
+    places = [base.args[ends] for base in walk(body) if base.op == "entry" for ends in _EITHER_WAY]
+    for function, mean in means.items():
+        for place in dict.fromkeys(p[: len(shape(function))] for p in places or [(UNIT, UNIT)]):
+            if law.value(function, place) == body:
+                return law.value(mean, place)
+    return None
 
 
 def _tilted(law: _Member, places: list[Place], exponentials: Monomial) -> Poly | None:

@@ -22,9 +22,11 @@ from derive.algebra.form.poly import (
     coefficients,
     domain_of,
     key,
+    only,
     walk,
 )
 from derive.algebra.form.workspace import remembered, workspace
+from derive.terms.operators import EIGENVALUES
 
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
 ANY, NOT_NEGATIVE, NOT_POSITIVE, NOT_ZERO = 7, 6, 3, 5
@@ -183,6 +185,8 @@ def _own_sign(base: Atom) -> int:
             return POSITIVE if is_nonnegative(x) else NOT_ZERO
         case "trigamma", _:
             return POSITIVE
+        case op, (matrix,) if op in EIGENVALUES:
+            return matrices.definiteness_of(only(matrix))
         case "parity", _:
             return NOT_ZERO
         case "is_zero" | "is_positive" | "joint" | "rank", _:
