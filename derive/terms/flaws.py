@@ -74,7 +74,10 @@ def _flaw_among_arguments(term: Term) -> str:
 
 def _flaw_of_call(term: Term) -> str:
     match term:
-        case Call(op, (variable, _, body)) if op in BINDERS:
+        case Call(op, (variable, domain, body)) if op in BINDERS:
+            members = map(shape, domain.args if domain.op == "set" else ())
+            if not all(same_shape(of, shape(variable)) for of in members if of):
+                return f"${name_of(variable)}$ runs over values of another shape"
             if any(name_of(variable) in free_symbols(size) for size in shape(body)):
                 return f"the shape of a term changes with ${name_of(variable)}$"
             if op == "product" and len(sizes := shape(body)) > 1 and not same_size(*sizes[-2:]):

@@ -193,8 +193,8 @@ def test_simulation_approaches_the_expectation():
 WIDE, v = Sym("W", (n, d)), Sym("v", (d,))
 MISFITS = {
     "divisor": (a / u, "shapes do not fit"),
-    "bound divisor": (call("sum", x, call("set", u, v), a / x), "shapes do not fit"),
-    "bound exponent": (call("sum", x, call("set", u, v), a**x), "array as an exponent"),
+    "bound divisor": (call("sum", x, call("set", u, v), a / x), "values of another shape"),
+    "bound exponent": (call("sum", x, call("set", u, v), a**x), "values of another shape"),
     "symmetric value": (call("trace", WIDE.T * WIDE), "must be square"),
     "symmetric variable": (call("norm", call("derivative", a, WIDE), 2), "must be square"),
 }
