@@ -162,7 +162,7 @@ def report(
     keep_going: bool = False,
 ) -> ReportResult:
     """Write HTML and LaTeX reports. Without paths, those that the settings name."""
-    from derive.render.report import ReportError, render_reports
+    from derive.render.report import ReportError, build_reports, render_reports
 
     if not paths:
         settings = settings_for(os.curdir)
@@ -175,8 +175,8 @@ def report(
     checked = check_paths(notes, library, jobs)
     findings = _result(gather(checked, notes, library.errors), keep_going)
     documents = [part for item in checked for part in library.parts(item)]
-    rendered = render_reports(documents, library.read) if documents else {}
-    contents = {folder / name: data for name, data in rendered.items()}
+    reports = build_reports(documents, library.read, lambda note: library.settings(note).root)
+    contents = {folder / name: data for name, data in render_reports(reports).items()}
     named = [os.fspath(path) for path in paths]
     target = Output(folder, contents, findings.sources, named, dict(findings.errors))
     result = target.update(write=write, pdf=pdf)

@@ -26,6 +26,7 @@ _HAS_SECTIONS = re.compile(r"\\(?:chapter|(?:sub)*section)\*?\{|\\begin\{(?:equa
 def read_latex(file: File, out: Builder, folder: Folder, scope: Scope) -> None:
     document = Document(out, scope, folder, [os.path.dirname(file.path)])
     if not _is_root(file) and (before := _read_up_to(file, document)):
+        out.transcript += before.out.transcript
         document = replace(before, out=out, follows=document.follows, seen=set(), depth=0)
     document.search_path += [os.path.dirname(file.path), *folder.ancestors(file.path)]
     document.read(file)

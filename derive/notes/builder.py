@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import dropwhile
 
 from derive.notes.expander import Expander, Scope
-from derive.notes.model import Block, Kind, Note, Piece, would_fuse
+from derive.notes.model import Block, Kind, Note, Passage, Piece, would_fuse
 from derive.notes.source import Source
 from derive.notes.tokens import Token, tokenize
 
@@ -28,6 +28,7 @@ class Builder:
         self.source = source  # what the tokens being added point into
         self.files = {source.file.path: source.file.raw}
         self.includers: dict[str, str] = {}
+        self.transcript: list[Passage] = []
         self._warnings: list[str] = []
         self._parts: list[str] = []
         self._length = 0
@@ -40,7 +41,8 @@ class Builder:
     def note(self) -> Note:
         path, text = next(iter(self.files)), "".join(self._parts)
         blocks, pieces = tuple(self._blocks), tuple(self._pieces)
-        return Note(path, text, blocks, pieces, self.files, self.includers, tuple(self._warnings))
+        warnings, transcript = tuple(self._warnings), tuple(self.transcript)
+        return Note(path, text, blocks, pieces, self.files, self.includers, warnings, transcript)
 
     def warn(self, offset: int, text: str) -> None:
         line = self.source.region(offset, offset).line
@@ -68,16 +70,17 @@ class Builder:
             else:
                 self._add("prose", [*self._due_space(), Token(run[0], low, high, typed)])
 
-    def formula(self, kind: Kind, tokens: Sequence[Token]) -> None:
-        """Add a formula, unless it is empty."""
+    def formula(self, kind: Kind, tokens: Sequence[Token]) -> int | None:
+        """Add a formula, unless it is empty. Returns the index of its block, if it has its own."""
         if not (tokens := _trimmed(tokens)):
-            return
+            return None
         if self._in_heading:
             first, last = tokens[0].start, tokens[-1].end
             tokens = [Token("$", first, first, False), *tokens, Token("$", last, last, False)]
         if kind == "inline" and (space := self._due_space()):
             self._add("prose", space)
         self._add(kind, _runs(tokens, self.source.text))
+        return None if self._in_heading else len(self._blocks) - 1
 
     def comment(self, text: str, start: int, end: int, scope: Scope) -> None:
         """Add what a comment says to derive. It stands at the whole comment."""

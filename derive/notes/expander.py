@@ -72,13 +72,10 @@ class Expander:
             token = self.stream.next_source()
             if token is None:
                 raise StopIteration
-            if token.text[0] != "\\" or not self.scope.acts_on(token.text):
+            if token.text[:1] != "\\" or not self.scope.acts_on(token.text):
                 return self._passed(token)
-            self.put_back(self.expand(token))
+            self._ready += reversed(self.expand(token))
         return self._ready.pop()
-
-    def put_back(self, tokens: list[Token]) -> None:
-        self._ready.extend(reversed(tokens))
 
     def expand(self, use: Token) -> list[Token]:
         """All that a command in the source turns into."""

@@ -13,7 +13,7 @@ from derive.notes.delimiters import MATHS_ONLY, THEOREM_NAMES, is_stray_dollar
 from derive.notes.expander import Scope
 from derive.notes.folder import Folder
 from derive.notes.latex_cursor import BEGINS_DISPLAY, Cursor
-from derive.notes.model import Kind
+from derive.notes.model import Kind, Passage
 from derive.notes.source import File, NoteError, Source
 from derive.notes.tokens import Token, spell, tokenize
 
@@ -104,6 +104,12 @@ class _Reader:
         self.in_body = not silent and not BEGIN_DOCUMENT.search(self.source.text, *stretch)
         self.discarded = Builder(self.source)
         self.finished = False
+        self._begin_passage()
+
+    def _begin_passage(self) -> None:
+        self.passage = Passage(self.source, self.in_body, [])
+        self.tokens.passed = self.passage.tokens
+        self.document.out.transcript.append(self.passage)
 
     @property
     def out(self) -> Builder:
@@ -124,6 +130,9 @@ class _Reader:
                 self.out.prose(token)
             elif MATHS_ONLY.match(text):
                 self.out.outside_maths(token.start, text)
+            is_latest = self.document.out.transcript[-1] is self.passage
+            if not is_latest or self.in_body != self.passage.in_body:
+                self._begin_passage()
 
     def _comment(self, token: Token) -> None:
         if not self.silent:
@@ -138,8 +147,8 @@ class _Reader:
         if not following or following.text != "$":
             self.tokens.put_back([following] if following else [])
             self._formula("inline", token, "$")
-        elif self._formula("display", token, "$"):
-            self.tokens.accept("$")
+        else:
+            self._formula("display", token, "$")
 
     def bracket(self, token: Token) -> None:
         if token.text == r"\(":
@@ -147,7 +156,7 @@ class _Reader:
         else:
             self._formula("display", token, r"\]")
 
-    def _formula(self, kind: Kind, opener: Token, closer: str) -> bool:
+    def _formula(self, kind: Kind, opener: Token, closer: str) -> None:
         """Read a formula through its closer. If there is none, leave all for the prose."""
         tokens = self.tokens.formula(closer)
         closed = bool(tokens) and tokens[-1].text == closer
@@ -158,15 +167,18 @@ class _Reader:
             if kind == "display":
                 self.out.unclosed(opener.start)
             self.tokens.put_back(tokens)
-            return False
+            return
         content = []
         for token in [opener, *tokens] if closer.startswith(r"\end") else tokens[:-1]:
             if token.text.startswith("%"):
                 self._comment(token)
             else:
                 content.append(token)
-        self.out.formula(kind, content)
-        return True
+        block, last = self.out.formula(kind, content), tokens[-1]
+        if (kind, closer) == ("display", "$") and self.tokens.accept("$"):
+            last = self.tokens.latest
+        if block is not None and self.in_body:
+            self.passage.replace_formula(opener, last, block)
 
     # Structure
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from derive.notes.delimiters import DISPLAY_ENVIRONMENTS, TEXT_COMMANDS
-from derive.notes.expander import TOKENS_PER_USE, Expander
+from derive.notes.expander import TOKENS_PER_USE, Expander, Scope
 from derive.notes.tokens import Token, Unexpandable
 
 MAX_ARGUMENT_TOKENS = 400  # of a title, a file name or an option
@@ -19,6 +20,23 @@ _TEXT_COMMAND = re.compile(rf"{TEXT_COMMANDS}$")
 
 
 class Cursor(Expander):
+    def __init__(self, tokens: Iterable[Token], scope: Scope) -> None:
+        super().__init__(tokens, scope)
+        self.passed: list[Token] = []  # each token once, however often it was put back
+        self.latest = Token("", 0, 0)
+        self._again: list[Token] = []  # last first
+
+    def __next__(self) -> Token:
+        if self._again:
+            self.latest = self._again.pop()
+        else:
+            self.latest = super().__next__()
+            self.passed.append(self.latest)
+        return self.latest
+
+    def put_back(self, tokens: list[Token]) -> None:
+        self._again += reversed(tokens)
+
     def accept(self, text: str) -> bool:
         """Read the next token that is not blank, if it is `text`."""
         seen = []
@@ -56,7 +74,7 @@ class Cursor(Expander):
 
     def choose(self, first: bool) -> None:
         """Of the two groups that come next, keep one. The other defines nothing."""
-        if self._ready:  # a macro has made them, so they are expanded already
+        if self._ready or self._again:  # a macro has made them, so they are expanded already
             self.put_back([self.group(), self.group()][not first])
             return
         self.stream.begin_attempt(TOKENS_PER_USE)

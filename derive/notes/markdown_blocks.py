@@ -125,7 +125,8 @@ def _paragraph(state: StateBlock, first: int, end: int, silent: bool) -> bool:
             break
         marks.append(Mark("prose", progress.reach, progress.reach + 1))
     state.line, state.parentType = line, outer
-    text = state.getLines(first, line, state.blkIndent, False).strip()
+    opening = state.src[_start(state, first) : state.eMarks[first] + 1]  # after any list marker
+    text = (opening + state.getLines(first + 1, line, state.blkIndent, False)).strip()
     _push_text(state, "paragraph", "p", [first, line], text, marks)
     return True
 

@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from derive.notes.source import Source
+from derive.notes.tokens import FORMULA, Token
 from derive.results import Edit, Region
 
 Kind: TypeAlias = Literal[
@@ -55,6 +56,22 @@ class Piece(NamedTuple):
     typed: bool  # character for character; otherwise it stands for the whole stretch
 
 
+class Passage(NamedTuple):
+    """A stretch of LaTeX with its macros expanded and its markup kept, for reports."""
+
+    source: Source
+    in_body: bool  # and not in a preamble or package
+    tokens: list[Token]
+
+    def replace_formula(self, opener: Token, last: Token, block: int) -> None:
+        """Put one token for those of a formula, which are among the latest."""
+        backwards = range(len(self.tokens) - 1, -1, -1)
+        high = next((index for index in backwards if self.tokens[index] is last), 0)
+        low = next((i for i in backwards if i < high and self.tokens[i] is opener), None)
+        if low is not None:
+            self.tokens[low : high + 1] = [opener._replace(text=f"{FORMULA}{block}")]
+
+
 _START, _END = attrgetter("start"), attrgetter("end")
 _COMMAND_AT_END = re.compile(r"\\[A-Za-z]+\Z")
 
@@ -79,6 +96,7 @@ class Note:
     files: Mapping[str, str] = field(repr=False)  # raw text by path: the note, then its includes
     includers: Mapping[str, str] = field(repr=False)  # for each include, the file that names it
     warnings: tuple[str, ...] = ()  # what could not be read, each with its place
+    transcript: tuple[Passage, ...] = field(default=(), repr=False)  # of all that is LaTeX
 
     def place(self, start: int, end: int) -> Place:
         """Where a span was written. Text from a macro's body stands at the macro's use.

@@ -7,15 +7,19 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+FORMULA = "\0"  # in a transcript, this and the index of a block stand for a formula
+
 _NEVER_READ = r"verbatim|Verbatim|lstlisting|minted|alltt|comment|filecontents|tikzpicture|pycode"
 _TAKES_OVERLAY = r"item|only|onslide|uncover|visible|alert|action|textbf|emph|frametitle"
 _TOKEN = re.compile(
     rf"""
       (?P<token>%+[ ]*derive:.*)
     | %.*(?:\n[ \t]*+(?!\n))?
-    | \\begin\{{(?P<name>(?:{_NEVER_READ})\*?)\}}(?!\}})(?s:.*?)(?:\\end\{{(?P=name)\}}|\Z)
+    | (?P<unread>
+      \\begin\{{(?P<name>(?:{_NEVER_READ})\*?)\}}(?!\}})(?s:.*?)(?:\\end\{{(?P=name)\}}|\Z)
     | \\(?:verb\*?|lstinline)(?P<mark>[^\w\s{{\[}}]).{{0,500}}?(?P=mark)
     | \\(?:url|href(?=\{{http)|lstinline)\{{[^{{}}\n]*\}}
+      )
     | (?P<overlaid>\\(?:{_TAKES_OVERLAY}))<[^<>\n]{{0,40}}>
     | (?P<other>
           [^\W_]{{1,40}}(?:[ ][^\W_]{{1,40}}){{0,20}}
@@ -31,7 +35,7 @@ _TOKEN = re.compile(
 class Token(NamedTuple):
     """A command, a run of words or of spaces, or one other character.
 
-    An empty token marks the edge of a macro's argument.
+    An empty token marks the edge of a macro's argument, or stands for verbatim material.
     """
 
     text: str
@@ -58,6 +62,14 @@ def tokenize(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[Toke
         kind = match.lastgroup
         if kind in ("other", "token", "overlaid"):
             yield Token(match[kind], *match.span(kind))
+        elif kind == "unread":
+            yield Token("", *match.span(), typed=False)
+
+
+def unread_text(token: Token, text: str) -> str:
+    """The verbatim material or address that a token of a text stands for, if it does."""
+    match = None if token.text else _TOKEN.match(text, token.start)
+    return match["unread"] or "" if match and match.end() == token.end else ""
 
 
 def spell(tokens: Iterable[Token]) -> str:

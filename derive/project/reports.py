@@ -21,7 +21,6 @@ _MARKS = {
     ".pdf": re.compile(rb"/CreationDate \(D:19700101000000Z\)"),
 }
 _LISTED_PAGE = re.compile(rb'<a href="([^"#]+\.html)" data-note="([^"]+)"')
-_FIGURE = re.compile(rb"\\figurefile\{[\d.]*\}\{(figures/[0-9a-f]{16}\.[a-z]+)\}")
 
 
 @dataclass(frozen=True)
@@ -114,6 +113,8 @@ class Output:
 
     def _obsolete(self) -> Iterator[Path]:
         """Pages that lost their note, all that belongs to them, and figures no longer shown."""
+        from derive.render.report.pdf import FIGURE
+
         listings = {self.folder / "index.html", *self.contents}
         dropped = {
             file
@@ -125,7 +126,7 @@ class Output:
         }
         yield from dropped
         for source in filter(is_latex_report, dropped | set(self.contents)):
-            figures = (source.parent / name.decode() for name in _FIGURE.findall(_ours(source)))
+            figures = (source.parent / name.decode() for name in FIGURE.findall(_ours(source)))
             yield from (file for file in figures if self._is_inside(file) and file.is_file())
 
     def _dropped_from(self, listing: Path) -> Iterator[Path]:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import derive as library
 
@@ -93,7 +94,7 @@ def test_a_latin_1_file_name_gets_its_report(write, derive):
     write({os.fsdecode(b"caf\xe9.md"): RIGHT, "b.md": RIGHT})
     assert derive("report . -j1 -o out")[0] == 0
     assert os.path.isfile(b"out/caf\xe9.html")
-    assert 'href="./caf%E9.html"' in Path("out/index.html").read_text(encoding="utf-8")
+    assert 'href="caf%E9.html"' in Path("out/index.html").read_text(encoding="utf-8")
     assert derive("report . -j1 -o out --check")[0] == 0
 
 
@@ -114,6 +115,18 @@ def test_the_pages_of_a_deleted_note_go_and_so_does_the_index(write, derive, lat
     assert derive(f"report {named} -o out")[1].count("removed: ") == 4
     assert files_in("out") == {"a.html", "a.tex", "a.pdf", "mine.html", "kept.html"}
     assert derive(f"report {named} -o out --check")[0] == 0
+
+
+def test_a_dropped_chapter_and_a_changed_figure_leave_nothing_behind(write, derive):
+    write({"a.tex": r"\chapter{A}\includegraphics{k.png}\chapter{B}\chapter{C}"})
+    Image.new("L", (2, 2)).save("k.png")
+    derive("report a.tex -o out")
+    before = files_in("out")
+    write({"a.tex": r"\chapter{A}\includegraphics{k.png}\chapter{B}"})
+    Image.new("L", (3, 3)).save("k.png")
+    derive("report a.tex -o out")
+    assert sorted(Path(name).suffix for name in before - files_in("out")) == [".html", ".png"]
+    assert len(files_in("out")) == len(before) - 1
 
 
 def test_pages_move_when_the_folder_that_their_notes_share_changes(write, derive):

@@ -1,9 +1,10 @@
-import json
 import re
+from dataclasses import replace
 
 import pytest
 
 from derive.render.report.checks import value
+from derive.results import Counterexample, Edit, Fix, Step
 
 REAL = "Let $x \\in \\mathbb{R}$. Then\n\n"
 MODEL = r"""Let $x_1, \dots, x_n$ be independent with $x_i \sim \mathcal{N}(\mu, \sigma^2)$.
@@ -30,13 +31,57 @@ def test_a_refuted_step_is_marked_explained_plotted_and_linked(render):
     report = render(REAL + "$$(x+1)^2 = x^2 - 2x + 1$$")
     assert 'class="faulty"' in report.main
     assert r"\faulty{" in report.tex.partition(r"\begin{document}")[2]
-    for label in ("Counterexample", "Left side", "Right side", "Fix"):
+    for label in ("Counterexample", "Left side", "Right side"):
         assert f"<dt>{label}</dt>" in report.html
         assert rf"\item[{label}]" in report.tex
     assert "<svg" in report.main
     assert r"\addplot" in report.tex
-    (target,) = re.findall(r'<a href="#([^"]*)"', report.html)
-    assert f'id="{target}"' in report.main
+    assert '<a href="#refuted-1">note.md:3</a>' in report.html
+    assert 'id="refuted-1"' in report.html
+
+
+SLIP = "Text\n\n$$u + v = u - v$$"
+FAILING = Step(3, 9, 3, 16, "refuted", "u + v", "=", "u - v", "it fails")
+REPAIR = Fix((Edit(3, 13, 3, 14, "+"),), "u + v", "the sign", "proved")
+
+
+@pytest.mark.parametrize(
+    ("fix", "said"),
+    [
+        (None, "FixNone was found."),
+        (REPAIR, "Possible fixu+v\u2003(proved; the sign) To apply it, run “derive fix --unsafe”."),
+        (
+            replace(REPAIR, safe=True),
+            "Fixu+v\u2003(proved; the sign) To apply it, run “derive fix”.",
+        ),
+    ],
+)
+def test_a_refuted_step_says_how_it_can_be_mended(render, fix, said):
+    assert said in render(SLIP, steps=[replace(FAILING, fix=fix)]).words
+
+
+@pytest.mark.parametrize(
+    ("name", "comment"), [("note.md", "&lt;!-- derive: assume "), ("note.tex", "% derive: assume ")]
+)
+def test_a_suspect_asks_its_question_and_is_counted_apart(render, name, comment):
+    example = Counterexample({"v": "1"}, "1", "-1")
+    suspect = replace(FAILING, verdict="unchecked", suspect=True, reason="is $v$ zero?")
+    report = render(SLIP, name, [replace(suspect, answer="$v = 0$", counterexample=example)])
+    assert report.rows == ["u+v=u−v!suspect"]
+    assert "is v zero?Counterexamplev = 1" in report.words
+    assert f"<code>{comment}$v = 0$" in report.main
+    assert "None was found" not in report.words
+    assert "1 suspect step" in report.html
+    assert "1 unchecked" not in report.html
+    assert r"\begin{barred}{suspect}" in report.tex
+
+
+def test_a_step_keeps_its_verdict_wherever_its_formula_stands(render):
+    for text in (r"\index{$u=v$}", r"\item[$u=v$]", r"\footnote{$u=v$}", r"\caption{$u=v$}"):
+        column = text.index("=") + 1
+        step = replace(FAILING, line=1, column=column, end_line=1, end_column=column + 2)
+        report = render(f"{text} and $w$", "note.tex", [step])
+        assert report.main.count('class="card refuted') == 1, text
 
 
 def test_a_sound_step_is_not_marked(render):
@@ -51,10 +96,10 @@ def test_a_step_inside_a_sentence_has_its_verdict_too(render):
     assert report.words.index("as is known") < report.words.index("Counterexample")
 
 
-def test_a_display_that_cannot_be_typeset_shows_as_source_with_its_verdicts(render):
-    report = render(REAL + r"$$x + x = 2x = \unheardof{x}$$")
-    assert report.rows == [r"x+x=2x=\unheardof{x}✓proved?unchecked"]
-    assert r"\textbackslash{}unheardof" in report.tex
+def test_a_malformed_display_shows_as_source_with_its_verdicts(render):
+    report = render(SLIP.replace("v$$", "v^$$"), steps=[FAILING])
+    assert report.rows == ["u+v=u-v^✗refuted"]
+    assert r"\textasciicircum{}" in report.tex
 
 
 def test_an_ask_is_worked_out_checked_and_simulated(render):
@@ -70,57 +115,7 @@ def test_an_ask_is_worked_out_checked_and_simulated(render):
 
 
 def test_a_malformed_ask_is_a_warning(render):
-    assert "Line 4: " in render(MODEL.replace("m^2", "q^2")).html
-
-
-def test_labels_are_numbered_and_references_follow_them(render):
-    text = (
-        r"See \eqref{b}. \begin{align} a \label{a} \\ b \tag{B}\label{b} \\ c \label{c} \end{align}"
-    )
-    report = render(text, "note.tex")
-    assert report.rows == ["a(1)", "b(B)", "c(2)"]
-    assert "See (B)." in report.words
-
-
-MARKDOWN = """Some *slanted* and **bold** words, and `a_b` too.
-
-1. one
-   - inner
-2. two
-
-| u | v |
-|---|---|
-| w | z |
-"""
-LATEX = r"""Some \emph{slanted} and \textbf{bold} words, and \texttt{a\_b} too.
-\begin{enumerate} \item one \begin{itemize} \item inner \end{itemize} \item two \end{enumerate}
-\begin{tabular}{ll} u & v \\ w & z \end{tabular}
-"""
-NOTEBOOK = json.dumps({"cells": [{"cell_type": "markdown", "source": MARKDOWN}]})
-
-
-@pytest.mark.parametrize(
-    ("text", "name"), [(MARKDOWN, "note.md"), (LATEX, "note.tex"), (NOTEBOOK, "note.ipynb")]
-)
-def test_emphasis_lists_and_tables_are_kept(render, text, name):
-    page = re.sub(r"</?p>", "", render(text, name).main).replace("th>", "td>")
-    assert re.sub(r" (?=</td)|(?<=<td>) ", "", page) == (
-        "Some <em>slanted</em> and <strong>bold</strong> words, and <code>a_b</code> too."
-        '<ol><li value="1">one<ul><li>inner</li></ul></li><li value="2">two</li></ol>'
-        "<table><tr><td>u</td><td>v</td></tr><tr><td>w</td><td>z</td></tr></table>"
-    )
-
-
-def test_the_title_is_declared_or_the_opening_heading_or_the_name(render):
-    assert "<h1>Said</h1>" in render('---\ntitle: "Said"\n---\n# Part\n').html
-    assert "<h1>Part</h1>" in render("# Part\n\nWords.").html
-    assert "<h1>note</h1>" in render("Words.\n\n# Part").html
-    assert "<h1>note</h1>" in render("# One\n\n# Two").html
-
-
-def test_code_stays_in_its_paragraph_and_an_image_s_options_are_no_code(render):
-    page = render("Call `f`\n\n```{image} a.png\n:width: 9\n```\n\n```\ng()\n```").main
-    assert page == "<p>Call <code>f</code></p><pre>g()</pre>"
+    assert "note.md:4: " in render(MODEL.replace("m^2", "q^2")).html
 
 
 def test_a_note_s_text_stays_text(render):

@@ -1,6 +1,6 @@
 import pytest
 
-from derive.render.report.formulas import PHONE, formula
+from derive.render.report.maths.formulas import PHONE, formula
 
 
 @pytest.mark.parametrize(
@@ -14,6 +14,10 @@ from derive.render.report.formulas import PHONE, formula
         (r"\text{if $x$ is 5\%}", r"{\text{if }x\text{ is 5\%}}"),
         (r"\mathop{\mathrm{tr}}\nolimits A", r"\mathop{\mathrm{tr}}A"),
         (r"\textcolor{red}{x}\nonumber", "{x}"),
+        (r"\symbf{x} \leadsto \Vdash", r"\boldsymbol{x}\rightsquigarrow⊩"),
+        (r"\root 3 \of x \kern2pt \sum*", r"\sqrt[{3}]{x}\quad\sum *"),
+        (r"\text{C\^ote}", r"\text{Côte}"),
+        (r"a + \unheardof{b}", r"a+{\unread{unheardof}\{b\}}"),
         ("α≤β", r"\alpha\le\beta"),
         (r"\begin{array}{c}1&2\end{array}", r"\begin{array}{cl}1&2\end{array}"),
     ],
@@ -25,13 +29,7 @@ def test_other_spellings_become_plain_ones(typed, spelled):
 @pytest.mark.parametrize(
     "typed",
     [
-        r"\input{x}",
-        r"\text{\input{x}}",
-        r"\operatorname{\write18{x}}",
-        r"\csname input\endcsname",
         r"^^5cinput",
-        r"\def\x{y}",
-        r"\faulty{x}",
         r"\begin{filecontents}{x}y\end{filecontents}",
         r"x\end{document}",
         "x $ y",
@@ -47,13 +45,19 @@ def test_other_spellings_become_plain_ones(typed, spelled):
     ],
     ids=lambda typed: typed[:30],
 )
-def test_what_is_unknown_or_malformed_is_not_typeset(typed):
+def test_what_is_malformed_is_not_typeset(typed):
     assert formula(typed).pieces == ()
 
 
 @pytest.mark.parametrize(
     "typed",
     [
+        r"\input{x}",
+        r"\text{\input{x}}",
+        r"\operatorname{\input{x}}",
+        r"\text{\'{\input}}",
+        r"`r \input{x}`",
+        r"\cancelto{\input{x}}{y}",
         r"\text{^^5cinput{x}}",
         r"\href{\input{x}}{y}",
         r"\hspace{\input{x}}y",
@@ -72,10 +76,10 @@ def test_a_long_sum_breaks_inside_its_brackets_and_a_short_one_does_not():
     terms = " + ".join(f"a_{n} x^{n}" for n in range(20))
     long = formula(rf"\exp\left( {terms} \right)")
     assert len(long.pieces) > 4
-    assert not any(piece.wide for piece in long.pieces)
+    assert all(piece.width < PHONE for piece in long.pieces)
     assert r"\left(a+b\right)" in formula(r"\exp\left( a + b \right)").tex
 
 
 def test_what_cannot_break_is_marked_as_wide():
     (piece,) = formula(rf"\frac{{{'x' * 2 * PHONE}}}{{2}}").pieces
-    assert piece.wide
+    assert piece.width > PHONE

@@ -1,14 +1,16 @@
-import shutil
 import subprocess
 
 import pytest
 
-from derive.render.report import ReportError, commands, compile_pdf
-from derive.render.report.formulas import formula
+from derive.render.report import ReportError, compile_pdf
+from derive.render.report.maths import commands
+from derive.render.report.maths.formulas import formula
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX and poppler"
-)
+
+@pytest.fixture(autouse=True)
+def installed(program):
+    program("pdflatex")
+    program("pdftotext")
 
 
 def text_of(tex, folder):
@@ -30,6 +32,8 @@ def test_every_allowed_command_is_typeset_in_both_formats(render, tmp_path):
         *(f"a {name} b" for name in sorted(commands.SYMBOLS)),
         *(f"a{name}{'{X}' * count}" for name, count in commands.ARGUMENTS.items()),
         *(f"{name}{{a}}" for name in (*commands.TEXT_FONTS, *commands.SWITCHES)),
+        *(name + "{1}" * tex.count("#") for name, tex in commands.REWRITES.items()),
+        r"a \Vdash b \llbracket c \unheardof{d} `r e$f`",
         *(f"{name}(" for name in sorted(commands.SIZES)),
         *(rf"\left{name} a \right{name}" for name in sorted(commands.DELIMITERS)),
         *(rf"\begin{{{name}}}{{c}}a\\b\end{{{name}}}" for name in commands.TABLES),
@@ -46,6 +50,17 @@ def test_awkward_text_and_structure_compile(render, tmp_path):
     words = "Größe α ≤ 数 🙂 #1 & 50% ~ ^ \\relax ŉ ĥ Ĩ ą ő"
     note = f"# {words}\n\n{words} $é + 数$\n\n{nested}\n{table}\n> - > ## In a quote\n"
     assert "#1 & 50% ~ ^ \\relax" in text_of(render(note).tex, tmp_path)
+
+
+def test_a_book_with_all_kinds_of_element_compiles(publish, picture, no_font):
+    chapter = r"""\chapter{Ebb\footnote{First.}} \sout{Not so} \url{https://a.example/#b_%20c&~}\\
+    \begin{figure}\includegraphics{k}\caption{Rope \cite{w}}\label{f}\end{figure} \ref{f}
+    \begin{tabular}{lr} \multicolumn{2}{c}{Sum} \\ \[ p = \text{suspect} \] & [q] \end{tabular}
+    \begin{proof} $r = \text{refuted}$ and $s = \text{unchecked}$ \unheardof \end{proof}"""
+    output = publish({"a.tex": chapter * 2, "k.png": picture()})
+    text = subprocess.check_output(["pdftotext", "-", "-"], input=compile_pdf(output / "a.tex"))
+    for words in (b"Figure 2.1: Rope [w]", b"2 suspect", b"First.", b"Sum"):
+        assert words in text
 
 
 def test_a_long_equation_stays_on_the_page(render, tmp_path):

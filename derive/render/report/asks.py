@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from derive.notes import Note
-from derive.render.report.document import build
-from derive.render.report.model import Plot, Report
+from derive.render.report.model import Plot
 from derive.results import FileResult
 
 if TYPE_CHECKING:
@@ -16,10 +15,17 @@ if TYPE_CHECKING:
 Reader: TypeAlias = Callable[[str, Mapping[str, str]], Note]
 
 
-def report_of(note: Note, files: Sequence[FileResult], read: Reader) -> Report:
-    """The report of the note as `derive solve` prints it. An ask that is malformed is a warning."""
+class Worked(NamedTuple):
+    note: Note
+    files: Sequence[FileResult]
+    plots: Mapping[int, Sequence[Plot]]  # by the index of the block that they follow
+    warnings: Sequence[str]  # each opens with its path and line
+
+
+def worked_out(note: Note, files: Sequence[FileResult], read: Reader) -> Worked:
+    """The note as `derive solve` prints it. An ask that is malformed is a warning."""
     if all(block.kind != "comment" for block in note.blocks):
-        return build(note, files, {}, note.warnings)
+        return Worked(note, files, {}, note.warnings)
 
     from derive.judge import judge
     from derive.solver import AskError, solve
@@ -27,13 +33,13 @@ def report_of(note: Note, files: Sequence[FileResult], read: Reader) -> Report:
     try:
         solution = solve(note)
     except AskError as error:
-        return build(note, files, {}, [*note.warnings, str(error)])
+        return Worked(note, files, {}, [*note.warnings, str(error)])
     if not solution.derivations:
-        return build(note, files, {}, note.warnings)
+        return Worked(note, files, {}, note.warnings)
     worked = read(note.path, {**note.files, **solution.files})
     steps = judge(worked)
     results = [FileResult(p, tuple(s for home, s in steps if home == p)) for p in worked.files]
-    return build(worked, results, _plots(solution, worked), worked.warnings)
+    return Worked(worked, results, _plots(solution, worked), worked.warnings)
 
 
 def _plots(solution: Solution, worked: Note) -> dict[int, list[Plot]]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from derive.render.report.formulas import formula, phrase
-from derive.render.report.model import Check, Phrase, Plot
+from derive.render.findings import assume_comment, is_applied
+from derive.render.report.maths.formulas import formula, phrase
+from derive.render.report.model import Check, Node, Phrase, Plot, element
 from derive.render.report.plots import plot
 from derive.results import Counterexample, Fix, Step
 
@@ -14,15 +15,17 @@ _NUMBERS = re.compile(r"(?:[][, /.-]|\d|e[+-]?\d)+")
 _MATRIX = re.compile(r"\[\[([^][]*(?:\], \[[^][]*)*)\]\]")
 
 
-def describe(step: Step, anchor: str) -> Check:
+def describe(step: Step, file: str, page: str) -> Check:
+    cell = f" (cell {step.cell}, line {step.cell_line})" if step.cell else ""
     return Check(
-        anchor,
         step,
+        f"{file}:{step.line}{cell}",
         formula(f"{step.left} {step.relation} {step.right}"),
         phrase(step.reason),
         phrase("; ".join(step.assumes)),
-        list(_details(step)),
+        list(_details(step, file)),
         _sides(step),
+        page,
     )
 
 
@@ -47,11 +50,19 @@ def _matrix(match: re.Match[str]) -> str:
     return rf"\begin{{pmatrix}}{body}\end{{pmatrix}}"
 
 
-def _details(step: Step) -> Iterator[tuple[str, Phrase]]:
+def _details(step: Step, file: str) -> Iterator[tuple[str, Sequence[Node]]]:
     if step.counterexample:
         yield from _counterexample(step.counterexample)
-    for number, fix in enumerate(filter(None, (step.fix, *step.other_fixes))):
-        yield "Or" if number else "Fix", _repair(fix)
+    if step.answer:
+        yield "If so, add", [element("code", assume_comment(step.answer, file))]
+    if step.fix:
+        label, option = ("Fix", "") if is_applied(step) else ("Possible fix", " --unsafe")
+        how = "" if step.other_fixes else f" To apply it, run “derive fix{option}”."
+        yield label, [*_repair(step.fix), how]
+    elif step.verdict == "refuted":
+        yield "Fix", ["None was found."]
+    for fix in step.other_fixes:
+        yield "Or", _repair(fix)
     if step.survives is not None:
         outcome = "is right all the same" if step.survives else "does not survive"
         yield "Result", [f"The result of this chain {outcome}."]

@@ -1,148 +1,173 @@
-"""From a note and its steps to the tree of its report."""
+"""Finish the pages of a numbered note: formulas with their verdicts, links and pictures."""
 
 from __future__ import annotations
 
 import os
 import re
-import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 
-from derive.notes import Block, Note
+from derive.notes import Note
+from derive.notes.folder import Folder
+from derive.render.report.asks import Worked
 from derive.render.report.checks import describe
-from derive.render.report.commands import ALIGNMENTS
-from derive.render.report.displays import Typesetter, start
-from derive.render.report.formulas import phrase
-from derive.render.report.model import Check, Element, Node, Plot, Report
-from derive.render.report.outline import Outline, pieces_of
+from derive.render.report.citations import add_bibliography, citation
+from derive.render.report.images import picture
+from derive.render.report.links import Links, external, link, reference_words
+from derive.render.report.maths.displays import Typesetter, start
+from derive.render.report.maths.formulas import phrase
+from derive.render.report.model import (
+    FINDINGS,
+    Check,
+    Element,
+    Node,
+    Remarks,
+    Report,
+    element,
+    elements,
+)
+from derive.render.report.numbering import Numbering, Target
+from derive.render.report.pages import arrange, pages_of
+from derive.render.report.prose.markdown import read_markdown
+from derive.render.report.prose.tex import read_latex
+from derive.render.report.prose.tree import FLOWS, formula_of, is_a, is_blank
 from derive.results import FileResult, Region, Step
 
-_FORMULAS = ("inline", "display")
-_REFERENCE = re.compile(r"\\(eq|c|C|auto)?ref\{([^{}]*)\}")
-_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
-_TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
-_TITLE = re.compile(
-    r"\A\s*---[ \t]*\n(?:(?!---).*\n)*?title: *[\"']?(.+?)[\"']? *\n|^\\title\{([^{}\\%]+)\}",
-    re.MULTILINE,
-)
-_HAS_ROWS = re.compile(rf"\\begin\{{(?:{'|'.join(ALIGNMENTS)})")
-_PLACE = re.compile(r"\A.*?:(\d+): ")
 
+class Document:
+    """A note's pages are numbered at once, and finished when the labels of all notes are known."""
 
-def build(
-    note: Note,
-    files: Sequence[FileResult],
-    plots: Mapping[int, Sequence[Plot]],
-    warnings: Sequence[str],
-) -> Report:
-    """`plots` follow the block of that index. A warning opens with its path and line."""
-    builder = _Builder(note, files)
-    for index, block in enumerate(note.blocks):
-        builder.add(block, plots.get(index, ()))
-    body, name = builder.outline.finish(), os.path.basename(note.path)
-    title = _title(note, body, builder.headings) or [os.path.splitext(name)[0]]
-    _rank_headings(builder.headings)
-    placeless = [phrase(_PLACE.sub(r"Line \1: ", warning)) for warning in warnings]
-    return Report(name, title, body, builder.checks, placeless)
+    def __init__(self, worked: Worked, folder: Folder, name: str) -> None:
+        self.worked, self.note, self.folder = worked, worked.note, folder
+        is_latex = self.note.path.lower().endswith(".tex")
+        self.draft = (read_latex if is_latex else read_markdown)(self.note)
+        self.steps = _steps_by_formula(self.note, worked.files)
+        written = [*self.draft.title, *self.draft.byline, *self.draft.body]
+        placed = {node["block"] for node in elements(written)}
+        unplaced = [index for index in sorted(self.steps) if str(index) not in placed]
+        self.draft.body += [element("p", formula_of(self.note, index)) for index in unplaced]
+        add_bibliography(self.draft, folder)
+        self.pages = pages_of(self.draft, name)
+        self.numbering = Numbering(self.note, self.pages)
+        self.labels = {**self.numbering.labels, "": Target(self.pages[0], title=(name,))}
+        self._file, self._line, self._named_file = self.note.path, "", self.note.path
+        self._unremarked: list[Check] = []
 
+    def report(self, source: str, links: Links) -> Report:
+        self._links, self._numbers = links, links.numbers(self.note.path)
+        for page in self.pages:
+            self._page = page
+            page.title, page.byline = self._words(page.title), self._words(page.byline)
+            page.body = self._blocks(page.body)
+            arrange(page, is_chapter=page is not self.pages[0])
+        warnings = [phrase(self._shortened(warning)) for warning in self.worked.warnings]
+        report = Report(source, self.pages, warnings)
+        for kind in FINDINGS:
+            findings = [check for check in report.checks if check.kind == kind]
+            for number, check in enumerate(findings, 1):
+                check.anchor = f"{kind}-{number}"
+            for earlier, later in pairwise(findings):
+                earlier.following, later.previous = later, earlier
+        return report
 
-class _Builder:
-    def __init__(self, note: Note, files: Sequence[FileResult]) -> None:
-        self.note, self.outline = note, Outline(note)
-        self.numbers = dict(_equation_numbers(note))
-        self.steps = _steps_by_formula(note, files)
-        self.checks: list[Check] = []
-        self.headings: list[Element] = []
+    def _name(self, path: str) -> str:
+        """A file's path from the note's folder."""
+        return os.path.relpath(path, os.path.dirname(self.note.path) or ".").replace(os.sep, "/")
 
-    def add(self, block: Block, plots: Sequence[Plot]) -> None:
-        text, pieces = self.note.text[block.start : block.end], list(pieces_of(self.note, block))
-        if not pieces:
-            return
-        place = pieces[0].source, pieces[0].low
-        match block.kind:
-            case "prose":
-                for piece in pieces:
-                    words = self._words(self.note.text[piece.start : piece.end])
-                    self.outline.add(words, piece.source, piece.low)
-            case "inline" if not _HAS_ROWS.match(text):
-                self.outline.add(self._typesetter(block).inline(), *place)
+    def _shortened(self, warning: str) -> str:
+        return re.sub(r"\A.+?(?=:\d+: )", lambda path: self._name(path[0]), warning)
+
+    def _blocks(self, nodes: Iterable[Node]) -> list[Node]:
+        """Remarks on the steps inside a sentence follow its paragraph, or its whole table."""
+        done: list[Node] = []
+        for node in nodes:
+            made = self._words([node])
+            if made and self._file != self._named_file and not is_a(node, "heading"):
+                done.append(element("file", self._name(self._file)))
+                self._named_file = self._file
+            done += made
+            if self._unremarked:
+                done.append(Remarks(self._unremarked))
+                self._unremarked = []
+        return done
+
+    def _words(self, nodes: Iterable[Node]) -> list[Node]:
+        return [
+            made
+            for node in nodes
+            for made in (self._finished(node) if isinstance(node, Element) else [node])
+        ]
+
+    def _finished(self, node: Element) -> Iterator[Node]:
+        path, to = self.note.path, partial(link, self._page, self.pages)
+        match node.tag:
+            case "at":
+                self._file, self._line = node["file"], node["line"]
+            case "label" | "counter":
+                pass
             case "inline" | "display":
-                self.outline.add_block(self._typesetter(block).display(), *place)
-            case "heading":
-                self.headings.append(Element("h", str(block.level), [*phrase(self._words(text))]))
-                self.outline.add_block(self.headings[-1], *place)
-            case "begin":
-                self.outline.end_paragraph()
-                self.outline.theorems.append((block, "section", "" if text == "div" else text))
-            case "end":
-                self.outline.end_paragraph()
-                del self.outline.theorems[-1:]
-            case "break":
-                self.outline.add_break(*place)
-        for plot in plots:
-            self.outline.add_block(plot, *place)
+                yield from self._formula(node)
+            case "ref":
+                target = self._links.find(path, node["key"])
+                words = self._words(reference_words(node, target))
+                yield from [to(target, *words)] if target else words
+            case "cite":
+                yield from self._words(citation(node, partial(self._links.find, path), to))
+            case "a" if target := self._links.follow(path, node["href"]):
+                yield to(target, *self._words(reference_words(node, target)))
+            case "a":
+                yield from external(node["href"], self._words(node.children))
+            case "img":
+                homes = [os.path.dirname(self._file), *self.folder.ancestors(path)]
+                folders = ["", *self.draft.image_folders]
+                places = [os.path.join(home, folder) for home in homes for folder in folders]
+                yield from self._words([picture(node, self.folder, places)])
+            case "p":
+                opening = next(i for i, child in enumerate(node.children) if not is_blank([child]))
+                self._words(node.children[:opening])
+                line = self._line
+                yield element("p", *self._words(node.children[opening:]), line=line)
+            case _:
+                holds_remarks = node.tag in FLOWS and node.tag not in ("td", "th")
+                finish = self._blocks if holds_remarks else self._words
+                yield replace(node, children=finish(node.children))
 
-    def _words(self, text: str) -> str:
-        def number(reference: re.Match[str]) -> str:
-            known = self.numbers.get(reference[2])
-            if known is None:
-                return f"[{reference[2]}]"
-            return f"({known})" if reference[1] else known
+    def _formula(self, node: Element) -> Iterator[Node]:
+        index = int(node["block"])
+        block = self.note.blocks[index]
 
-        text = unicodedata.normalize("NFC", _REFERENCE.sub(number, text))
-        return text.replace("``", "“").replace("''", "”").replace("---", "—")
-
-    def _typesetter(self, block: Block) -> Typesetter:
         def region(low: int, high: int) -> Region:
             return self.note.place(block.start + low, block.start + high).region
 
-        numbered = enumerate(self.steps[block], len(self.checks) + 1)
-        checks = tuple(describe(step, f"step-{number}") for number, step in numbered)
-        self.checks += checks
-        return Typesetter(self.note.text[block.start : block.end], region, checks, self.numbers)
+        file = self._name(self.note.place(block.start, block.end).path)
+        checks = tuple(describe(step, file, self._page.name) for step in self.steps.pop(index, ()))
+        self._page.checks += checks
+        source = self.note.text[block.start : block.end]
+        typesetter = Typesetter(source, region, checks, self._numbers)
+        if node.tag == "inline":
+            self._unremarked += [check for check in checks if check.kind != "given"]
+            yield typesetter.inline()
+        else:
+            display = typesetter.display(self.numbering.equations.get(index, []))
+            yield replace(display, anchor=node["id"])
+            yield from self.worked.plots.get(index, ())
 
 
-def _steps_by_formula(note: Note, files: Sequence[FileResult]) -> dict[Block, list[Step]]:
+def _steps_by_formula(note: Note, files: Sequence[FileResult]) -> dict[int, list[Step]]:
     """A step belongs to the formula that holds its sign."""
     formulas = defaultdict(list)
-    for block in note.blocks:
-        if block.kind in _FORMULAS:
+    for index, block in enumerate(note.blocks):
+        if block.kind in ("inline", "display"):
             place = note.place(block.start, block.end)
-            formulas[place.path].append((start(place.region), block))
+            formulas[place.path].append((start(place.region), index))
     steps = defaultdict(list)
     for file in files:
         ordered = sorted(formulas[file.path])
-        for step in file.steps:
-            index = bisect_right(ordered, start(step), key=lambda formula: formula[0])
-            steps[ordered[max(index - 1, 0)][1]].append(step)
+        for step in file.steps if ordered else ():
+            nearest = bisect_right(ordered, start(step), key=lambda formula: formula[0])
+            steps[ordered[max(nearest - 1, 0)][1]].append(step)
     return steps
-
-
-def _equation_numbers(note: Note) -> Iterator[tuple[str, str]]:
-    """Each label with its row's tag, or else with the next number."""
-    count = 0
-    for block in note.blocks:
-        if block.kind == "display":
-            for row in note.text[block.start : block.end].split(r"\\"):
-                labels, tag = _LABEL.findall(row), _TAG.search(row)
-                count += bool(labels and not tag)
-                yield from ((label, tag[1] if tag else str(count)) for label in labels)
-
-
-def _title(note: Note, body: list[Node], headings: list[Element]) -> list[Node]:
-    """The title that the note declares, or else its one top heading, taken off the body."""
-    if declared := _TITLE.search(note.files[note.path]):
-        return [*phrase(declared[1] or declared[2])]
-    opens = bool(headings) and headings[0] is body[0]
-    if not opens or any(other.label <= headings[0].label for other in headings[1:]):
-        return []
-    del body[0]
-    return headings.pop(0).children
-
-
-def _rank_headings(headings: Sequence[Element]) -> None:
-    """The outermost heading below the title becomes `h2`."""
-    levels = sorted({heading.label for heading in headings})
-    for heading in headings:
-        heading.tag = f"h{min(levels.index(heading.label) + 2, 4)}"

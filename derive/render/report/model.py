@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, TypeAlias
 
-from derive.results import VERDICTS, Curve, Step, Verdict
+from derive.results import Curve, Step
+
+# A step's kind is its verdict, but that suspects are set apart from the other unchecked steps.
+FAILURES = ("refuted", "suspect")
+FINDINGS = (*FAILURES, "unchecked")
+KINDS = (*FAILURES, "proved", "tested", "given", "unchecked")
 
 
 class Piece(NamedTuple):
@@ -14,7 +20,7 @@ class Piece(NamedTuple):
 
     tex: str
     mathml: str
-    wide: bool  # it may not fit a phone
+    width: float  # roughly, in letters
 
 
 @dataclass(frozen=True)
@@ -44,25 +50,33 @@ class Plot:
     simulated: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Check:
     """What the report says of one step."""
 
-    anchor: str
     step: Step
+    place: str  # its file and line
     claim: Formula
     reason: Phrase
     assumes: Phrase
-    details: list[tuple[str, Phrase]]  # each with its label
+    details: list[tuple[str, Sequence[Node]]]  # each with its label
     plot: Plot | None
+    page: str = ""
+    anchor: str = ""
+    previous: Check | None = None  # the neighbouring findings of its kind
+    following: Check | None = None
 
     @property
-    def verdict(self) -> Verdict:
-        return self.step.verdict
+    def kind(self) -> str:
+        return "suspect" if self.step.suspect else self.step.verdict
 
     @property
     def is_finding(self) -> bool:
-        return self.verdict in ("refuted", "unchecked")
+        return self.kind in FINDINGS
+
+    @property
+    def fails(self) -> bool:
+        return self.kind in FAILURES
 
 
 @dataclass(frozen=True)
@@ -81,6 +95,7 @@ class Row:
 class Display:
     tag: ClassVar[str] = "display"
     rows: list[Row]
+    anchor: str = ""
 
     @property
     def groups(self) -> list[list[Row]]:
@@ -101,43 +116,81 @@ class Remarks:
     checks: list[Check]
 
 
+@dataclass(frozen=True)
+class Image:
+    tag: ClassVar[str] = "image"
+    address: str  # a `data:` address for the page
+    file: tuple[str, bytes] | None  # the suffix and content of a file that pdflatex can show
+    name: str
+    description: str
+    width: str  # as a share of the line, if the note says
+
+
 @dataclass(eq=False)
 class Element:
-    """A paragraph, list, emphasis or the like, under its name in HTML."""
+    """A paragraph, list, emphasis or the like. `prose/tree.py` lists the tags."""
 
     tag: str
-    label: str = ""  # a theorem's kind, an item's number or a paragraph's line
     children: list[Node] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> str:
+        return self.attributes.get(name, "")
 
 
-Node: TypeAlias = str | Formula | Display | Remarks | Plot | Element
+Node: TypeAlias = str | Formula | Display | Remarks | Plot | Image | Element
+
+
+@dataclass(eq=False)
+class Page:
+    """A note, or one chapter of a book."""
+
+    name: str  # its path in the output folder, without a suffix
+    title: list[Node]
+    body: list[Node]
+    byline: list[Node] = field(default_factory=list)
+    anchor: str = ""
+    checks: list[Check] = field(default_factory=list)
+
+    @property
+    def headings(self) -> list[Element]:
+        return [heading for heading in elements(self.body) if heading.tag in ("h2", "h3")]
 
 
 @dataclass(frozen=True)
 class Report:
-    source: str  # the note's file name
-    title: list[Node]
-    body: list[Node]
-    checks: list[Check]
+    source: str  # the note's path below the folder that the notes share
+    pages: list[Page]  # the first holds what comes before the chapters
     warnings: list[Phrase]
 
     @property
-    def plain_title(self) -> str:
-        return plain(self.title)
-
-    @property
-    def counts(self) -> dict[Verdict, int]:
-        found = Counter(check.verdict for check in self.checks)
-        return {verdict: found[verdict] for verdict in VERDICTS}
+    def checks(self) -> list[Check]:
+        return [check for page in self.pages for check in page.checks]
 
 
-def plain(nodes: list[Node]) -> str:
-    """The words of some nodes, with formulas as their source."""
-    words = []
+def element(tag: str, *children: Node, **attributes: str) -> Element:
+    return Element(tag, list(children), attributes)
+
+
+def descendants(nodes: Iterable[Node]) -> Iterator[Node]:
+    """The nodes and all that is in them, in reading order."""
     for node in nodes:
-        match node:
-            case str(text) | Formula(source=text):
-                words.append(text)
-            case Element(children=children):
-                words.append(plain(children))
-    return "".join(words)
+        yield node
+        if isinstance(node, Element):
+            yield from descendants(node.children)
+
+
+def elements(nodes: Iterable[Node]) -> Iterator[Element]:
+    return (node for node in descendants(nodes) if isinstance(node, Element))
+
+
+def plain(nodes: Iterable[Node]) -> str:
+    """The words of some nodes, with formulas as their source."""
+    leaves = (node.source if isinstance(node, Formula) else node for node in descendants(nodes))
+    return "".join(leaf for leaf in leaves if isinstance(leaf, str))
+
+
+def counts(checks: Iterable[Check]) -> dict[str, int]:
+    """How many steps there are of each kind that occurs."""
+    found = Counter(check.kind for check in checks)
+    return {kind: found[kind] for kind in KINDS if found[kind]}

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 SECONDS = 300
+FIGURE = re.compile(rb"\\figurefile\{[\d.]*\}\{(figures/[0-9a-f]{16}\.[a-z]+)\}")
 _INSTALL = (
     "install TeX Live, MacTeX or MiKTeX"
     " (on Debian: apt install texlive-latex-extra texlive-fonts-recommended lmodern)"
@@ -35,6 +36,9 @@ def compile_pdf(tex_path: str | os.PathLike[str]) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         try:
             shutil.copyfile(source, Path(scratch, "report.tex"))
+            for name in FIGURE.findall(source.read_bytes()):
+                Path(scratch, "figures").mkdir(exist_ok=True)
+                shutil.copyfile(source.parent / name.decode(), Path(scratch, name.decode()))
             done = subprocess.run(
                 [program, *_COMMAND],
                 cwd=scratch,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import re
 
-from derive.render.report.formulas import formula
+from derive.render.report.maths.formulas import formula
 from derive.render.report.model import Phrase, Plot
 from derive.results import Curve
 

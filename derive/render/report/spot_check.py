@@ -8,7 +8,7 @@ import numpy as np
 
 from derive.numeric import evaluate, simulate
 from derive.render.report.checks import point
-from derive.render.report.formulas import formula
+from derive.render.report.maths.formulas import formula
 from derive.render.report.model import Phrase, Plot
 from derive.render.report.plots import plot
 from derive.results import Curve

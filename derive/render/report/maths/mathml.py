@@ -8,19 +8,23 @@ from functools import cache, lru_cache
 
 from math_core import LatexError, LatexToMathML
 
-from derive.render.report.commands import SYMBOLS
+from derive.render.report.maths.commands import SYMBOLS
 
-FAULTY = r"\faulty"  # our own command for the part of a step that is wrong
-_FAULT_COLOUR = "FA0170"  # math-core writes no classes, so this colour stands for one
+# Our own commands: for the part of a step that is wrong, and for a command that is not known.
+FAULTY, UNREAD = r"\faulty", r"\unread"
+_CLASSES = {"FA0170": "faulty", "FA0171": "unread"}  # math-core writes colours, and no classes
 _CONVERTER = LatexToMathML(
-    macros={FAULTY[1:]: rf"{{\color[HTML]{{{_FAULT_COLOUR}}}#1}}"},
+    macros={
+        "faulty": r"{\color[HTML]{FA0170}#1}",
+        "unread": r"{\color[HTML]{FA0171}\backslash\mathtt{#1}}",
+    },
     allow_unreliable_rendering=True,
     fancy_error=False,
 )
 
 
 class Untypeset(Exception):
-    """A formula is malformed, or holds a command that is not known to be safe."""
+    """A formula is malformed."""
 
 
 @lru_cache(maxsize=4096)
@@ -30,8 +34,19 @@ def mathml(tex: str, display: bool = False) -> str:
         element = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
         raise Untypeset(str(error)) from None
-    element = re.sub(rf'(?i)style="color: ?#{_FAULT_COLOUR};?"', 'class="faulty"', element)
+    for colour, name in _CLASSES.items():
+        element = element.replace(f'style="color:#{colour};"', f'class="{name}"')
     return element.replace(' display="block"', ' displaystyle="true"', 1)
+
+
+@lru_cache(maxsize=1024)
+def shown_by(command: str) -> str | None:
+    """The symbol or function name that math-core shows for a command without arguments."""
+    try:
+        tokens = re.findall(r"<(m[ion]|mtext)\b[^>]*>([^<]*)", mathml(command))
+    except Untypeset:
+        return None
+    return html.unescape(tokens[0][1]).strip("\ufe00\ufe01") if len(tokens) == 1 else None
 
 
 @cache

@@ -11,10 +11,12 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 from typing import Literal
 
-from derive.render.report import commands
-from derive.render.report.mathml import Untypeset, commands_by_character
+from derive.render.report.characters import ACCENT, to_text
+from derive.render.report.maths import commands
+from derive.render.report.maths.mathml import UNREAD, Untypeset, commands_by_character, shown_by
 
 MAX_DEPTH = 40
 MAX_LENGTH = 20_000
@@ -23,6 +25,8 @@ ROW_END, TAB = r"\\", "&"
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\[A-Za-z]+|\\.|\d+(?:\.\d+)?|.", re.DOTALL)
 _ENDS_IN_NAME = re.compile(r"\\[A-Za-z]+\Z")
 _ROW_SPACING = re.compile(r"\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]")
+_LENGTH = re.compile(r"\s*(-?[\d.]+\s*(?:[a-z]{2}|\\[a-z]+))")
+_CODE = re.compile(r"r ([^`]*)`")
 _TALL = re.compile(r"\\(?:d?frac|sum|prod|int|binom)")
 _PLAIN = frozenset("!*,:;?@")
 _IN_TEXT = {
@@ -31,7 +35,11 @@ _IN_TEXT = {
     **dict.fromkeys(commands.SPACES, " "),
     **dict.fromkeys((r"\dots", r"\ldots"), "..."),
     "^": "\u02c6",
+    ROW_END: " ",
+    r"\[": "[",
+    r"\]": "]",
 }
+_IN_CODE = {**_IN_TEXT, **{sign: f"\\{sign}" for sign in "${}"}, "\\": "/", "~": "-"}
 
 
 @dataclass(frozen=True)
@@ -42,8 +50,8 @@ class Atom:
     start: int  # in the text that was parsed
     end: int
     width: float = 1  # roughly, in letters
-    kind: Literal["symbol", "relation", "tag", "fence", "alignment"] = "symbol"
-    parts: tuple[Atom, ...] = ()  # what may stand in place of a fence or an alignment
+    kind: Literal["symbol", "relation", "tag", "fence", "alignment", "rows"] = "symbol"
+    parts: tuple[Atom, ...] = ()  # what may stand in place of a fence, an alignment or rows
 
 
 def parse(text: str, numbers: Mapping[str, str]) -> list[Atom]:
@@ -56,7 +64,7 @@ def parse(text: str, numbers: Mapping[str, str]) -> list[Atom]:
 def spell(atoms: Sequence[Atom]) -> str:
     parts = [""]
     for tex in (atom.tex for atom in atoms if atom.tex and atom.kind != "tag"):
-        fuses = tex[0].isalpha() and _ENDS_IN_NAME.search(parts[-1][-32:])
+        fuses = (tex[0].isalpha() or tex[0] == "*") and _ENDS_IN_NAME.search(parts[-1][-32:])
         is_option = parts[-1] == ROW_END and tex[0] in "[*"
         parts.append(f" {tex}" if fuses else f"{{}}{tex}" if is_option else tex)
     return "".join(parts)
@@ -70,6 +78,18 @@ def width(atoms: Sequence[Atom]) -> float:
         if atom.tex == ROW_END:
             rows.append(0)
     return max(rows)
+
+
+def _column_widths(atoms: Sequence[Atom]) -> list[float]:
+    rows = [[0.0]]
+    for atom in atoms:
+        if atom.tex == ROW_END:
+            rows.append([0])
+        elif atom.tex == TAB:
+            rows[-1].append(0)
+        else:
+            rows[-1][-1] += atom.width
+    return [max(column) for column in zip_longest(*rows, fillvalue=0)]
 
 
 def _fixed(delimiter: Atom, size: str) -> Atom:
@@ -138,7 +158,9 @@ class _Parser:
                 self._take()
                 if atoms[-1].tex in commands.LARGE_OPERATORS:
                     atoms[-1] = replace(atoms[-1], tex=atoms[-1].tex + token)
-            elif (atom := self._atom()).tex:
+            elif (atom := self._atom()).kind == "rows":
+                atoms += atom.parts
+            elif atom.tex and not (atoms and atom.tex == atoms[-1].tex == r"\hline"):
                 atoms.append(atom)
         return atoms
 
@@ -205,11 +227,28 @@ class _Parser:
             return self.symbol(commands_by_character()[token])
         if token in _PLAIN or (token.isascii() and token.replace(".", "").isalnum()):
             return self._made(token, len(token))
-        if token in ('"', "`"):
+        if token == '"':
             return self._made(rf"\text{{{token}}}")
+        if re.fullmatch(r"\\[A-Za-z]+", token):
+            return self._foreign(token)
         if token.isascii() or token.startswith("\\") or not token.isprintable():
             raise Untypeset(f"{token or 'the end'} is not expected")
         return self._made(rf"\text{{{token}}}")
+
+    def _foreign(self, command: str) -> Atom:
+        """What math-core shows for a command that the tables lack, or else the command's name."""
+        if command == r"\right":
+            raise Untypeset("a bracket is not opened")
+        shown = shown_by(command) or ""
+        if len(shown) == 1 and not shown.isascii():
+            known = commands_by_character().get(shown)
+            return self.symbol(known) if known else self._made(shown, 2)
+        if re.fullmatch(r"[A-Za-z\s]{2,}", shown):
+            return self._made(rf"\operatorname{{{' '.join(shown.split())}}}", len(shown))
+        tex = f"{UNREAD}{{{command[1:]}}}"
+        while self.text.startswith("{", self.position):
+            tex += rf"\{{{spell(self._argument())}\}}"
+        return self._made(f"{{{tex}}}", len(tex) - len(UNREAD))
 
     def symbol(self, token: str) -> Atom:
         if token in commands.RELATIONS:
@@ -227,7 +266,8 @@ class _Parser:
         if len(atoms) == 1 and atoms[0].kind == "alignment":
             return atoms[0]
         if any(atom.tex in (ROW_END, TAB) for atom in atoms):
-            raise Untypeset("a row ends inside braces")
+            rows = self._made(rf"\begin{{matrix}}{spell(atoms)}\end{{matrix}}", width(atoms))
+            return replace(rows, kind="rows", parts=tuple(atoms))
         return self._made(f"{{{spell(atoms)}}}", width(atoms))
 
     def command(self, token: str) -> Atom:
@@ -238,6 +278,24 @@ class _Parser:
         atom = self._made(tex, max(map(width, arguments)))
         decorates = token in (r"\overset", r"\underset", r"\mathrel") and len(arguments[-1]) == 1
         return replace(atom, kind=arguments[-1][0].kind, parts=()) if decorates else atom
+
+    def rewritten(self, token: str) -> Atom:
+        template = commands.REWRITES[token]
+        arguments = [self._argument() for _ in range(template.count("#"))]
+        tex = re.sub("#([1-9])", lambda number: spell(arguments[int(number[1]) - 1]), template)
+        return self._made(tex, sum(map(width, arguments)))
+
+    def root(self, token: str) -> Atom:
+        degree, atoms = self.sequence(r"\of"), self._argument()
+        return self._made(rf"\sqrt[{{{spell(degree)}}}]{{{spell(atoms)}}}", width(atoms) + 2)
+
+    def code(self, token: str) -> Atom:
+        """R Markdown's inline code, which stands for its value, or else a lone backtick."""
+        code = _CODE.match(self.text, self.position)
+        self.position = code.end() if code else self.position
+        signs = (_IN_CODE.get(sign, sign) for sign in (code[1] if code else token))
+        tex = "".join(sign for sign in signs if sign.isprintable())
+        return self._made(rf"\texttt{{{tex}}}", len(tex))
 
     def negation(self, token: str) -> Atom:
         negated = spell(self._argument())
@@ -257,7 +315,12 @@ class _Parser:
         return self._made(tex, width(atoms))
 
     def space(self, token: str) -> Atom:
-        length = self._raw_argument().strip()
+        if token not in commands.SKIPS:
+            length = self._raw_argument().strip()
+        elif typed := _LENGTH.match(self.text, self.position):
+            length, self.position = typed[1], typed.end()
+        else:
+            length = ""
         return self._made("" if length.startswith("-") else r"\," if "mu" in length else r"\quad")
 
     def ignored(self, token: str) -> Atom:
@@ -305,6 +368,9 @@ class _Parser:
             atoms = self.sequence(closer)
             tex = rf"\begin{{aligned}}{{}}{spell(atoms)}\end{{aligned}}"
             return replace(self._made(tex, width(atoms)), kind="alignment", parts=tuple(atoms))
+        if name in commands.DRAWINGS and (end := self.text.find(closer, self.position)) >= 0:
+            self.position = end + len(closer)
+            return self._made(f"{{{UNREAD}{{{name}}}}}", len(name))
         if name not in commands.TABLES:
             raise Untypeset(f"{name} is no known environment")
         name = commands.TABLES[name]
@@ -312,15 +378,15 @@ class _Parser:
             re.sub(r"[@p]\{[^{}]*\}|[^lcr|]", "", self._raw_argument()) if name == "array" else ""
         )
         atoms = self.sequence(closer)
-        rows = "".join(atom.tex for atom in atoms if atom.tex in (ROW_END, TAB)).split(ROW_END)
-        needed = max(map(len, rows)) + 1
+        widths = _column_widths(atoms)
+        needed = len(widths)
         if name == "array":
             columns = f"{{{columns}{'l' * (needed - len(columns.replace('|', '')))}}}"
         elif name.endswith("cases") and needed > 2:
             tex = rf"\left\{{\begin{{array}}{{{'l' * needed}}}{spell(atoms)}\end{{array}}\right."
-            return self._made(tex, width(atoms) + 2)
+            return self._made(tex, sum(widths) + 2 * needed)
         tex = rf"\begin{{{name}}}{columns}{spell(atoms)}\end{{{name}}}"
-        return self._made(tex, width(atoms) + 2)
+        return self._made(tex, sum(widths) + 2 * needed)
 
     # Words
 
@@ -329,6 +395,8 @@ class _Parser:
         if not self._accept("{"):
             return self._atom()
         atoms = self._words_in(commands.TEXT_FONTS[token])
+        if token == r"\marginnote" and self._accept("["):
+            self.sequence("]")
         tex = spell(atoms)
         return self._made(tex if len(atoms) == 1 else f"{{{tex}}}", width(atoms))
 
@@ -341,10 +409,16 @@ class _Parser:
                 runs += [*self._nested(lambda: self._words_in(font)), ""]
             elif token in _IN_TEXT or token.isspace():
                 runs[-1] = f"{runs[-1]}{_IN_TEXT.get(token, ' ')}"
-            elif token.startswith("\\") and token in _READERS and token != ROW_END:
+            elif ACCENT.fullmatch(token):
+                letter = self._raw_argument() if self._peek() == "{" else self._take()
+                accented = to_text(f"{token}{{{letter}}}")
+                runs[-1] = f"{runs[-1]}{''.join(filter(str.isalpha, accented))}"
+            elif token.startswith("\\") and token.partition("{")[0] in _READERS:
                 runs += [*self._nested(partial(self._read, token)), ""]
             elif token in commands.SWITCHES:
                 continue
+            elif re.fullmatch(r"\\[A-Za-z]+", token):
+                runs += [self._foreign(token), ""]
             elif token and not token.startswith("\\") and token.isprintable():
                 runs[-1] = f"{runs[-1]}{token}"
             else:
@@ -362,9 +436,6 @@ class _Parser:
         words = self.words(r"\text").tex
         return replace(self._made(words if bare else f"({words})", 0), kind="tag")
 
-    def label(self, token: str) -> Atom:
-        return replace(self.reference(r"\eqref"), kind="tag", width=0)
-
     def reference(self, token: str) -> Atom:
         number = re.sub(r"[^\w .*'?-]|_", "", self.numbers.get(self._raw_argument(), "?"))
         number = rf"\text{{{number}}}"
@@ -379,14 +450,16 @@ _COMMANDS: dict[Callable[[_Parser, str], Atom], Sequence[str]] = {
     _Parser.negation: [r"\not"],
     _Parser.operator_name: [r"\operatorname", r"\operatornamewithlimits"],
     _Parser.stack: [r"\substack"],
-    _Parser.space: [r"\hspace", r"\mspace"],
+    _Parser.space: [r"\hspace", r"\mspace", *commands.SKIPS],
+    _Parser.rewritten: [*commands.REWRITES],
+    _Parser.root: [r"\root"],
+    _Parser.code: ["`"],
     _Parser.ignored: [*commands.IGNORED],
     _Parser.sized: [*commands.SIZES, r"\middle"],
     _Parser.fence: [r"\left"],
     _Parser.environment: [r"\begin"],
     _Parser.words: [*commands.TEXT_FONTS],
     _Parser.tag: [r"\tag"],
-    _Parser.label: [r"\label"],
     _Parser.reference: [r"\ref", r"\eqref"],
 }
 _READERS = {name: read for read, names in _COMMANDS.items() for name in names}

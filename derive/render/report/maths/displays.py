@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from derive.render.report.atoms import ROW_END, TAB, Atom, parse, spell, width
-from derive.render.report.commands import OPERATORS, SPACES
-from derive.render.report.formulas import loosened, pieces
-from derive.render.report.mathml import FAULTY, Untypeset
+from derive.render.report.maths.atoms import ROW_END, TAB, Atom, parse, spell, width
+from derive.render.report.maths.commands import OPERATORS, SPACES
+from derive.render.report.maths.formulas import formula, loosened, pieces
+from derive.render.report.maths.mathml import FAULTY, Untypeset
 from derive.render.report.model import Check, Display, Formula, Row
 from derive.results import Region, Step
 
@@ -45,9 +45,13 @@ class Typesetter:
             found = ()
         return Formula(self.source, found, checks=self.checks)
 
-    def display(self) -> Display:
+    def display(self, numbers: Sequence[tuple[int, str]] = ()) -> Display:
+        """`numbers` are those of the rows that end at some offsets."""
         try:
             atoms = list(loosened(list(_unwrapped(parse(self.source, self.numbers)))))
+            for offset, number in numbers:
+                tag = Atom(rf"(\text{{{number}}})", offset, offset, 0, "tag")
+                atoms.insert(sum(atom.start < offset for atom in atoms), tag)
             signs = {check: self._sign(check.step, atoms) for check in self.checks} if atoms else {}
             rows = [row for line in _lines(atoms) for row in self._rows(line, signs)]
             if sum(len(row.checks) for row in rows) == len(self.checks):
@@ -55,7 +59,9 @@ class Typesetter:
         except Untypeset:
             pass
         line = self.region(0, 1).line
-        return Display([Row(None, Formula(self.source), None, line, list(self.checks))])
+        tags = ", ".join(rf"(\text{{{number}}})" for _, number in numbers)
+        shown = formula(tags) if tags else None
+        return Display([Row(None, Formula(self.source), shown, line, list(self.checks))])
 
     def _place(self, atom: Atom) -> Region:
         return self.region(atom.start, atom.end)
@@ -108,7 +114,7 @@ class Typesetter:
         faults = [
             region
             for step in (check.step for check in self.checks)
-            if step.verdict == "refuted"
+            if step.verdict == "refuted" or (step.suspect and step.fix)
             for region in (step.fix.edits if step.fix else [step])
         ]
         if not faults:
@@ -172,12 +178,12 @@ def _lines(atoms: Sequence[Atom]) -> list[list[Atom]]:
 
 
 def _numbered(line: list[Atom]) -> tuple[list[Atom], list[Atom]]:
-    r"""A line without its number, and the number: a tag, a label, or a typed `\quad (3)`."""
+    r"""A line without its number, and the number: a tag, or a typed `\quad (3)`."""
     tags = [replace(atom, kind="symbol") for atom in line if atom.kind == "tag"]
     line = [atom for atom in line if atom.kind != "tag"]
     if not tags and _TYPED_NUMBER.fullmatch(spell(line[-4:])):
         return line[:-4], line[-3:]
-    return line, sorted(tags, key=lambda tag: -len(tag.tex))[:1]
+    return line, tags[:1]
 
 
 def _cells(line: list[Atom], signs: Sequence[Atom]) -> list[tuple[list[Atom] | None, list[Atom]]]:

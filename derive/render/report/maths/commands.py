@@ -1,6 +1,7 @@
 """The maths commands that a report may hold. Each only sets type, in LaTeX and in MathML alike.
 
-A command that is in none of these tables never reaches an output: its formula shows as source.
+No other command reaches an output. It becomes the symbol that math-core knows it for, or else
+its name is shown.
 """
 
 from __future__ import annotations
@@ -59,16 +60,33 @@ ARGUMENTS = dict.fromkeys(
         "hat widehat bar overline underline tilde widetilde vec dot ddot check breve acute grave"
         " mathring overrightarrow overleftarrow underbrace overbrace sqrt boxed cancel bcancel"
         " phantom hphantom vphantom mathop mathbin mathrel mathord mathopen mathclose pmod"
-        " xrightarrow xleftarrow"
+        " xrightarrow xleftarrow xRightarrow xLeftarrow xLeftrightarrow xleftrightarrow xmapsto"
+        " dddot underbracket overbracket overleftrightarrow underrightarrow underleftarrow"
     ),
     1,
 ) | dict.fromkeys(_commands("frac dfrac tfrac binom dbinom tbinom overset underset"), 2)
-WITH_OPTION = _commands("sqrt xrightarrow xleftarrow")
+WITH_OPTION = {r"\sqrt", *(name for name in ARGUMENTS if name.startswith(r"\x"))}
 
 ALIASES = _aliases(
     {
-        r"\boldsymbol": "bm pmb bold",
-        r"\mathbb": "mathbbm mathds Bbb",
+        r"\boldsymbol": "bm pmb bold symbf symbfit mathbfit",
+        r"\mathbf": "symbfup mathbfup",
+        r"\mathrm": "symup symrm mathup",
+        r"\mathit": "symit",
+        r"\mathsf": "symsf symsfup symbfsf",
+        r"\mathcal": "symcal",
+        r"\mathscr": "symscr",
+        r"\mathfrak": "symfrak",
+        r"\boxed": "tcboxmath Aboxed",
+        r"\blacksquare": "qed qedsymbol",
+        r"\hline": "hdashline toprule midrule bottomrule",
+        r"\ref": "autoref cref Cref",
+        "'": "textprime",
+        **{f"\\{name}": f"up{name}" for name in ("alpha", "beta", "delta", "mu", "pi", "sigma")},
+        **{
+            f"\\{name}": name.capitalize() for name in ("hat", "bar", "tilde", "dot", "ddot", "vec")
+        },
+        r"\mathbb": "mathbbm mathds Bbb symbb",
         r"\overset": "stackrel",
         r"\dfrac": "cfrac",
         r"\tfrac": "nicefrac sfrac",
@@ -89,7 +107,7 @@ ALIASES = _aliases(
         "]": "rbrack",
         "<": "lt",
         ">": "gt",
-        "\\ ": "space enspace nobreakspace",
+        "\\ ": "space enspace enskip nobreakspace",
         r"\,": "thinspace",
         r"\:": "> medspace",
         r"\;": "thickspace",
@@ -107,15 +125,42 @@ TEXT_FONTS = _aliases(
         r"\textsf": "textsf",
         r"\texttt": "texttt",
     }
-)
+) | {r"\marginnote": r"\text"}
 # Left out, with so many arguments. The report has its own colours, numbers and spacing.
-IGNORED = dict.fromkeys(
-    _commands(
-        "nonumber notag limits nolimits allowbreak nobreak displaybreak qedhere hfill strut"
-        " mathstrut relax protect tiny scriptsize footnotesize small normalsize large Large / -"
-    ),
-    0,
-) | dict.fromkeys(_commands("color textcolor vspace cline require href"), 1)
+IGNORED = (
+    dict.fromkeys(
+        _commands(
+            "nonumber notag limits nolimits allowbreak nobreak displaybreak qedhere hfill strut"
+            " mathstrut relax protect tiny scriptsize footnotesize small normalsize large Large / -"
+            " aftergroup bgroup egroup hfil hidewidth smallskip medskip bigskip centering boldmath"
+            " checkoddpage ifoddpage reversemarginpar normalmarginpar"
+        ),
+        0,
+    )
+    | dict.fromkeys(
+        _commands(
+            "color textcolor vspace cline require href label noalign class cssId style"
+            " arrayrulecolor parbox cellcolor rowcolor colorbox scalebox raisebox index"
+        ),
+        1,
+    )
+    | dict.fromkeys(_commands("rule setlength resizebox multicolumn"), 2)
+)
+
+# These are followed by a length.
+SKIPS = _commands("hskip mskip kern mkern")
+# Commands that LaTeX or math-core lacks, in terms of others.
+REWRITES = {
+    r"\cancelto": r"\overset{#1}{\cancel{#2}}",
+    r"\prescript": r"{{}^{#1}_{#2}#3}",
+    r"\vdotswithin": r"\mathrel{\vdots\vphantom{#1}}",
+    r"\xlongequal": r"\overset{#1}{=}",
+    r"\accentset": r"\overset{#1}{#2}",
+    r"\SI": r"{#1\,\mathrm{#2}}",
+    r"\si": r"\mathrm{#1}",
+    r"\num": "{#1}",
+    r"\ang": r"{#1^{\circ}}",
+}
 
 # Environments whose rows are a derivation's, with how many arguments they take.
 ALIGNMENTS = {
@@ -123,6 +168,7 @@ ALIGNMENTS = {
     **dict.fromkeys(("align", "aligned", "flalign", "eqnarray", "split", "multlined"), 0),
     **dict.fromkeys(("alignat", "alignedat", "IEEEeqnarray"), 1),
 }
+DRAWINGS = ("tikzpicture", "circuitikz", "picture", "pspicture", "tikzcd")
 TABLES = {
     **{f"{kind}matrix": f"{kind}matrix" for kind in ("", "p", "b", "B", "v", "V")},
     "smallmatrix": "matrix",

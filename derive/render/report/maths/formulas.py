@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from types import MappingProxyType
 
-from derive.render.report.atoms import ROW_END, TAB, Atom, parse, spell, width
-from derive.render.report.commands import FUNCTIONS, GAPS, OPERATORS
-from derive.render.report.mathml import Untypeset, mathml
+from derive.render.report.maths.atoms import ROW_END, TAB, Atom, parse, spell, width
+from derive.render.report.maths.commands import FUNCTIONS, GAPS, OPERATORS
+from derive.render.report.maths.mathml import Untypeset, mathml
 from derive.render.report.model import Formula, Phrase, Piece
 
 # Widths in letters.
@@ -48,8 +48,7 @@ def pieces(atoms: Sequence[Atom], *, display: bool) -> tuple[Piece, ...]:
     runs = _runs(visible)
     spelled = (_lead(before, run[0]) + spell(run) for before, run in pairwise([[], *runs]))
     return tuple(
-        Piece(tex, mathml(tex, display), width(run) > PHONE)
-        for tex, run in zip(spelled, runs, strict=True)
+        Piece(tex, mathml(tex, display), width(run)) for tex, run in zip(spelled, runs, strict=True)
     )
 
 

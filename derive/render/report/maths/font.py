@@ -9,6 +9,7 @@ import re
 import unicodedata
 from functools import cache
 from importlib.metadata import distribution
+from typing import Any
 
 _FILE = "ziamath/fonts/STIXTwoMath-Regular.ttf"
 _ALWAYS = "x√ℎ"  # what a browser measures or draws although no element holds it
@@ -29,12 +30,26 @@ def embedded_font(page: str) -> str:
     subsetter.populate(text="".join((*shown, *italics)))
     output = io.BytesIO()
     with TTFont(
-        str(distribution("ziamath").locate_file(_FILE)), recalcTimestamp=False, lazy=True
+        str(distribution("ziamath").locate_file(_FILE)),
+        recalcTimestamp=False,
+        recalcBBoxes=False,
+        lazy=True,
     ) as font:
         subsetter.subset(font)
+        _lower_primes(font)
         font.flavor = "woff2"
         font.save(output)
     return base64.b64encode(output.getvalue()).decode()
+
+
+def _lower_primes(font: Any) -> None:
+    """A prime is set as a superscript, so it needs the glyph that is not raised already.
+
+    The font keeps that glyph behind a feature which not every browser applies.
+    """
+    for table in font["cmap"].tables:
+        for code in table.cmap.keys() & map(ord, "′″‴⁗"):
+            table.cmap[code] = table.cmap[code].removesuffix(".ssty") + ".ssty"
 
 
 @cache

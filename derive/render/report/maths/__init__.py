@@ -1,0 +1,1 @@
+"""Typeset formulas, in MathML and in LaTeX that is safe to compile."""

@@ -1,0 +1,144 @@
+"""What the commands and environments of LaTeX's prose mean to a report."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+Meaning = TypeVar("Meaning")
+
+
+def _commands(spellings: dict[Meaning, str]) -> dict[str, Meaning]:
+    return {f"\\{name}": meaning for name, meaning in _names(spellings).items()}
+
+
+def _names(spellings: dict[Meaning, str]) -> dict[str, Meaning]:
+    return {name: meaning for meaning, names in spellings.items() for name in names.split()}
+
+
+FONTS = _commands(
+    {
+        "em": "emph textit textsl",
+        "strong": "textbf",
+        "code": "texttt",
+        "u": "underline uline ul hl",
+        "s": "sout st xout",
+        "sup": "textsuperscript",
+        "sub": "textsubscript",
+    }
+)
+SWITCHES = _commands(
+    {"em": "em it itshape sl slshape", "strong": "bf bfseries", "code": "tt ttfamily"}
+)
+HEADINGS = _commands(
+    {
+        0: "part",
+        1: "chapter",
+        2: "section",
+        3: "subsection",
+        4: "subsubsection frametitle exercise problem question",
+        5: "paragraph subparagraph framesubtitle",
+    }
+)
+REFERENCES = _commands(
+    {
+        "number": "ref vref subref",
+        "bracketed": "eqref",
+        "named": "cref Cref autoref vpageref pageref cpageref",
+        "title": "nameref",
+    }
+)
+CITATIONS = _commands(
+    {
+        "bracketed": "cite citep Citep parencite Parencite autocite Autocite footcite fullcite",
+        "named": "citet Citet textcite Textcite citeauthor citeasnoun",
+        "bare": "citealt citealp citeyear",
+    }
+)
+# Layout. So many arguments are left out, and any further one is prose.
+SILENT = _commands(
+    {
+        0: "noindent indent centering raggedright raggedleft tiny scriptsize footnotesize small"
+        " normalsize large Large LARGE huge Huge normalfont rmfamily sffamily scshape upshape"
+        " mdseries rm sf sc selectfont textrm textsf textsc textup textmd textnormal text mbox"
+        " hbox vbox fbox boxed centerline smash nopagebreak nolinebreak nobreak allowbreak"
+        " allowdisplaybreaks sloppy begingroup endgroup bgroup egroup leavevmode null strut unskip"
+        " ignorespaces tableofcontents listoffigures listoftables printindex makeindex qed qedhere"
+        " phantomsection hline toprule midrule bottomrule addlinespace endhead endfirsthead endfoot"
+        " endlastfoot arraybackslash FloatBarrier onehalfspacing doublespacing singlespacing"
+        " onecolumn twocolumn titlepage footnotemark MakeUppercase uppercase boldmath unboldmath"
+        " displaystyle frenchspacing subfloat subfigure makebox framebox shortstack makecell"
+        " DontPrintSemicolon ensuremath ( ) - / @ !",
+        1: "index glossary vspace color textcolor colorbox pagecolor cellcolor rowcolor cline"
+        " hhline bibliographystyle nocite pagestyle thispagestyle pagenumbering hypersetup"
+        " captionsetup usepackage RequirePackage documentclass usetikzlibrary tikzset lstset"
+        " input include includeonly subfile phantom hphantom vphantom parbox scalebox rotatebox"
+        " raisebox adjustbox markright theoremstyle selectlanguage foreignlanguage linespread"
+        " enlargethispage newcounter newlength setstretch column hypertarget hyperlink noalign",
+        2: "setlength addtolength addtocontents markboth fontsize rule resizebox fcolorbox"
+        " import subimport inputfrom subinputfrom includefrom subincludefrom multirow"
+        " multicolumn nomenclature setbeamertemplate setbeamercolor settowidth",
+        3: "addcontentsline definecolor pdfbookmark InputIfFileExists",
+    }
+) | {r"\pdfbookmark": 2}
+# These are followed by a length, or stand for one.
+LENGTHS = _commands(
+    {
+        None: "vskip hskip kern parindent parskip itemsep itemindent baselineskip tabcolsep"
+        " arraycolsep leftskip rightskip textwidth linewidth columnwidth textheight"
+    }
+)
+BREAKS = _commands(
+    {
+        "p": "par newpage clearpage cleardoublepage pagebreak smallskip medskip bigskip vfill"
+        " framebreak",
+        "br": "\\ newline linebreak",
+        "hr": "hrule hrulefill",
+    }
+)
+# pylatexenc knows the other symbols.
+SYMBOLS = _commands(
+    {
+        " ": "hfill hfil space enspace quad qquad thinspace dotfill",
+        ", ": "and",
+        **{name: name for name in ("TeX", "LaTeX", "today")},
+        "§": "S",
+        "¶": "P",
+        "©": "copyright",
+        "€": "euro",
+        "£": "pounds",
+        "/": "slash",
+    }
+) | {"~": "\xa0", "\\\n": " ", r"\,": "\xa0"}
+LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "'": "’"}
+# A line of pseudocode: the words before and after its condition, and how the indent changes.
+STATEMENTS = {
+    **dict.fromkeys(("state", "statex"), ("", "", 0, 0)),
+    **{name: (name, "do", 0, 1) for name in ("for", "while")},
+    **{name: (name, "", 0, 1) for name in ("repeat", "loop", "function", "procedure")},
+    **{name: (name, "", 0, 0) for name in ("return", "require", "ensure")},
+    **{
+        f"end{name}": (f"end {name}", "", -1, 0)
+        for name in ("for", "while", "if", "loop", "function", "procedure")
+    },
+    "forall": ("for all", "do", 0, 1),
+    "if": ("if", "then", 0, 1),
+    "elsif": ("else if", "then", -1, 1),
+    "else": ("else", "", -1, 1),
+    "until": ("until", "", -1, 0),
+}
+
+# Environments that only lay out their content, by how many arguments they take.
+LAYOUTS = _names(
+    {
+        0: "document center flushleft flushright centering columns samepage sloppypar titlepage"
+        " tiny scriptsize footnotesize small normalsize large Large fullwidth doublespace"
+        " singlespace landscape appendices algorithmic",
+        1: "minipage boxedminipage column multicols spacing adjustbox otherlanguage overlayarea"
+        " beamercolorbox",
+        2: "adjustwidth",
+    }
+)
+TABLES = _names({0: "tabular longtable supertabular tblr", 1: "tabular* tabularx tabulary"})
+FLOAT_ARGUMENTS = _names({1: "subfigure subtable", 2: "wrapfigure wraptable"})
+QUOTES = ("quote", "quotation", "verse", "displayquote", "mdframed", "framed", "tcolorbox")
+TITLED = ("frame", "block", "alertblock", "exampleblock")
