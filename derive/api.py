@@ -73,6 +73,7 @@ def check(
     min_checked: float | None = None,
     baseline: PathLike | None = None,
     record_baseline: bool = False,
+    since: str | None = None,
     jobs: int = 1,
     keep_going: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
@@ -84,9 +85,15 @@ def check(
     """
     unsaved = {} if text is None else {name: text}
     notes, settings = notes_at([*paths, *unsaved])
+    if since is not None:
+        from derive.project.git import Revision
+        from derive.project.since import compare
+
+        revision = Revision.named(since, settings.root)
     library = Library(unsaved)
+    checked = check_paths(notes, library, jobs, progress)
     findings = replace(
-        gather(check_paths(notes, library, jobs, progress), notes, library.errors),
+        gather(checked, notes, library.errors),
         strict=settings.strict if strict is None else strict,
         min_checked=settings.min_checked if min_checked is None else min_checked,
     )
@@ -95,6 +102,8 @@ def check(
         update_baseline(findings, known)
     if baseline or os.path.exists(known):
         findings = apply_baseline(findings, known)
+    if since is not None:
+        findings = compare(findings, checked, revision, jobs)
     return _result(findings, keep_going)
 
 

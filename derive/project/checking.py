@@ -7,7 +7,7 @@ reached. Only the files that were asked for are reported.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache as memoized
@@ -161,6 +161,16 @@ def check_paths(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Checked]:
     """The notes in the order of their paths. Those that fail go to `library.errors`."""
+    documents = library.documents(paths)
+    return check_documents(documents, library, jobs, lambda done: progress(done, len(paths)))
+
+
+def check_documents(
+    unjudged: Iterable[Checked],
+    library: Library,
+    jobs: int,
+    progress: Callable[[int], None] = lambda done: None,
+) -> list[Checked]:
     documents: dict[str, Checked] = {}
     done: set[str] = set()
 
@@ -170,10 +180,10 @@ def check_paths(
             library.errors[documents.pop(note.path).named[0]] = str(outcome)
         else:
             documents[note.path] = documents[note.path].with_steps(outcome)
-        progress(len(done), len(paths))
+        progress(len(done))
 
     def uncached() -> Iterator[Note]:
-        for document in library.documents(paths):
+        for document in unjudged:
             documents[document.note.path] = document
             if (steps := cache.load(document.note)) is None:
                 yield document.note

@@ -30,6 +30,12 @@ SUSPECT_STEP = Rule(
     "The message asks what would have to be true for the step to hold. If it is, say so in the "
     "text or in a `derive: assume` comment. If not, mend the step.",
 )
+BROKEN_STEP = Rule(
+    "broken-step",
+    "A step of a derivation held at an earlier revision, and now fails.",
+    "A change to the step, or to a fact that it rests on, has broken it. Mend it, or state the "
+    "fact that it now needs.",
+)
 UNCHECKED_STEP = Rule(
     "unchecked-step",
     "A step of a derivation could not be decided.",
@@ -41,7 +47,7 @@ INTERNAL_FAULT = Rule(
     "derive failed on a step.",
     "The step may be right or wrong. Please report it as a bug in derive.",
 )
-RULES = (FALSE_STEP, UNCHECKED_STEP, INTERNAL_FAULT, SUSPECT_STEP)
+RULES = (FALSE_STEP, UNCHECKED_STEP, INTERNAL_FAULT, SUSPECT_STEP, BROKEN_STEP)
 
 _UNSAFE = "nothing else in the note bears this repair out; `derive fix --unsafe` applies it"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -54,14 +60,21 @@ class Entry(NamedTuple):
     step: Step
     fails: bool
     baselined: bool
+    was: Step | None = None  # the same step at an earlier revision, if it held there and now fails
 
     @property
     def rule(self) -> Rule:
         if OUR_BUG in self.step.reason:
             return INTERNAL_FAULT
-        if self.step.suspect:
-            return SUSPECT_STEP
-        return FALSE_STEP if self.step.verdict == "refuted" else UNCHECKED_STEP
+        if self.step.verdict == "refuted":
+            return FALSE_STEP
+        return BROKEN_STEP if self.was else SUSPECT_STEP if self.step.suspect else UNCHECKED_STEP
+
+    @property
+    def reason(self) -> str:
+        return (
+            "this step held before, and now fails; " * (self.rule is BROKEN_STEP) + self.step.reason
+        )
 
     @property
     def is_finding(self) -> bool:
@@ -81,6 +94,8 @@ class Entry(NamedTuple):
         """What there is to say beyond a step's reason, as labels and texts."""
         step = self.step
         rows = [("counterexample", _counterexample(step))] if step.counterexample else []
+        if self.was:
+            rows.append((f"before ({self.was.verdict})", claim(self.was)))
         if step.assumes:
             rows.append(("assuming", "; ".join(step.assumes)))
         if step.answer:
@@ -99,7 +114,7 @@ class Entry(NamedTuple):
     def message(self) -> str:
         """The reason and the details, a line each."""
         rows = (f"{label}: {text}" for label, text in self.details())
-        return "\n".join([self.step.reason, *rows])
+        return "\n".join([self.reason, *rows])
 
 
 @dataclass(frozen=True)
@@ -113,6 +128,7 @@ class Findings:
     baselined: frozenset[tuple[str, int]] = frozenset()  # a path and an index into its steps
     strict: bool = False
     min_checked: float = 0
+    broken: Mapping[tuple[str, int], Step] = field(default_factory=dict)  # each one's `Entry.was`
 
     @property
     def steps(self) -> list[Step]:
@@ -152,14 +168,18 @@ class Findings:
         failing = ("refuted", "unchecked") if self.strict else ("refuted",)
         for file in files or self.files:
             for index, step in enumerate(file.steps):
-                known = (file.path, index) in self.baselined
-                yield Entry(file.path, step, step.verdict in failing and not known, known)
+                known, was = (
+                    (file.path, index) in self.baselined,
+                    self.broken.get((file.path, index)),
+                )
+                fails = (step.verdict in failing and not known) or was is not None
+                yield Entry(file.path, step, fails, known, was)
 
     def summary(self) -> str:
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
         if self.suspects:
             counts += f" ({plural(len(self.suspects), 'suspect')})"
-        known = f" ({len(self.baselined)} in the baseline)" if self.baselined else ""
+        known = f" ({len(self.baselined)} already known)" if self.baselined else ""
         return f"{counts} in {plural(len(self.files), 'file')}{known}"
 
 

@@ -37,7 +37,7 @@ def render_json(findings: Findings) -> str:
 
 def _json_step(entry: Entry) -> dict[str, object]:
     fields = {key: value for key, value in vars(entry.step).items() if key != "curve"}
-    return fields | {"baselined": entry.baselined}
+    return fields | {"baselined": entry.baselined, "broken": entry.was is not None}
 
 
 def render_github(findings: Findings) -> str:

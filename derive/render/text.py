@@ -62,7 +62,7 @@ def diagnostic(entry: Entry, lines: Sequence[str], *, colour: bool = False) -> s
     title = paint(f"{entry.level}[{entry.rule.name}]", entry.level)
     bar = paint(f"{margin} |", "gutter")
     rows = [
-        f"{title}: {paint(printable(one_line(step.reason)), 'strong')}",
+        f"{title}: {paint(printable(one_line(entry.reason)), 'strong')}",
         f"{margin}{paint('-->', 'gutter')} {_location(entry)}",
         bar,
     ]
@@ -116,7 +116,7 @@ def _location(entry: Entry) -> str:
 
 def _listed(entry: Entry, paint: _Painter) -> str:
     step = entry.step
-    verdict = paint(step.verdict, step.verdict) + (" (in the baseline)" if entry.baselined else "")
+    verdict = paint(step.verdict, step.verdict) + (" (already known)" if entry.baselined else "")
     assuming = f"; assuming {'; '.join(step.assumes)}" if step.assumes else ""
     reason = printable(one_line(step.reason + assuming))
     return f"{_location(entry)}: {verdict}: {printable(claim(step))}\n    {reason}\n"
