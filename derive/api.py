@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -69,6 +69,7 @@ def check(
     *paths: PathLike,
     text: str | None = None,
     name: str = TEXT_NAME,
+    unsaved: Mapping[str, str] | None = None,
     strict: bool | None = None,
     min_checked: float | None = None,
     baseline: PathLike | None = None,
@@ -80,17 +81,18 @@ def check(
 ) -> CheckResult:
     """Check files, folders, or `text` as if it were the content of the file `name`.
 
+    `unsaved` has, by path, texts to read in place of any file, includes too.
     An option that is None comes from the project's settings. An unreadable file raises
     `NoteError`, unless `keep_going` is set: then it is listed in the result's `errors`.
     """
-    unsaved = {} if text is None else {name: text}
-    notes, settings = notes_at([*paths, *unsaved])
+    given = {} if text is None else {name: text}
+    notes, settings = notes_at([*paths, *given])
     if since is not None:
         from derive.project.git import Revision
         from derive.project.since import compare
 
         revision = Revision.named(since, settings.root)
-    library = Library(unsaved)
+    library = Library({**(unsaved or {}), **given})
     checked = check_paths(notes, library, jobs, progress)
     findings = replace(
         gather(checked, notes, library.errors),

@@ -189,6 +189,13 @@ def _report(options: argparse.Namespace) -> int:
     return _complain(result.errors.values()) or (FAILED if fails else PASSED)
 
 
+def _server(options: argparse.Namespace) -> int:
+    from derive.server import serve
+
+    serve()
+    return PASSED
+
+
 def percentage(text: str) -> float:
     if not 0 <= (value := float(text.removesuffix("%"))) <= 100:
         raise ValueError(text)
@@ -218,6 +225,7 @@ def _parser() -> argparse.ArgumentParser:
         ("fix", _fix, "apply the repairs that a note bears out", _FIX_OPTIONS),
         ("solve", _solve, "work out what a note's comments ask for", _SOLVE_OPTIONS),
         ("report", _report, "typeset notes with their verdicts", _REPORT_OPTIONS),
+        ("server", _server, "run a language server, for an editor", _SERVER_OPTIONS),
     ):
         command = commands.add_parser(name, help=purpose, description=purpose)
         command.set_defaults(run=run)
@@ -272,6 +280,7 @@ _SOLVE_OPTIONS: dict[str, dict[str, Any]] = {
     "--format": {"choices": ["markdown", "latex", "json"], "help": "(default: the note's own)"},
     **_STDIN,
 }
+_SERVER_OPTIONS = {"--stdio": _switch("use standard input and output (the only way there is)")}
 _REPORT_OPTIONS = {
     **_NOTES,
     "-o --output": {"metavar": "DIR", "help": "where the reports go (default: reports)"},

@@ -56,13 +56,11 @@ def _read(file: File, folder: Folder, macros: Sequence[str]) -> Note:
         read_latex(file, out, folder, scope)
         return out.note()
     from derive.notes.markdown import MarkdownReader  # LaTeX need not wait for markdown-it
-    from derive.notes.markdown_blocks import FRONT_MATTER
 
     if suffix in _FOREIGN:
         out.warn(0, f"{_FOREIGN[suffix]} is read as Markdown, so some formulas may not be checked")
     sources = markdown_cells(file) if suffix == ".ipynb" else [out.source]
-    front_matter = FRONT_MATTER.match(sources[0].text) if sources else None
-    learn_site(file, front_matter[0] if front_matter else "", folder, scope)
+    learn_site(file, sources[0].text if sources else "", folder, scope)
     for source in sources:
         out.source = source
         MarkdownReader(Document(out, scope, folder, [os.path.dirname(file.path)])).read()

@@ -30,6 +30,7 @@ class Builder:
         self.includers: dict[str, str] = {}
         self.transcript: list[Passage] = []
         self._warnings: list[str] = []
+        self._openings: dict[int, int] = {}
         self._parts: list[str] = []
         self._length = 0
         self._blocks: list[Block] = []
@@ -42,7 +43,8 @@ class Builder:
         path, text = next(iter(self.files)), "".join(self._parts)
         blocks, pieces = tuple(self._blocks), tuple(self._pieces)
         warnings, transcript = tuple(self._warnings), tuple(self.transcript)
-        return Note(path, text, blocks, pieces, self.files, self.includers, warnings, transcript)
+        files = self.files, self.includers
+        return Note(path, text, blocks, pieces, *files, warnings, transcript, self._openings)
 
     def warn(self, offset: int, text: str) -> None:
         line = self.source.region(offset, offset).line
@@ -70,7 +72,7 @@ class Builder:
             else:
                 self._add("prose", [*self._due_space(), Token(run[0], low, high, typed)])
 
-    def formula(self, kind: Kind, tokens: Sequence[Token]) -> int | None:
+    def formula(self, kind: Kind, tokens: Sequence[Token], opening: int) -> int | None:
         """Add a formula, unless it is empty. Returns the index of its block, if it has its own."""
         if not (tokens := _trimmed(tokens)):
             return None
@@ -80,7 +82,10 @@ class Builder:
         if kind == "inline" and (space := self._due_space()):
             self._add("prose", space)
         self._add(kind, _runs(tokens, self.source.text))
-        return None if self._in_heading else len(self._blocks) - 1
+        if self._in_heading:
+            return None
+        self._openings[len(self._blocks) - 1] = opening
+        return len(self._blocks) - 1
 
     def comment(self, text: str, start: int, end: int, scope: Scope) -> None:
         """Add what a comment says to derive. It stands at the whole comment."""

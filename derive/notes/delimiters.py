@@ -1,4 +1,4 @@
-"""Where formulas and theorems begin and end, in every format."""
+"""Where formulas, theorems and front matter begin and end, in every format."""
 
 from __future__ import annotations
 
@@ -10,6 +10,11 @@ DISPLAY_ENVIRONMENTS = (
 )
 TEXT_COMMANDS = r"\\(?:text[a-z]*|[mhf]box|intertext|shortintertext|tag)"
 MATHS_ONLY = re.compile(r"\\(?:d?frac|sum|prod|int|sqrt|left)(?![A-Za-z])")
+FRONT_MATTER = re.compile(
+    r"""\s*---[ \t]*\n (?=(?:\s*\#.*\n)*+\s*["']?[\w-]+["']?[ ]?:\s)
+    (?:(?!\$\$|\\\[|\\begin\{).*\n)*? (?:---|\.\.\.)[ \t]*(?=\n|\Z)""",
+    re.VERBOSE,
+)
 
 _THEOREMS = {
     "theorem": "thm theo",

@@ -174,7 +174,7 @@ class _Reader:
                 self._comment(token)
             else:
                 content.append(token)
-        block, last = self.out.formula(kind, content), tokens[-1]
+        block, last = self.out.formula(kind, content, opener.start), tokens[-1]
         if (kind, closer) == ("display", "$") and self.tokens.accept("$"):
             last = self.tokens.latest
         if block is not None and self.in_body:

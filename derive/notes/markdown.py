@@ -98,7 +98,10 @@ class MarkdownReader:
             while option := OPTION.match(self.text, start, end):
                 label = option[2] if option[1] in ("label", "name") else label
                 start = min(option.end() + 1, end)
-            whole = self.position, self._offset(node.map[1])
+            whole = (
+                self.text.index(node.markup, self._offset(node.map[0])),
+                self._offset(node.map[1]),
+            )
             end = start + len(self.text[start:end].rstrip())
             self._formula("display", Mark("display", *whole, start - 1, end, label))
         elif info[1] in ("=latex", "=tex"):
@@ -158,7 +161,7 @@ class MarkdownReader:
         tokens = formula_tokens(self.text, mark.low, mark.high, self.scope, quoted=quoted)
         if mark.label:
             tokens.append(Token(rf" \label{{{mark.label}}}", mark.high, mark.high, typed=False))
-        self.out.formula(kind, tokens)
+        self.out.formula(kind, tokens, mark.start)
 
 
 def _name(word: str) -> str:

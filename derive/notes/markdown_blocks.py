@@ -21,16 +21,11 @@ from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from derive.notes.delimiters import theorem_name
+from derive.notes.delimiters import FRONT_MATTER, theorem_name
 from derive.notes.markdown_inline import Mark, Scanner
 
 MAX_NESTING = 60  # below it, all is read as paragraphs
 
-FRONT_MATTER = re.compile(
-    r"""\s*---[ \t]*\n (?=(?:\s*\#.*\n)*+\s*["']?[\w-]+["']?[ ]?:\s)
-    (?:(?!\$\$|\\\[|\\begin\{).*\n)*? (?:---|\.\.\.)[ \t]*(?=\n|\Z)""",
-    re.VERBOSE,
-)
 OPTION = re.compile(r"[ \t>]*:([\w-]+):(?:[ \t]+(.*)|`.*)?$", re.MULTILINE)
 
 # In backticks, any other directive is taken for code. In colons, only these are.

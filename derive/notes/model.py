@@ -97,6 +97,8 @@ class Note:
     includers: Mapping[str, str] = field(repr=False)  # for each include, the file that names it
     warnings: tuple[str, ...] = ()  # what could not be read, each with its place
     transcript: tuple[Passage, ...] = field(default=(), repr=False)  # of all that is LaTeX
+    # For a formula's block, by its index, where its opening delimiter is in its source.
+    openings: Mapping[int, int] = field(default_factory=dict, repr=False)
 
     def place(self, start: int, end: int) -> Place:
         """Where a span was written. Text from a macro's body stands at the macro's use.
@@ -106,6 +108,17 @@ class Note:
         source, low, high = self._origin(start, end)
         cell_line = source.text.count("\n", 0, low) + 1 if source.cell else None
         return Place(source.file.path, source.region(low, high), source.cell, cell_line)
+
+    def opening(self, path: str, inside: Region) -> tuple[Region, bool] | None:
+        """Where the formula that holds a region of a file opens, and whether it is a display."""
+        point = inside.line, inside.column
+        for index, offset in self.openings.items():
+            block = self.blocks[index]
+            source, _, high = self._origin(block.start, block.end)
+            whole = astuple(source.region(offset, high))
+            if source.file.path == path and whole[:2] <= point < whole[2:]:
+                return source.region(offset, offset), block.kind == "display"
+        return None
 
     def typed(self, start: int, end: int) -> str:
         """A span as its author typed it, macros unexpanded."""

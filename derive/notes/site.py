@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator
 from glob import escape, glob
 
+from derive.notes.delimiters import FRONT_MATTER
 from derive.notes.expander import Scope
 from derive.notes.folder import Folder
 from derive.notes.macros import counted, define, macro
@@ -18,6 +19,7 @@ from derive.notes.source import File
 from derive.notes.tokens import tokenize
 
 CONFIGURATIONS = ("_config.yml", "_quarto.yml", "_output.yml", "myst.yml", "mkdocs.yml", "conf.py")
+BOOK_SUFFIXES = (".rmd", ".qmd")  # bookdown and Quarto print a folder as one, index page first
 TEMPLATE_FOLDERS = {"_layouts": "*.html", "_includes": "*.html", "_static": "*[mM]ath*.js"}
 
 _NAMED_FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.(?:tex|sty|html|js|yml)\b")
@@ -46,14 +48,27 @@ def learn_configuration(text: str, scope: Scope) -> None:
             define(scope.macros, {"\\" + entry["name"]: meaning})
 
 
-def learn_site(page: File, front_matter: str, folder: Folder, scope: Scope) -> None:
-    """Take the macros that are in force at the top of a page. The nearest definition wins."""
-    here = os.path.dirname(page.path)
-    included = ("".join(names) for names in _INCLUDED.findall(page.raw))
-    named = [os.path.join(here, name) for name in [*_NAMED_FILE.findall(front_matter), *included]]
+def learn_site(page: File, opening: str, folder: Folder, scope: Scope) -> None:
+    """Take the macros that are in force at the top of a page. The nearest definition wins.
+
+    `opening` is the page's text or its first cell, where front matter would stand.
+    """
     for directory in reversed(folder.ancestors(page.path)):
         for file in _site_files(directory, folder):
             learn_configuration(file.raw, scope)
+    here, suffix = os.path.dirname(page.path), os.path.splitext(page.path)[1]
+    if suffix.lower() in BOOK_SUFFIXES and os.path.basename(page.path) != f"index{suffix}":
+        for index in folder.readable([os.path.join(here, f"index{suffix}")]):
+            _learn_page(index, index.raw, folder, scope)
+            scope.learn(index.raw)
+    _learn_page(page, opening, folder, scope)
+
+
+def _learn_page(page: File, opening: str, folder: Folder, scope: Scope) -> None:
+    front_matter = found[0] if (found := FRONT_MATTER.match(opening)) else ""
+    here = os.path.dirname(page.path)
+    included = ("".join(names) for names in _INCLUDED.findall(page.raw))
+    named = [os.path.join(here, name) for name in [*_NAMED_FILE.findall(front_matter), *included]]
     for file in folder.readable(dict.fromkeys(named)):
         learn_configuration(file.raw, scope)
     for text in [front_matter, *_SCRIPT.findall(page.raw)]:

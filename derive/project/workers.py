@@ -6,11 +6,11 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from derive.notes import Note, NoteError
 from derive.project import cache
@@ -18,12 +18,17 @@ from derive.project.cache import Judged
 from derive.results import OUR_BUG
 
 if TYPE_CHECKING:
-    from multiprocessing import Process
     from multiprocessing.connection import Connection
+    from multiprocessing.context import ForkServerContext, SpawnContext
+    from multiprocessing.process import BaseProcess
+
+    Context: TypeAlias = ForkServerContext | SpawnContext
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 
 ATTEMPTS = 2
-
-_KILLED = "not checked; the process that judged it was killed, perhaps for lack of memory"
+KILLED = "not checked; the process that judged it was killed, perhaps for lack of memory"
 
 
 def available_cores() -> int:
@@ -58,9 +63,11 @@ def _in_parallel(notes: Iterator[Note], jobs: int) -> Iterator[tuple[Note, Judge
     """A worker has one note at a time, so its death costs no other. That note gets a second try."""
     from multiprocessing.connection import wait
 
-    workers = [_Worker() for _ in range(jobs)]
+    workers = [Worker(judge_note) for _ in range(jobs)]
     idle = list(workers)
-    busy: dict[object, tuple[_Worker, Note, int]] = {}  # by pipe, with the number of the attempt
+    busy: dict[
+        object, tuple[Worker[Note, Judged | NoteError], Note, int]
+    ] = {}  # by pipe, with the number of the attempt
     try:
         upcoming = next(notes, None)
         while upcoming or busy:
@@ -76,28 +83,43 @@ def _in_parallel(notes: Iterator[Note], jobs: int) -> Iterator[tuple[Note, Judge
                     busy[worker.send(note)] = worker, note, attempt + 1
                 else:
                     idle.append(worker)
-                    yield note, NoteError(f"{note.path}: {_KILLED}") if outcome is None else outcome
+                    yield note, NoteError(f"{note.path}: {KILLED}") if outcome is None else outcome
     finally:
         for worker in workers:
             worker.stop()
 
 
-class _Worker:
-    """A process that judges notes. It is started when it is needed, and again if it dies."""
+def warm_context(*modules: str) -> Context:
+    """For a caller with threads: start workers from a process that has imported some modules."""
+    from multiprocessing import get_context
+
+    if sys.platform == "win32":
+        return get_context("spawn")
+    context = get_context("forkserver")
+    context.set_forkserver_preload(list(modules))
+    return context
+
+
+class Worker(Generic[Task, Outcome]):
+    """A process that calls a function. It is started when it is needed, and again if it dies."""
 
     pipe: Connection
-    _process: Process | None = None
 
-    def send(self, note: Note) -> Connection:
+    def __init__(self, function: Callable[[Task], Outcome], context: Context | None = None) -> None:
+        self._function, self._context = function, context
+        self._process: BaseProcess | None = None
+
+    def send(self, task: Task) -> Connection:
         if self._process is None:
             self._start()
         with suppress(OSError):  # `receive` will find that it has died
-            self.pipe.send(note)
+            self.pipe.send(task)
         return self.pipe
 
-    def receive(self) -> Judged | NoteError | None:
+    def receive(self) -> Outcome | None:
+        """The answer to the task that was sent, or None if the process has died."""
         try:
-            outcome: Judged | NoteError = self.pipe.recv()
+            outcome: Outcome = self.pipe.recv()
         except (EOFError, OSError):
             self.stop()
             return None
@@ -111,10 +133,11 @@ class _Worker:
             self._process = None
 
     def _start(self) -> None:
-        from multiprocessing import Pipe, Process
+        from multiprocessing import Pipe, get_context
 
         self.pipe, far_end = Pipe()
-        process = Process(target=_serve, args=(far_end,), daemon=True)
+        context = self._context or get_context()
+        process = context.Process(target=_serve, args=(self._function, far_end), daemon=True)
         # A spawned process would run the user's script again. It needs nothing from there.
         script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
         try:
@@ -125,7 +148,7 @@ class _Worker:
         far_end.close()
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(function: Callable[[Any], object], pipe: Connection) -> None:
     """Leave Ctrl-C to the parent, and end when it does."""
     from multiprocessing import parent_process
     from threading import Thread
@@ -139,4 +162,4 @@ def _serve(pipe: Connection) -> None:
     Thread(target=follow_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
-            pipe.send(judge_note(pipe.recv()))
+            pipe.send(function(pipe.recv()))

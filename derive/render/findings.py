@@ -99,7 +99,7 @@ class Entry(NamedTuple):
         if step.assumes:
             rows.append(("assuming", "; ".join(step.assumes)))
         if step.answer:
-            rows.append(("if so, add", assume_comment(step.answer, self.path)))
+            rows.append(("if so, add", comment(f"assume {step.answer}", self.path)))
         for number, fix in enumerate(repairs(step)):
             rows += _repair(fix, "or" if number else "fix")
         if step.other_fixes:
@@ -217,9 +217,15 @@ def is_applied(step: Step, *, unsafe: bool = False) -> bool:
     return is_refuted or step.suspect if unsafe else is_refuted and step.fix.safe
 
 
-def assume_comment(fact: str, path: str) -> str:
-    """The comment that states a fact in a file."""
-    said = f"derive: assume {one_line(fact)}"
+def placed(warning: str) -> tuple[str, int, str]:
+    """The path, line and text of a note's warning."""
+    path, line, text = re.split(r":(\d+): ", warning, maxsplit=1)
+    return path, int(line), text
+
+
+def comment(words: str, path: str) -> str:
+    """The comment that says something to derive in a file."""
+    said = f"derive: {one_line(words)}"
     return f"% {said}" if path.lower().endswith(".tex") else f"<!-- {said} -->"
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
@@ -15,6 +14,7 @@ from derive.render.findings import (
     Entry,
     Findings,
     claim,
+    placed,
     printable,
     repairs,
 )
@@ -46,8 +46,8 @@ def render_github(findings: Findings) -> str:
         _command("error", text, file=_relative(path)) for path, text in findings.errors.items()
     ]
     for warning in findings.warnings:
-        if at := _PLACED.match(warning):
-            lines.append(_command("warning", warning, file=_relative(at[1]), line=at[2]))
+        path, line, _ = placed(warning)
+        lines.append(_command("warning", warning, file=_relative(path), line=line))
     for entry in findings.entries():
         if entry.is_finding:
             step = entry.step
@@ -62,7 +62,6 @@ def render_github(findings: Findings) -> str:
     return "\n".join([*lines, findings.summary(), ""])
 
 
-_PLACED = re.compile(r"(?s)(.*?):(\d+): ")
 _GITHUB_DATA = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
 _GITHUB_PROPERTY = _GITHUB_DATA | {ord(":"): "%3A", ord(","): "%2C"}
 

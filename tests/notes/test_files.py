@@ -172,3 +172,12 @@ def test_an_include_that_may_be_missing(name, read):
     write({"main.tex": rf"\InputIfFileExists{{{name}}}{branches} $\w$", "there.tex": "$x$"})
     note = read_note("main.tex")
     assert ([text for _, text in formulas(note)], note.warnings) == (read, ())
+
+
+@pytest.mark.parametrize(
+    "index",
+    [r"$$\def\v#1{\vec{#1}}$$", "---\nincludes: m.tex\n---", "```{r child='m.tex'}\n```"],
+)
+def test_a_bookdown_chapter_gets_the_macros_of_the_index_page(index):
+    write({"index.Rmd": index, "m.tex": r"\def\v#1{\vec{#1}}", "two.Rmd": r"$\v{x}$"})
+    assert formulas(read_note("two.Rmd")) == [("two.Rmd", r"\vec{x}")]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from derive.render.findings import assume_comment, is_applied
+from derive.render.findings import comment, is_applied
 from derive.render.report.maths.formulas import formula, phrase
 from derive.render.report.model import Check, Node, Phrase, Plot, element
 from derive.render.report.plots import plot
@@ -54,7 +54,7 @@ def _details(step: Step, file: str) -> Iterator[tuple[str, Sequence[Node]]]:
     if step.counterexample:
         yield from _counterexample(step.counterexample)
     if step.answer:
-        yield "If so, add", [element("code", assume_comment(step.answer, file))]
+        yield "If so, add", [element("code", comment(f"assume {step.answer}", file))]
     if step.fix:
         label, option = ("Fix", "") if is_applied(step) else ("Possible fix", " --unsafe")
         how = "" if step.other_fixes else f" To apply it, run “derive fix{option}”."

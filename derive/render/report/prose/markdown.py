@@ -13,7 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from derive.notes import Note
-from derive.notes.markdown_blocks import FRONT_MATTER, OPTION, parser
+from derive.notes.delimiters import FRONT_MATTER
+from derive.notes.markdown_blocks import OPTION, parser
 from derive.notes.notebook import markdown_cells
 from derive.notes.source import File, Source
 from derive.render.report.maths.formulas import phrase
