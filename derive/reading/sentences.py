@@ -9,7 +9,7 @@ from functools import cached_property
 
 from derive.notes import Block, Note
 from derive.reading import cues
-from derive.reading.notation.vocabulary import find_words
+from derive.reading.notation.words import find_words
 from derive.syntax import Atom, Atoms, continues, scan
 
 _SENTENCE_END = re.compile(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from derive.syntax.spellings import RELATIONS
 
@@ -12,13 +12,17 @@ Kind: TypeAlias = Literal[
     "number",
     "letter",  # x, \alpha, \mathcal{L}
     "word",  # an upright name, without its font: log, Var, RSS
-    "text",  # prose
+    "text",  # prose; that of an `\intertext` has its formulas as parts
     "sign",  # operators, relations, punctuation, layout, and brackets that found no partner
-    "group",  # `text` is the two brackets, or empty for braces; one part
+    "group",  # `text` is the two brackets, empty for braces, or `.|` for a value at a point
     "command",  # \frac, \sqrt, an accent; its arguments are the parts
-    "table",  # `text` is "matrix" or "cases"; each part is a row, with `&` signs
-    "unknown",
+    "table",  # `text` is "matrix", "cases", or "rows" of neither; each part is a row
+    "unknown",  # its parts are the braces that follow it
 ]
+
+# Spaces, in eighteenths of a quad.
+WIDE = 10  # enough to set two things apart
+NEW_ROW = 1000
 
 
 @dataclass(slots=True, eq=False)
@@ -33,6 +37,8 @@ class Atom:
     primes: int = 0
     bold: bool = False
     core_end: int = 0  # without the scripts
+    space: int = 0  # typed before it
+    braces: tuple[Brace, ...] = ()  # the labelled ones that begin with it
     sign: str = field(init=False)  # the text, if this is a sign
 
     def __post_init__(self) -> None:
@@ -54,6 +60,13 @@ class Atom:
 
 
 Atoms: TypeAlias = list[Atom]
+
+
+class Brace(NamedTuple):
+    """`\\underbrace{held}_{label}`."""
+
+    held: Atoms
+    label: Atoms
 
 
 def walk(atoms: Atoms) -> Iterator[Atom]:

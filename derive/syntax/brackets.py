@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.syntax.atoms import Atom, Atoms
+from derive.syntax.atoms import WIDE, Atom, Atoms, has
 from derive.syntax.spellings import ARROWS, BRACKETS, OPERATORS, RELATIONS, TIMES
 
 LAYOUT = ("&", "\\\\", r"\quad")
@@ -19,10 +19,9 @@ def nest(atoms: Atoms, depth: int) -> Atoms | None:
     done: Atoms = []
     opened: list[int] = []
     for atom in atoms:
-        if atom.kind == "table" and opened and opened[-1] == len(done) - 1:
-            if done[-1].sign == r"\{":  # a left brace before rows lists cases
-                atom.text, atom.start = "cases", done.pop().start
-                opened.pop()
+        if atom.text == "rows" and atom.kind == "table" and has(done[-1:], r"\{"):
+            atom.text, atom.start = "cases", done.pop().start
+            opened.pop()
         elif atom.sign in BRACKETS:
             opened.append(len(done))
             if len(opened) > depth:
@@ -35,25 +34,38 @@ def nest(atoms: Atoms, depth: int) -> Atoms | None:
 
 
 def _close(done: Atoms, place: int, closer: Atom) -> None:
-    opener, inner = done[place], without_layout(_pair_bars(done[place + 1 :]))
+    opener, inner = done[place], unbraced(without_layout(_pair_bars(done[place + 1 :])))
     brackets = "".join(_BARS.get(atom.text, atom.text) for atom in (opener, closer))
     group = Atom("group", brackets, opener.start, closer.end, [inner], core_end=closer.core_end)
     group.take_scripts(closer)
+    group.space, group.braces = opener.space, opener.braces
     done[place:] = [group]
+
+
+def unbraced(atoms: Atoms) -> Atoms:
+    """Braces show nothing. They group nothing either if they stand alone, or hold a list."""
+    found: Atoms = []
+    for atom in atoms:
+        plain = atom.kind == "group" and not atom.text and atom.bare and not atom.braces
+        idle = plain and (len(atoms) == 1 or has(atom.parts[0], ",", ";", "|"))
+        found += unbraced(atom.parts[0]) if idle else [atom]
+    return found
 
 
 def without_layout(atoms: Atoms) -> Atoms:
     """Drop alignment, and an operator that is repeated on both sides of a line break."""
     kept: Atoms = []
-    broken = False
+    broken = gap = False
     for atom in atoms:
         if atom.sign in LAYOUT:
             broken |= atom.sign == "\\\\"
+            gap = not broken and (gap or atom.sign == r"\quad")
             continue
         if broken and kept and repeats(kept[-1], atom):
             kept.pop()
         kept.append(atom)
-        broken = False
+        atom.space += WIDE * gap
+        broken = gap = False
     return kept
 
 
@@ -72,7 +84,9 @@ def _pair_bars(atoms: Atoms) -> Atoms:
     done: Atoms = []
     opened: list[int] = []
     for atom in _join_double_bars(atoms):
-        if atom.sign in _SEPARATORS:
+        if atom.sign in _SEPARATORS and not (
+            done and done[-1].kind == "number" and atom.sign == ","
+        ):
             opened = [place for place in opened if done[place].sign.startswith(r"\left")]
         elif atom.sign in _BARS:
             if opened and _closes(atom, done[opened[-1]], done[-1]):

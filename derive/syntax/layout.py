@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
-from derive.syntax.atoms import Atom, Atoms, relates, split
+from derive.syntax.atoms import NEW_ROW, Atom, Atoms, Brace, has, relates, split, walk
 from derive.syntax.brackets import LAYOUT, repeats
-from derive.syntax.spellings import ARROWS, OPERATORS, RELATIONS
+from derive.syntax.pieces import JOINERS, PUNCTUATION, Piece, is_label, pieces
+from derive.syntax.spellings import ARROWS, CONGRUENT, MODULO, OPERATORS, RELATIONS
 
-_PUNCTUATION = (",", ".", ";", ":")
-_JOINERS = {*OPERATORS, *RELATIONS}
+
+class Margin(NamedTuple):
+    """Words or a formula that stand beside a chain."""
+
+    step: int  # the place of the sign that it follows; -1 before the first
+    atoms: Atoms
+    between_rows: bool
 
 
 @dataclass(eq=False)
@@ -23,6 +31,7 @@ class Chain:
     arrow: Atom | None = None  # the implication that leads to it
     beside: Chain | None = None  # the chain that opens its row, if that is another
     remarks: str = ""  # the words in its margin
+    margins: list[Margin] = field(default_factory=list)
 
     def extend(self, atoms: Atoms) -> None:
         last = self.sides[-1] or self.signs
@@ -42,125 +51,144 @@ class Chain:
         last = self.sides[-1]
         return last[-1].sign in OPERATORS if last else bool(self.signs)
 
+    @property
+    def labels(self) -> list[Brace]:
+        """What its braces hold, and what is written on them."""
+        return [brace for side in self.sides for atom in walk(side) for brace in atom.braces]
+
 
 def chains(atoms: Atoms) -> list[Chain]:
-    found: list[Chain] = []
-    main: Chain | None = None
-    arrow: Atom | None = None
-    for row in split(atoms, ["\\\\"]):
-        lead, opens_row = "", True
-        for piece in _pieces(row):
-            first = piece[0]
-            if _is_remark(piece, opens_row):
-                lead = f"{lead} {' '.join(_words(piece))}".strip()
-                if main and not opens_row:
-                    main.remarks += f" {lead}"
-                continue
-            if first.sign in ARROWS:
-                arrow, opens_row = first, True
-                continue
-            if main and not arrow and _goes_on(main, piece, opens_row):
-                main.extend(piece)
-            else:
-                chain = Chain(lead=lead, arrow=arrow, beside=None if opens_row else main)
-                chain.extend(piece)
-                found.append(chain)
-                main = chain if opens_row else main
-            lead, arrow, opens_row = "", None, False
-    return found
+    layout, rows = _Layout(), list(filter(None, split(atoms, ["\\\\"])))
+    for row, next_row in pairwise([*rows, []]):
+        layout.take(row, _first_sign(next_row))
+    for chain in layout.found:
+        _mark_congruences(chain)
+    return layout.found
 
 
 def continues(before: Atoms, after: Atoms) -> bool:
     """Whether a display that directly follows another finishes its last expression."""
-    last = [piece for piece in _pieces(before) if not _is_remark(piece, False)][-1:]
-    first = next((atom for atom in after if atom.sign not in LAYOUT), None)
-    if not last or first is None:
-        return False
-    return last[0][-1].sign in _JOINERS or first.sign in _opening_signs(after)
+    formulas = (p.atoms for p in pieces(split(before, ["\\\\"])[-1] or before))
+    last = [atoms for atoms in formulas if atoms[0].kind != "text" and not is_label(atoms)][-1:]
+    return bool(last) and (last[0][-1].sign in JOINERS or _opens_with_a_joiner(after))
 
 
-def _opening_signs(atoms: Atoms) -> set[str]:
+def _first_sign(row: Atoms) -> str:
+    return next((atom.sign for atom in row if atom.sign not in LAYOUT), "")
+
+
+def _opens_with_a_joiner(atoms: Atoms) -> bool:
     """A minus may well open a new equation."""
-    return _JOINERS - {"-"} if relates(atoms) else _JOINERS
+    sign = _first_sign(atoms)
+    return sign in JOINERS and not (sign in ("-", r"\pm", r"\mp") and relates(atoms))
 
 
-def _goes_on(chain: Chain, piece: Atoms, opens_row: bool) -> bool:
-    if piece[0].sign in RELATIONS or chain.unfinished:
-        return True
-    if not opens_row:
-        return False
-    return piece[0].sign in _opening_signs(piece) or not relates(piece)
+class _Layout:
+    """Takes the rows in order. The main chain is the one that the next row may go on with."""
+
+    def __init__(self) -> None:
+        self.found: list[Chain] = []
+        self._main: Chain | None = None
+        self._arrow: Atom | None = None
+        self._columns: dict[int, Chain] = {}  # the chains in earlier rows, by their sign's column
+        self._head_alone = False  # the main chain's first side had a row to itself
+        self._aligned = self._stopped = False  # the last row had an `&`; ended in punctuation
+
+    def take(self, row: Atoms, next_sign: str) -> None:
+        cut, lead = pieces(row), ""
+        last: Chain | None = None  # in this row
+        columns: dict[int, Chain] = {}
+        only_words = bool(cut) and cut[0].words and not any(relates(p.atoms) for p in cut)
+        for place, piece in enumerate(cut):
+            if piece.atoms[0].sign in ARROWS:
+                self._arrow, last = piece.atoms[0], None
+            elif self._is_remark(cut, place, last, next_sign):
+                lead = f"{lead} {_words(piece.atoms)}".strip()
+                self._remark(piece, lead if last else "", only_words)
+            else:
+                chain = self._continued(piece, last, lead)
+                if not chain and not last and not lead and self._multiplies(row, piece, next_sign):
+                    chain, piece.atoms[0].space = self._main, NEW_ROW
+                chain = chain or self._open(piece, lead, beside=bool(last) or only_words)
+                chain.extend(piece.atoms)
+                if chain.beside:
+                    _add_margin(chain.beside, piece.atoms, only_words)
+                if relates(piece.atoms):
+                    columns.setdefault(piece.column, chain)
+                last, lead, self._arrow = chain, "", None
+        self._columns |= columns
+        self._aligned = has(row, "&")
+        self._stopped = _first_sign(row[::-1]) in PUNCTUATION or only_words
+
+    def _is_remark(self, cut: list[Piece], place: int, last: Chain | None, next_sign: str) -> bool:
+        """Prose, an equation's number or reason, or dots for rows that are left out."""
+        atoms = cut[place].atoms
+        if cut[place].words:
+            return True
+        if last:
+            return is_label(atoms) or all(atom.kind == "word" for atom in atoms)
+        if all(atom.sign == r"\dots" for atom in atoms):
+            return next_sign not in OPERATORS and not (self._main and self._main.unfinished)
+        after = cut[place + 1].atoms if cut[place + 1 :] else []
+        return is_label(atoms) and relates(after) and after[0].sign not in JOINERS
+
+    def _remark(self, piece: Piece, words: str, between_rows: bool) -> None:
+        if self._main:
+            self._main.remarks += f" {words}" * bool(words)
+            _add_margin(self._main, piece.atoms, between_rows)
+        for atom in piece.atoms:
+            for inner in filter(relates, atom.parts if atom.kind == "text" else ()):
+                for chain in chains(inner):
+                    chain.lead, chain.beside = chain.lead or atom.text, self._main
+                    self.found.append(chain)
+
+    def _continued(self, piece: Piece, last: Chain | None, lead: str) -> Chain | None:
+        """The chain that a sign, on this piece or before it, ties it to."""
+        main = self._main
+        if self._arrow or not main:
+            return None
+        if piece.atoms[0].sign in RELATIONS:
+            in_column = self._columns.get(piece.column) if piece.column > 1 else None
+            if in_column and in_column.beside and (last or self._is_beyond_main(piece.column)):
+                return in_column
+            return last if last and last.signs else main
+        if (last or main).unfinished:
+            return last or main
+        return main if not last and _opens_with_a_joiner(piece.atoms) else None
+
+    def _is_beyond_main(self, column: int) -> bool:
+        return any(chain is self._main and own < column for own, chain in self._columns.items())
+
+    def _multiplies(self, row: Atoms, piece: Piece, next_sign: str) -> bool:
+        """Whether a row with no sign at all is one more factor of the row above."""
+        if not self._main or self._arrow or self._stopped or relates(piece.atoms):
+            return False
+        in_left_column = self._aligned and row[0].sign not in LAYOUT
+        heads_a_chain = self._head_alone and bool(self._main.signs) and next_sign in RELATIONS
+        return not (in_left_column or heads_a_chain or piece.atoms[0].kind == "number")
+
+    def _open(self, piece: Piece, lead: str, beside: bool) -> Chain:
+        chain = Chain(lead=lead, arrow=self._arrow, beside=self._main if beside else None)
+        self.found.append(chain)
+        if not chain.beside:
+            self._main, self._head_alone = chain, not relates(piece.atoms)
+        return chain
 
 
-def _words(piece: Atoms) -> list[str]:
-    inner = piece[0].parts[0] if piece[0].kind == "group" else piece
-    return [atom.text for atom in inner if atom.kind in ("text", "word")]
+def _add_margin(chain: Chain, atoms: Atoms, between_rows: bool) -> None:
+    chain.margins.append(Margin(len(chain.signs) - 1, atoms, between_rows))
 
 
-def _is_remark(piece: Atoms, opens_row: bool) -> bool:
-    """Prose, or an equation's number or reason in the margin."""
-    first = piece[0]
-    if first.kind == "text" or (not opens_row and all(atom.kind == "word" for atom in piece)):
-        return True
-    return not opens_row and len(piece) == 1 and first.text in ("()", "[]") and first.bare
+def _words(atoms: Atoms) -> str:
+    inner = atoms[0].parts[0] if atoms[0].kind == "group" else atoms
+    return " ".join(atom.text for atom in inner if atom.kind in ("text", "word"))
 
 
-def _is_bracketed_prose(atom: Atom) -> bool:
-    return atom.text == "()" and bool(atom.parts[0]) and atom.parts[0][0].kind == "text"
-
-
-def _pieces(row: Atoms) -> list[Atoms]:
-    """Cut a row at gaps, prose, arrows and the commas between statements."""
-    pieces: list[Atoms] = [[]]
-    gap = False
-    for atom in row:
-        current = pieces[-1]
-        if atom.sign in LAYOUT:
-            gap |= atom.sign != "&" or relates(current)
-            continue
-        if atom.kind == "text" or atom.sign in ARROWS or _is_bracketed_prose(atom):
-            pieces += [[atom], []]
-        elif gap and current and not _binds(current[-1], atom):
-            pieces.append([atom])
-        else:
-            current.append(atom)
-        gap = False
-    statements = (part for piece in pieces for part in _statements(piece))
-    return [trimmed for part in statements if (trimmed := _trim(part))]
-
-
-def _binds(before: Atom, after: Atom) -> bool:
-    numbering = after.text == "()" and all(
-        atom.kind in ("number", "text") or atom.sign == "." for atom in after.parts[0]
-    )
-    return not numbering and (before.sign in _JOINERS or after.sign in _JOINERS)
-
-
-def _statements(piece: Atoms) -> list[Atoms]:
-    """`a = 1, b = 2` is two statements, but `i = 1, ..., n` and `a, b > 0` are one each."""
-    statements: list[Atoms] = [[]]
-    related = False
-    for place, atom in enumerate(piece):
-        related |= atom.sign in RELATIONS
-        if related and atom.sign in _PUNCTUATION and not _in_list(piece, place):
-            statements.append([])
-            related = False
-        else:
-            statements[-1].append(atom)
-    return statements
-
-
-def _in_list(piece: Atoms, comma: int) -> bool:
-    if piece[comma].sign != "," or comma + 1 == len(piece):
-        return False
-    item = split(piece[comma + 1 : comma + 40], [","])[0]
-    dotted = r"\dots" in (piece[comma - 1].sign, piece[comma + 1].sign)
-    return dotted or not relates(item)
-
-
-def _trim(piece: Atoms) -> Atoms:
-    while piece and piece[-1].sign in _PUNCTUATION:
-        piece = piece[:-1]
-    while piece and piece[0].sign in _PUNCTUATION:
-        piece = piece[1:]
-    return piece
+def _mark_congruences(chain: Chain) -> None:
+    """A modulus at the end holds for all the chain. `7 \\bmod 3` is only a remainder."""
+    ends = [chain.sides[-1], *(margin.atoms for margin in chain.margins)]
+    moduli = {atom.text for end in ends for atom in walk(end)} & MODULO
+    if moduli - {r"\bmod"} or (moduli and has(chain.signs, r"\equiv")):
+        for sign in chain.signs:
+            if sign.sign in ("=", r"\equiv"):
+                sign.respell(CONGRUENT)

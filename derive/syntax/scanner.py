@@ -7,17 +7,19 @@ import unicodedata
 from collections.abc import Callable, Container
 
 from derive.syntax import spellings as spelt
-from derive.syntax.atoms import Atom, Atoms, relates, split
-from derive.syntax.brackets import nest
+from derive.syntax.atoms import WIDE, Atom, Atoms, Brace, has, relates, split
+from derive.syntax.brackets import nest, unbraced, without_layout
 
 MAX_DEPTH = 40
 MAX_DIGITS = 400
 
 _TOKEN = re.compile(
     r"""\s*(
-        \\[a-zA-Z]+ | \\.                           # a command
+        \\cdot\s*\\cdot\s*\\cdot(?![a-z])
+      | \\(?:left|right)\s*\. | \\[a-zA-Z]+ | \\.  # a command
+      | \(\\\#[\w:-]+\)                             # an equation's label in bookdown
       | 0\{,\}\d+ | \d+\{,\}\d\d?(?!\d)             # a number with a decimal comma
-      | \d+ (?:(?:\{,\}|\\,)\d{3})* (?:\.\d+)?      # one with its thousands set apart, or plain
+      | \d+ (?:(?:\{,\}|\\,|,\\!)\d{3})* (?:\.\d+)?      # one with its thousands apart, or plain
       | (?<!\.)\.\d+
       | \.\.\. | ::?= | =: | <= | >= | \S
     )""",
@@ -29,6 +31,12 @@ _OPTION = re.compile(r"\*?(?:\s*\[[-\d.\s]+[a-z]{2}\])?")
 _NAME = re.compile(r"[^\W\d_][\w.-]*")
 _SPACING = re.compile(r"\\[,;:! ]|~")
 _TYPED = {"<=": r"\le", ">=": r"\ge", "::=": ":="}
+_SIDE = re.compile(r"\\(left|right)\s*(\.?)")
+_LENGTH = re.compile(r"\*?\s*(\{)?\s*(?P<size>-?\d*\.?\d+)\s*(?P<unit>[a-z]{2})\s*(?(1)\})")
+_SPLIT_NAME = re.compile(r"^arg +(?=m(?:ax|in)$)")
+_PENALTY = re.compile(r"\[\d\]")
+_INLINE = re.compile(r"(\$|\\[()])")
+_LEFT_BRACE = re.compile(r"\\(?:\{|lbrace)[\s{]*$")
 _SCRIPTS = {"<super>": "sup", "<sub>": "sub"}
 
 
@@ -56,18 +64,38 @@ class _Scanner:
         if self.depth > MAX_DEPTH:
             raise _TooDeep
         found: Atoms = []
+        lefts: list[tuple[int, int] | None] = []  # each open `\left`; a blank one, with its place
+        space = 0
         while (token := self._token()) and token != closer:
+            place, start = len(found), self.at - len(token)
             if token in spelt.SWITCHES:
-                found += self._in_font(
-                    spelt.SWITCHES[token], self.at - len(token), self.atoms(closer)
-                )
+                found += self._in_font(spelt.SWITCHES[token], start, self.atoms(closer))
+            else:
+                self._add(token, found)
+            if len(found) > place:
+                found[place].space, space = max(0, found[place].space + space), 0
+            space += spelt.SPACES.get(token, 0)
+            if token in spelt.SWITCHES:
                 break
-            self._add(token, found)
+            if side := _SIDE.fullmatch(token):
+                if side[1] == "left":
+                    lefts.append((place, start) if side[2] else None)
+                elif lefts and (blank := lefts.pop()) and self._peek() in ("_", "^"):
+                    self._close_evaluation(found, *blank)
         self.depth -= 1
-        nested = nest(found, MAX_DEPTH - self.depth)
-        if nested is None:
+        return _infix(self._nested(_with_increments(found, self.words)))
+
+    def _nested(self, atoms: Atoms) -> Atoms:
+        if (nested := nest(atoms, MAX_DEPTH - self.depth)) is None:
             raise _TooDeep
-        return _infix(nested)
+        return nested
+
+    def _close_evaluation(self, found: Atoms, first: int, start: int) -> None:
+        """`\\left. f \\right|_a` shows how much its bar covers."""
+        inner = found[first:-1]
+        if inner and found[-1].sign == r"\right|" and not has(inner, "\\\\") and not relates(inner):
+            held = without_layout(self._nested(inner))
+            found[first:] = [Atom("group", ".|", start, self.at, [held])]
 
     def _token(self) -> str:
         if not (match := _TOKEN.match(self.text, self.at, self.end)):
@@ -79,10 +107,14 @@ class _Scanner:
         match = _TOKEN.match(self.text, self.at, self.end)
         return match[1] if match else ""
 
+    def _skip(self, pattern: re.Pattern[str]) -> None:
+        if match := pattern.match(self.text, self.at, self.end):
+            self.at = match.end()
+
     def _argument(self) -> Atoms:
         token = self._token()
         if token == "{":
-            return self.atoms("}")
+            return unbraced(self.atoms("}"))
         if token[:1].isdigit() and token.isascii():
             self.at -= len(token) - 1
             token = token[0]
@@ -114,6 +146,10 @@ class _Scanner:
         elif token in spelt.INVISIBLE:
             for _ in range(spelt.INVISIBLE[token]):
                 self._raw_argument()
+            if token == r"\displaybreak":
+                self._skip(_PENALTY)
+        elif token.startswith(("(\\", r"\left", r"\right")) and token[-1] in ".)":
+            return
         elif token in spelt.SIZERS:
             self._sized(token, start, found)
         elif len(token) == 1 and not token.isascii() and token not in spelt.SIGNS:
@@ -123,10 +159,10 @@ class _Scanner:
 
     def _simple(self, token: str, start: int) -> Atoms:
         """A sign, letter, number or word. Nothing, if the token is none of these."""
-        token = _TYPED.get(token, token)
+        token = r"\dots" if token.count(r"\cdot") == 3 else _TYPED.get(token, token)
         if token in spelt.SIGNS:
-            if token == "\\\\" and (option := _OPTION.match(self.text, self.at, self.end)):
-                self.at = option.end()
+            if token == "\\\\":
+                self._skip(_OPTION)
             return [Atom("sign", spelt.SIGNS[token], start, self.at)]
         if token in spelt.LETTERS:
             return [Atom("letter", spelt.LETTERS[token], start, self.at)]
@@ -147,7 +183,12 @@ class _Scanner:
 
     def _command(self, token: str, start: int) -> Atoms:
         read = _COMMANDS.get(token)
-        return read(self, token, start) if read else [Atom("unknown", token, start, self.at)]
+        if read:
+            return read(self, token, start)
+        parts = []
+        while token[1:].isalpha() and self._peek() == "{":
+            parts.append(self._argument())
+        return [Atom("unknown", token, start, self.at, parts)]
 
     def brace(self, token: str, start: int) -> Atoms:
         return _braced(self.atoms("}"), start, self.at)
@@ -176,27 +217,49 @@ class _Scanner:
         return self._argument()
 
     def decoration(self, token: str, start: int) -> Atoms:
+        """It is a script of a sign or name. Over a letter it is an accent, and else a label."""
         decoration, base = self._argument(), _braced(self._argument(), start, self.at)
-        for atom in base:
-            setattr(atom, spelt.DECORATIONS[token], decoration)
-        return base
+        if not base or not decoration:
+            return base
+        named = base[-1].parts[0] if base[-1].kind == "group" and not base[-1].text else base
+        if all(atom.kind == "word" for atom in named) or base[-1].sign:
+            setattr(named[-1], spelt.DECORATIONS[token], decoration)
+            named[0].start, named[-1].end = start, self.at
+            return named
+        if len(decoration) == 1 and decoration[0].kind in ("sign", "letter"):
+            return [Atom("unknown", token, start, self.at, [decoration, base])]
+        return _labelled(base, decoration)
 
     def labelled_brace(self, token: str, start: int) -> Atoms:
+        label = self._argument() if token == r"\cancelto" else []
         inner = self._argument()
-        if self._peek() in ("_", "^"):
+        if token in spelt.BRACES and self._peek() in ("_", "^"):
             self._token()
-            label = self.text[slice(*self._raw_argument())]
-            if label in (r"\text", r"\textrm", r"\mathrm", r"\mbox") and self._peek() == "{":
-                self._raw_argument()  # `_\text{...}` needs no braces of its own
+            label = self._argument()
         signed = inner and inner[0].sign in ("+", "-")
-        return inner if signed else _braced(inner, start, self.at)
+        return _labelled(inner if signed else _braced(inner, start, self.at), label)
+
+    def labelled_arrow(self, token: str, start: int) -> Atoms:
+        below = self.atoms("]") if self._peek() == "[" and self._token() else None
+        above = self._argument()
+        return [Atom("sign", spelt.LONG_ARROWS[token], start, self.at, sub=below, sup=above)]
 
     def gap(self, token: str, start: int) -> Atoms:
-        self._raw_argument()
+        length = _LENGTH.match(self.text, self.at, self.end)
+        if length:
+            self.at = length.end()
+            if float(length["size"]) * spelt.UNITS.get(length["unit"], 1) < WIDE:
+                return []
+        elif token == r"\hspace":
+            self._raw_argument()
         return [Atom("sign", r"\quad", start, self.at)]
 
+    def dots(self, token: str, start: int) -> Atoms:
+        self._raw_argument()
+        return [Atom("sign", r"\dots", start, self.at)]
+
     def negation(self, token: str, start: int) -> Atoms:
-        negated = spelt.NEGATIONS.get(self._token(), r"\ll")
+        negated = spelt.NEGATIONS.get(self._token(), r"\nsim")
         return [Atom("sign", negated, start, self.at)]
 
     def phrase(self, token: str, start: int) -> Atoms:
@@ -207,7 +270,7 @@ class _Scanner:
         return [Atom("text", "by", start, self.at)]
 
     def _script(self, token: str, start: int, found: Atoms) -> None:
-        if not found:
+        if not found or found[-1].sign in ("&", "\\\\", r"\quad"):
             found.append(Atom("unknown", token, start, start))
         base = found[-1]
         if token in spelt.COMBINING:
@@ -256,16 +319,27 @@ class _Scanner:
                 atoms = [Atom("command", r"\frac", start, self.at, parts)]
             found += atoms
         else:
-            found.append(Atom("text" if character.isalpha() else "unknown", plain, start, self.at))
+            atom = Atom("text" if character.isalpha() else "unknown", plain, start, self.at)
+            if found and found[-1].kind == atom.kind == "text" and found[-1].end == start:
+                before = found.pop()
+                atom.text, atom.start, atom.space = before.text + plain, before.start, before.space
+            found.append(atom)
 
     def _in_font(self, font: str, start: int, inner: Atoms) -> Atoms:
         plain = all(a.kind in ("letter", "word", "number") and a.bare for a in inner[:-1])
         if font in spelt.UPRIGHT and inner and plain and inner[0].kind in ("letter", "word"):
             name = "".join(atom.text for atom in inner)
+            if any(atom.space > 4 for atom in inner[1:]) and not name.startswith("arg"):
+                spaced = "".join(" " * bool(atom.space) + atom.text for atom in inner)
+                return [Atom("text", spaced.strip(), start, self.at)]
             if name.isalnum():
                 word = _word(name, start, self.at)
                 word.take_scripts(inner[-1])
                 return [word]
+        if font == r"\mathcal" and plain and len(inner) == 2 and inner[0].kind == "letter":
+            name = "".join(atom.text for atom in inner)  # such as the MN of a matrix normal
+            if name.isalpha() and name.isupper():
+                inner[1].text, inner = name, inner[1:]
         for atom in inner:
             if font in spelt.ALPHABETS and atom.kind in ("letter", "number"):
                 atom.kind, atom.text = "letter", f"{spelt.ALPHABETS[font]}{{{atom.text}}}"
@@ -277,18 +351,38 @@ class _Scanner:
         content = _SPACING.sub(" ", self.text[first:last])
         if command == r"\textbf" and len(content) == 1:
             return [Atom("letter", content, start, self.at, bold=True)]
-        if _NAME.fullmatch(name := content.strip()) and (name.isascii() or len(name) == 1):
+        name = _SPLIT_NAME.sub("arg", content.strip())
+        in_a_sentence = content[-1:].isspace() and name.islower() and name not in spelt.WORDS
+        if _NAME.fullmatch(name) and (len(name) == 1 or (name.isascii() and not in_a_sentence)):
             return [_word(name, start, self.at)]
-        if name in ("", ".", ","):
-            return [Atom("sign", name, start, self.at)] if name else []
-        found: Atoms = []
-        for place, piece in enumerate(self.text[first:last].split("$")):
-            if place % 2:
-                inline = _Scanner(self.text, first, first + len(piece), self.words, self.depth)
-                found += inline.atoms()
-            elif piece.strip():
-                found.append(_prose(piece.strip(), first, first + len(piece)))
-            first += len(piece) + 1
+        if name in spelt.SIGNS or not name or name.replace(".", "", 1).isdecimal():
+            return self._inner(first, last)
+        found = [atom for piece in self._prose(first, last) for atom in piece]
+        if found and found[0].kind == "text":
+            found[0].start = start
+        if found and found[-1].kind == "text":
+            found[-1].end = self.at
+        return found
+
+    def intertext(self, command: str, start: int) -> Atoms:
+        pieces = self._prose(*self._raw_argument())
+        words = [piece[0].text for piece in pieces if piece and piece[0].kind == "text"]
+        formulas = [piece for piece in pieces if piece and piece[0].kind != "text"]
+        text = Atom("text", " ".join(words) or "where", start, self.at, formulas)
+        return [Atom("sign", "\\\\", start, start), text, Atom("sign", "\\\\", self.at, self.at)]
+
+    def _inner(self, start: int, end: int) -> Atoms:
+        return _Scanner(self.text, start, end, self.words, self.depth).atoms()
+
+    def _prose(self, first: int, last: int) -> list[Atoms]:
+        """The words and the formulas of a text, in turn."""
+        found: list[Atoms] = []
+        for place, piece in enumerate(_INLINE.split(self.text[first:last])):
+            if place % 4 == 2:
+                found.append(self._inner(first, first + len(piece)))
+            elif place % 4 == 0 and (words := _SPACING.sub(" ", piece).strip()):
+                found.append([_prose(words, first, first + len(piece))])
+            first += len(piece)
         return found
 
     def environment(self, token: str, start: int) -> Atoms:
@@ -299,21 +393,27 @@ class _Scanner:
             self._raw_argument()
         inner = self.atoms(r"\end")
         self._raw_argument()
-        opened = self.text[max(0, start - 40) : start].rstrip().endswith((r"\{", r"\lbrace"))
+        opened = _LEFT_BRACE.search(self.text, max(0, start - 40), start)
         if not opened and (name in spelt.ALIGNMENTS or (name == "array" and relates(inner))):
+            for atom in inner:
+                atom.space += WIDE * (name == "array" and atom.sign == "&")
             return inner
         if not opened and name not in spelt.TABLES:
             return [Atom("unknown", f"\\begin{{{name}}}", start, self.at)]
         rows = [row for row in split(inner, ["\\\\"]) if row]
-        table = Atom("table", spelt.TABLES.get(name, "matrix"), start, self.at, rows)
+        table = Atom("table", "rows" if opened else spelt.TABLES[name], start, self.at, rows)
         return [Atom("group", "||", start, self.at, [[table]]) if name == "vmatrix" else table]
 
 
 _COMMANDS: dict[str, Callable[[_Scanner, str, int], Atoms]] = {
     "{": _Scanner.brace,
     r"\begin": _Scanner.environment,
-    r"\hspace": _Scanner.gap,
+    r"\vdotswithin": _Scanner.dots,
+    r"\cancelto": _Scanner.labelled_brace,
     r"\not": _Scanner.negation,
+    **dict.fromkeys([r"\hspace", r"\hskip", r"\kern", r"\mkern", r"\mskip"], _Scanner.gap),
+    **dict.fromkeys([r"\intertext", r"\shortintertext"], _Scanner.intertext),
+    **dict.fromkeys(spelt.LONG_ARROWS, _Scanner.labelled_arrow),
     **dict.fromkeys([r"\sqrt", "√"], _Scanner.root),
     **dict.fromkeys([r"\eqref", r"\ref"], _Scanner.reference),
     **dict.fromkeys([*spelt.UPRIGHT, *spelt.BOLD, *spelt.ALPHABETS], _Scanner.font),
@@ -349,6 +449,25 @@ def _word(name: str, start: int, end: int) -> Atom:
     return Atom("text" if prose else "word", name.rstrip("."), start, end)
 
 
+def _with_increments(atoms: Atoms, words: Container[str]) -> Atoms:
+    """`\\Delta x` as one letter, which has the scripts of the x."""
+    joined: Atoms = []
+    for atom in atoms:
+        sign = joined[-1] if joined and joined[-1].text in spelt.INCREMENTS else None
+        if sign and sign.bare and not sign.bold and atom.kind == "letter":
+            name = f"{sign.text} {atom.text}"
+            if name in words or sign.text in words:
+                atom.text, atom.start, atom.space = name, joined.pop().start, sign.space
+        joined.append(atom)
+    return joined
+
+
+def _labelled(held: Atoms, label: Atoms) -> Atoms:
+    if held and label:
+        held[0].braces += (Brace(list(held), label),)
+    return held
+
+
 def _braced(inner: Atoms, start: int, end: int) -> Atoms:
     """Braces around one atom only widen it."""
     if len(inner) == 1 and (inner[0].sup is None or inner[0].kind == "sign"):
@@ -356,7 +475,7 @@ def _braced(inner: Atoms, start: int, end: int) -> Atoms:
         atom.start, atom.end = start, end
         atom.core_end = end if atom.bare else atom.core_end
         return inner
-    if not inner or relates(inner):
+    if not inner or relates(inner) or has(inner, "\\\\", "&"):
         return inner
     return [Atom("group", "", start, end, [inner])]
 
@@ -364,5 +483,5 @@ def _braced(inner: Atoms, start: int, end: int) -> Atoms:
 def _infix(atoms: Atoms) -> Atoms:
     for old, new in ((r"\over", r"\frac"), (r"\choose", r"\binom")):
         if any(atom.sign == old for atom in atoms) and len(parts := split(atoms, [old])) == 2:
-            return [Atom("command", new, atoms[0].start, atoms[-1].end, parts)]
+            return [Atom("command", new, atoms[0].start, atoms[-1].end, [*map(unbraced, parts)])]
     return atoms

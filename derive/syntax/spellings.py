@@ -16,6 +16,13 @@ def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
 
+CONGRUENT = r"\cong"
+# Relations that make no step.
+_OTHER_RELATIONS = _commands(
+    "supset supseteq subsetneq supsetneq nsubseteq sqsubseteq ni prec lesssim gtrsim lessapprox "
+    "gtrapprox asymp nless ngtr nleq ngeq nsim nmid nparallel ncong models vdash nrightarrow "
+    "rightharpoonup rightsquigarrow leadsto hookrightarrow rightleftharpoons"
+)
 RELATIONS = _aliases(
     {
         "=": r"\eq ＝",
@@ -29,18 +36,23 @@ RELATIONS = _aliases(
         r"\ge": r"\geq \geqslant \geqq ≥ ⩾ ≧",
         r"\succ": "≻",
         r"\succeq": r"\succcurlyeq ⪰ ≽",
-        r"\preceq": r"\prec",
-        r"\approx": r"\simeq \approxeq \cong \thickapprox ≈ ≃ ≅",
+        r"\preceq": r"\preccurlyeq ⪯ ≼",
+        CONGRUENT: "≅",
+        r"\approx": r"\simeq \approxeq \thickapprox ≈ ≃",
         r"\propto": r"\varpropto ∝",
         r"\sim": r"\thicksim ∼",
         r"\in": "∈",
         r"\notin": "∉",
-        r"\subset": r"\subseteq \supset \supseteq ⊂ ⊆",
+        r"\subset": r"\subseteq ⊂ ⊆",
         r"\perp": r"\bot \indep \independent \upmodels \Perp ⊥ ⫫",
-        r"\to": r"\rightarrow \longrightarrow \mapsto \longmapsto \downarrow \uparrow → ↦",
+        r"\to": r"\rightarrow \longrightarrow \mapsto \longmapsto → ↦",
+        r"\downarrow": r"\searrow",
+        r"\uparrow": r"\nearrow",
         r"\gets": r"\leftarrow \longleftarrow ←",
-        r"\ll": r"\gg \lesssim \gtrsim ≪ ≫",
+        r"\ll": "≪",
+        r"\gg": "≫",
     }
+    | dict.fromkeys(_OTHER_RELATIONS, "")
 )
 ARROWS = _aliases(
     {
@@ -55,23 +67,35 @@ OPERATORS = _aliases(
         "-": "− –",
         r"\pm": "±",
         r"\mp": "∓",
-        r"\cdot": r"* \ast \bullet \cdotp \centerdot · ⋅ ∗",
+        r"\cdot": r"\bullet \cdotp \centerdot · ⋅",
+        "*": r"\ast ∗",
         r"\times": "×",
         "/": r"\div \slash ÷",
-        r"\odot": r"\circ ⊙ ∘",
+        r"\odot": "⊙",
+        r"\circ": "∘",
         r"\otimes": "⊗",
-        r"\cup": r"\lor \vee ∪ ∨",
-        r"\cap": r"\land \wedge ∩ ∧",
+        r"\cup": r"\lor ∪",
+        r"\vee": "∨",
+        r"\cap": r"\land ∩",
+        r"\wedge": "∧",
         r"\setminus": r"\backslash ∖",
     }
+    | dict.fromkeys(_commands("oplus ominus oslash circledast boxplus diamond sqcup sqcap"), "")
+    | dict.fromkeys(_commands("uplus bmod mod pmod"), "")
 )
 ADDITIVE = ("+", "-", r"\pm", r"\mp")
-TIMES = (r"\cdot", r"\times")
+TIMES = (r"\cdot", r"\times", "*")
+MODULO = _commands("bmod mod pmod") | {"mod", "modulo"}
+# Signs that act on what follows them.
+BIG = _commands(
+    "sum prod int iint iiint oint bigcup bigcap bigoplus bigotimes bigvee bigwedge nabla"
+)
 SET_SIGNS = (r"\cap", r"\cup", r"\setminus", r"\emptyset", r"\neg", r"\bigcup", r"\bigcap")
 SIGNS = (
     RELATIONS
     | ARROWS
     | OPERATORS
+    | {sign: sign for sign in BIG}
     | _aliases(
         {
             "(": r"\lparen",
@@ -103,13 +127,17 @@ SIGNS = (
             r"\bigcup": "⋃",
             r"\bigcap": "⋂",
             r"\int": "∫",
-            r"\iint": r"\iiint \idotsint ∬",
+            r"\iint": "∬",
+            r"\iiint": "∭",
             r"\partial": "∂",
             r"\nabla": r"\triangledown \bigtriangledown ∇",
             r"\infty": "∞",
             r"\top": r"\intercal ⊤ ᵀ",
-            r"\star": r"\dagger",
-            r"\prime": "",
+            r"\star": "⋆",
+            r"\dagger": r"\dag †",
+            r"\complement": "∁",
+            r"\degree": r"\textdegree °",
+            r"\prime": r"\textprime",
             r"\neg": r"\lnot ¬",
             r"\emptyset": r"\varnothing ∅",
             r"\%": "",
@@ -135,7 +163,8 @@ _GREEK = (
 )
 LETTERS = _aliases(
     {f"\\{name}": sign for name, sign in zip(*[iter(_GREEK.split())] * 2, strict=True)}
-    | {r"\mathbb{R}": r"ℝ \R \Re \reals \Reals", r"\mathbb{N}": "ℕ", r"\mathbb{Z}": "ℤ"}
+    | {r"\mathbb{R}": r"ℝ \R \reals \Reals", r"\mathbb{N}": r"ℕ \N", r"\mathbb{Z}": r"ℤ \Z"}
+    | {r"\imath": "", r"\jmath": ""}
     | {r"\mathbb{E}": r"𝔼 \E", r"\mathbb{P}": r"ℙ \P", r"\mathbb{1}": "𝟙", r"\mathcal{N}": "𝒩"}
 ) | {f"\\var{name}": f"\\{name}" for name in ("Gamma", "Lambda", "Sigma", "Phi", "Psi", "Omega")}
 
@@ -143,21 +172,23 @@ LETTERS = _aliases(
 WORDS = _names(
     "log ln lg exp sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh det tr Tr trace "
     "min max sup inf lim arg argmin argmax Pr Var var Cov cov Corr diag rank sign sgn erf KL "
-    "const sqrt"
+    "const sqrt dim ker deg gcd limsup liminf coth Re Im"
 )
+INCREMENTS = (r"\Delta", r"\delta")  # with the letter after it, one may make a name
 # Single upright words that are prose.
 CONNECTIVES = _names(
     "and or if iff for where with when whenever otherwise else since because by so then thus hence "
-    "therefore as is given all using from that to of at in gives implies but while"
+    "therefore as is given all using from that to of at in gives implies but while "
+    "note recall let assuming substituting according due via such subject which we see s.t i.e"
 )
 
-BOLD = _commands("mathbf boldsymbol bm pmb bold vec overrightarrow underline mathbfit symbf bs")
+BOLD = _commands("mathbf boldsymbol bm pmb bold vec overrightarrow underline mathbfit symbf bs vv")
 ALPHABETS = _aliases(
     {r"\mathcal": r"\mathscr \cal", r"\mathbb": r"\mathds \mathbbm \Bbb", r"\mathfrak": ""}
 )
 UPRIGHT = _commands("mathrm operatorname operatornamewithlimits mathsf mathtt mathit")
 TEXT = _commands(
-    "text textrm textit textbf textsf texttt textsc textnormal textup mbox hbox emph intertext"
+    "text textrm textit textbf textsf texttt textsc textnormal textup textsl mbox hbox emph"
 )
 SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\cal": r"\mathcal"}
 ACCENTS = _aliases(
@@ -166,14 +197,23 @@ ACCENTS = _aliases(
         r"\bar": r"\overline \widebar",
         r"\tilde": r"\widetilde",
         r"\dot": "",
-        r"\ddot": "",
-        r"\check": r"\breve",
+        r"\ddot": r"\Ddot",
+        r"\check": r"\widecheck",
+        r"\breve": "",
+        r"\mathring": "",
     }
 )
 COMBINING = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde"}
 TWO_ARGUMENTS = _aliases(
     {r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom"}
 )
+LONG_ARROWS = {
+    r"\xrightarrow": r"\to",
+    r"\xleftarrow": r"\gets",
+    r"\xleftrightarrow": r"\rightleftharpoons",
+    r"\xRightarrow": r"\Rightarrow",
+    r"\xlongequal": "=",
+}
 NEGATIONS = {"=": r"\ne", r"\in": r"\notin"}
 PHRASES = {r"\forall": "for all", "∀": "for all", r"\because": "by"}
 DECORATIONS = {r"\overset": "sup", r"\stackrel": "sup", r"\underset": "sub"}
@@ -185,21 +225,38 @@ SIZERS = _commands(
 TRANSPARENT = dict.fromkeys(
     _commands(
         "boxed mathop mathbin mathrel mathord smash mathclap mathllap mathrlap lefteqn ensuremath "
-        "substack cancel bcancel alert shoveleft shoveright"
+        "substack cancel bcancel xcancel alert shoveleft shoveright fbox hl mathpunct "
+        "mathinner"
     ),
     1,
-) | {r"\textcolor": 2, r"\colorbox": 2, r"\href": 2}
+) | {r"\textcolor": 2, r"\colorbox": 2, r"\href": 2, r"\class": 2, r"\cssId": 2}
+# Widths, in eighteenths of a quad.
+SPACES = {
+    **dict.fromkeys([r"\!", r"\negthinspace"], -3),
+    **dict.fromkeys([r"\,", r"\thinspace"], 3),
+    **dict.fromkeys([r"\:", r"\>", r"\medspace"], 4),
+    **dict.fromkeys([r"\;", r"\thickspace"], 5),
+    **dict.fromkeys(["\\ ", "\\\n", "\\\t", "\\\r", "~", r"\space"], 6),
+    **dict.fromkeys([r"\enspace", r"\enskip"], 9),
+}
+UNITS = {"mu": 1, "pt": 1.8, "px": 1.4, "mm": 5, "ex": 8, "em": 18, "cm": 51, "in": 130}
 # These show nothing of meaning, whatever their arguments.
 INVISIBLE = dict.fromkeys(
     _commands(
-        ", ; : ! > displaystyle textstyle scriptstyle limits nolimits nonumber notag small "
-        "footnotesize scriptsize tiny large Large normalsize thinspace enspace medspace hline "
-        "thickspace negthinspace pause hfill allowbreak strut mathstrut relax qedhere qed it "
-        "mathopen mathclose square blacksquare Box displaybreak space nobreak / -"
+        "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag small "
+        "footnotesize scriptsize tiny large Large LARGE huge normalsize hline pause hfill hfil "
+        "allowbreak strut mathstrut relax qedhere qed it mathopen mathclose square blacksquare Box "
+        "displaybreak nobreak nolinebreak / - IEEEnonumber IEEEyesnumber IEEEyessubnumber "
+        "checkmark hidewidth boldmath unboldmath protect"
     )
-    | {"\\ ", "\\\n", "\\\t", "\\\r", "\\", "~"},
+    | {"\\", *SPACES},
     0,
-) | dict.fromkeys(_commands("label tag phantom hphantom vphantom vspace color footnote"), 1)
+) | dict.fromkeys(
+    _commands(
+        "label tag phantom hphantom vphantom vspace color footnote noalign cline require index"
+    ),
+    1,
+)
 
 ALIGNMENTS = _names(
     "align aligned alignat alignedat flalign split gather gathered multline multlined equation "
@@ -207,7 +264,9 @@ ALIGNMENTS = _names(
 )
 TABLES = {
     **dict.fromkeys(["matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array"], "matrix"),
+    **dict.fromkeys(["psmallmatrix", "bsmallmatrix"], "matrix"),
     **dict.fromkeys(["cases", "dcases", "numcases"], "cases"),
     "vmatrix": "matrix",
+    "rcases": "rows",
 }
 WITH_LAYOUT_ARGUMENT = frozenset({"array", "alignat", "alignedat", "IEEEeqnarray"})

@@ -8,7 +8,7 @@ from derive.syntax.atoms import Atom, Atoms
 
 _BRACKET = re.compile(r"\\[a-z]+|\\.|.")
 _NEEDLESS_SPACE = re.compile(r" (?=[,!])")
-_ENVIRONMENTS = {"matrix": "pmatrix"}
+_ENVIRONMENTS = {"matrix": "pmatrix", "rows": "matrix"}
 
 
 def written(atoms: Atoms) -> str:
@@ -28,6 +28,8 @@ def _core(atom: Atom) -> str:
             return rf"\mathrm{{{atom.text}}}"
         case "text":
             return rf"\text{{ {atom.text} }}"
+        case "group" if atom.text == ".|":
+            return rf"\left. {parts[0]} \right|"
         case "group":
             opener, closer = _BRACKET.findall(atom.text) or "{}"
             return f"{opener}{' ' * opener[-1].isalpha()}{parts[0]}{closer}"

@@ -11,6 +11,6 @@ the term that starts there and the place after it, or None if the notation is no
     calculus                sums, integrals, limits, derivatives; they share reach and binders
     probability             moments, laws, probabilities, information, events, sets
 
-Some operators mean nothing until shapes are known: `shapes/waiting.py` lists them. What cannot be
+Some operators mean nothing until shapes are known: `shapes/overloads.py` lists them. What cannot be
 read raises `Unreadable`, and nothing else is ever raised.
 """

@@ -3,7 +3,18 @@
 from __future__ import annotations
 
 from derive.reading.notation.unreadable import Unreadable
-from derive.terms import ONE, Call, Sym, Term, call, free_symbols, fresh, map_args
+from derive.terms import (
+    ONE,
+    Call,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    fresh,
+    map_args,
+    name_of,
+    subterms,
+)
 from derive.terms.operators import BINDERS
 
 
@@ -13,7 +24,7 @@ def bind(op: str, variable: Term, domain: Term, body: Term) -> Term:
     if isinstance(variable, Sym):
         return call(op, variable, domain, body)
     if variable.op == "index" and isinstance(family := variable.args[0], Sym):
-        stand_in = fresh(Sym(rf"\check{{{family.name}}}"), free_symbols(body))
+        stand_in = fresh(Sym(rf"\check{{{family.name}}}"), set(map(name_of, subterms(body))))
         return call(op, stand_in, domain, _for_member(body, variable, stand_in))
     if variable.op == "pow" and isinstance(root := variable.args[0], Sym):
         stand_in = fresh(Sym(r"\mathsf{v}"), free_symbols(body))

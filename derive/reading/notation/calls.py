@@ -4,98 +4,139 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from derive.reading.notation.punctuation import (
-    has_separators,
-)
+from derive.reading.notation.grammar import Grammar
+from derive.reading.notation.names import unraised
+from derive.reading.notation.punctuation import has_separators
 from derive.reading.notation.symbols import (
     TRANSPOSES,
     is_mark,
     is_symbol,
+    letter,
     spell,
     stem,
     unwrap,
     upper_index,
 )
+from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has
-from derive.terms import (
-    Sym,
-    Term,
-    call,
-    free_symbols,
-    fresh,
-    name_of,
-)
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Reader
-
-from derive.reading.notation.names import unraised
+from derive.terms import Sym, Term, call, free_symbols, fresh, name_of
 
 DUMMY = Sym(r"\mathsf{t}")  # the variable in which a prime differentiates
 
 _USUAL_FUNCTIONS = ("f", "g", "h")
-_PARAMETER = re.compile(r"\\(?:theta|phi|hat)")  # f_\theta(x) is f(\theta, x)
+_COUNTERS = ("n", "k", "m")  # x[n - 1]
+_PARAMETER = re.compile(r"\\(?:theta|phi|hat)")
+_MOST_PRIMES = 9
 
 
-def is_call(reader: Reader, head: Atom, group: Atom) -> bool:
+def is_call(reader: Grammar, head: Atom, group: Atom) -> bool:
     if group.text not in ("()", "[]") or not group.parts[0]:
         return False
     inner = group.parts[0]
+    if _is_an_operator(reader, head) and group.text == "()":
+        return True
     if has_separators(group):
+        if head.sup and head.sup[-1].text in TRANSPOSES and head.sup[-1].text != "t":
+            return False
         return group.sup is None or not has(inner, r"\dots")
     if head.sup and not _belongs_to_name(head, head.sup):
-        squared = spell(head.sup) == "2" and len(inner) == 1
-        called = stem(head) in reader.vocabulary.functions and stem(head) not in reader.operands
-        return squared and called
+        name, vocabulary = stem(head), reader.vocabulary
+        called = name in vocabulary.functions and name not in reader.operands
+        plain = len(inner) == 1 or (group.text == "()" and name not in vocabulary.values)
+        return called and plain and head.sup[-1].text not in TRANSPOSES
     return not _is_transposed(reader, head, group) and _is_call_by_habit(reader, head, group)
+
+
+def _is_an_operator(reader: Grammar, head: Atom) -> bool:
+    """The O of an order of growth, and a Delta that is no value."""
+    vocabulary, name = reader.vocabulary, letter(head)
+    if head.sup or head.bold:
+        return False
+    if name in (r"\Theta", r"\Omega"):
+        return vocabulary.speaks_of("asymptotics")
+    return name in ("O", "o", r"\Delta") and stem(head) not in vocabulary.values
 
 
 def _belongs_to_name(head: Atom, sup: Atoms) -> bool:
     return spell(sup) == "-1" or is_mark(sup) or bool(upper_index(head))
 
 
-def _is_transposed(reader: Reader, head: Atom, group: Atom) -> bool:
+def _is_transposed(reader: Grammar, head: Atom, group: Atom) -> bool:
     vocabulary, name = reader.vocabulary, stem(head)
     if group.sup and group.sup[-1].text in TRANSPOSES and name not in vocabulary.functions:
         return True
     return bool(head.primes) and vocabulary.prime_transposes and name not in _USUAL_FUNCTIONS
 
 
-def _is_call_by_habit(reader: Reader, head: Atom, group: Atom) -> bool:
+def _is_call_by_habit(reader: Grammar, head: Atom, group: Atom) -> bool:
     """Go by whether the letter is called elsewhere, and whether it is a value here or elsewhere."""
-    name, inner = stem(head), group.parts[0]
-    called = name in reader.vocabulary.functions
+    name, inner, vocabulary = stem(head), group.parts[0], reader.vocabulary
+    called = name in vocabulary.functions
     value_here = name in reader.operands and not head.sub and head.kind != "word"
-    value_elsewhere = name in reader.vocabulary.values
+    value_elsewhere = name in vocabulary.values
     if len(inner) == 1 and inner[0].kind != "group" and not head.sup:
         return called or not value_here
     if value_here and any(is_symbol(atom) and stem(unwrap(atom)) == name for atom in inner):
         return False
+    function, product = f"${name}$ is a function", f"${name}$ multiplies the bracket after it"
     if not called:
-        likely = head.kind == "word" or name in _USUAL_FUNCTIONS
-        return likely and group.text == "()" and not value_elsewhere and not head.sub
-    product_first = value_here or group.text == "[]"
+        if value_elsewhere or name in reader.operands:
+            return False
+        usual = name in _USUAL_FUNCTIONS and not head.sub and group.text == "()"
+        sequence = group.text == "[]" and len(inner) < 4 and inner[0].text in _COUNTERS
+        return reader.either(usual or sequence or head.kind == "word", function, product)
+    product_first = value_here or (group.text == "[]" and vocabulary.functions[name].text != "[]")
     if product_first or value_elsewhere:
-        return product_first == reader.choose("brackets after a letter are read the other way")
+        return reader.either(not product_first, function, product)
     return True
 
 
-def application(reader: Reader, head: Atom, group: Atom) -> Term:
+def application(reader: Grammar, head: Atom, group: Atom) -> Term:
     """f(x), f_i(x), f'(x) or f^{-1}(x). A function's name is braced to keep it from a value's."""
-    sub, power = head.sub or [], spell(head.sup)
-    parametrised = len(sub) == 1 and _PARAMETER.match(sub[0].text)
-    named, _ = unraised(reader, replace(head, sub=None) if parametrised else head)
+    sub = head.sub or []
+    parametrised = len(sub) == 1 and _is_a_parameter(reader, sub[0])
+    named, power = unraised(reader, replace(head, sub=None) if parametrised else head)
     symbol, *arguments = named.args or [named]
     arguments += [reader.expression(sub)] if parametrised else []
-    arguments += reader.items(group.parts[0])
-    inverse = "^{-1}" if power == "-1" else ""
-    function = Sym(f"{{{name_of(symbol)}{inverse}}}", span=symbol.span)
-    if head.primes and arguments:
-        return _primed(function, arguments, head.primes)
-    value = call("apply", function, *arguments, span=(head.start, group.core_end))
-    return value**2 if power == "2" else value
+    mark = spell(power)
+    if power and not mark.isdecimal() and mark != "-1":
+        reader.doubt("a superscript on a function is a power")
+        arguments += reader.symbols_in(power)
+    own = reader.items(group.parts[0])
+    name = name_of(symbol) + (f"^{{{mark}}}" if mark and not mark.isdecimal() else "")
+    function = Sym(f"{{{name}{'{}' * _is_a_namesake(reader, head, group)}}}", span=symbol.span)
+    value: Term = call("apply", function, *arguments, *own, span=(head.start, group.core_end))
+    if head.primes and own:
+        if own[1:]:
+            reader.doubt("a prime does not differentiate in the last argument")
+        value = _primed(function, arguments + own, head.primes)
+    if power and mark.isdecimal():
+        if mark != "2":
+            reader.doubt("a superscript on a function is no power")
+        return value ** reader.expression(power)
+    return value
+
+
+def _is_a_namesake(reader: Grammar, head: Atom, group: Atom) -> bool:
+    """The sequence `x[n]` is not the function `x(t)`."""
+    first = reader.vocabulary.functions.get(stem(head), group)
+    return (
+        head.kind == "letter" and head.text.islower() and {first.text, group.text} == {"()", "[]"}
+    )
+
+
+def _is_a_parameter(reader: Grammar, sub: Atom) -> bool:
+    """`f_\\theta(x)` is `f(\\theta, x)`, for any Greek or bold letter that is a value too."""
+    vocabulary = reader.vocabulary
+    if _PARAMETER.match(sub.text):
+        return True
+    small = (
+        sub.kind == "letter" and sub.text.lstrip("\\").islower() and sub.text in vocabulary.values
+    )
+    return (
+        small and (sub.bold or sub.text[0] == "\\") and sub.text not in vocabulary.indexing.letters
+    )
 
 
 def _primed(function: Sym, arguments: list[Term], primes: int) -> Term:
@@ -108,6 +149,8 @@ def _primed(function: Sym, arguments: list[Term], primes: int) -> Term:
 
 
 def differentiated(term: Term, variable: Term, times: int) -> Term:
+    if times > _MOST_PRIMES:
+        raise Unreadable("a derivative of so high an order is not read")
     for _ in range(times):
         term = call("derivative", term, variable)
     return term

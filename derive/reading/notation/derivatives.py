@@ -3,46 +3,41 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from derive.reading.notation import calls
+from derive.reading.notation.grammar import TOO_DEEP, Grammar, Read
 from derive.reading.notation.punctuation import has_separators
 from derive.reading.notation.reach import summand_end
-from derive.reading.notation.symbols import (
-    is_symbol,
-    letter,
-    plain_name,
-    spell,
-    unwrap,
-)
-from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, has, span_of
-from derive.syntax.spellings import ADDITIVE
+from derive.reading.notation.symbols import is_symbol, letter, plain_name, spell, unwrap
+from derive.reading.notation.unreadable import Garbled, Unreadable
+from derive.syntax import Atom, Atoms, has, span_of, walk
+from derive.syntax.spellings import ADDITIVE, TIMES
 from derive.terms import (
     Call,
     Num,
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
     fresh,
+    name_of,
     rename,
     rewrite,
     subterms,
 )
 
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Read, Reader
-
-
 _TIED = "the two copies of an entry in a symmetric matrix are one variable"
 _OTHER_LAYOUT = "derivatives are laid out the other way"
+_VARIABLES = ("x", "t", "z", "u", "s")
+_MOST_NESTED = 8
 _LONGEST_TOP = 4  # atoms before the slash of dy/dx
 _CONSTANT_NAME = re.compile(r"[a-n{]|\\(?:alpha|beta|lambda|mu|sigma)")  # or a function's
 
 
-def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     atom = atoms[place]
     if atom.sign == r"\nabla" or (atom.sign == r"\partial" and atom.sub):
         found: Read | None = _gradient(reader, atoms, place)
@@ -52,15 +47,28 @@ def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
         found = _fraction(reader, atom, atoms, place + 1)
     else:
         return None
+    if found and sum(1 for _ in _nested(found[0])) > _MOST_NESTED:
+        raise Garbled(TOO_DEEP)
     return found and (found[0].at(span_of(atoms[place : found[1]])), found[1])
 
 
-def primed(body: Term, primes: int) -> Term:
+def _nested(term: Term) -> Iterator[Term]:
+    """The derivatives that stand one directly inside the other."""
+    while term.args:
+        if term.op == "derivative":
+            yield term
+        term = term.args[-1] if term.op in ("mul", "at") else term.args[0]
+
+
+def primed(reader: Grammar, body: Term, primes: int) -> Term:
     """`(a x^2)'`, where one symbol is plainly the variable."""
     symbols = free_symbols(body)
     variables = [name for name in symbols if not _CONSTANT_NAME.match(name)]
-    if variables not in (["x"], ["t"], ["z"]) or symbols.keys() & {"f", "g", "h"}:
+    unsure = symbols.keys() & {"f", "g", "h"} or contains(body, "index", "matrix")
+    if len(variables) != 1 or variables[0] not in _VARIABLES or unsure:
         raise Unreadable("a prime on a bracket is not read")
+    if variables[0] != "x":
+        reader.doubt(f"${variables[0]}$ is a function of another variable")
     return calls.differentiated(body, symbols[variables[0]], primes)
 
 
@@ -68,7 +76,7 @@ def _is_d(atom: Atom) -> bool:
     return atom.sign == r"\partial" or (letter(atom) == "d" and atom.sub is None)
 
 
-def _slash(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+def _slash(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     """`dy/dx`."""
     near = range(place + 1, min(place + 1 + _LONGEST_TOP, len(atoms) - 2))
     slash = next((n for n in near if atoms[n].sign), None)
@@ -81,7 +89,7 @@ def _slash(reader: Reader, atoms: Atoms, place: int) -> Read | None:
     return _fraction(reader, fraction, atoms, slash + 3)
 
 
-def _fraction(reader: Reader, fraction: Atom, atoms: Atoms, after: int) -> Read | None:
+def _fraction(reader: Grammar, fraction: Atom, atoms: Atoms, after: int) -> Read | None:
     """`dy/dx`, or `d/dx` with what stands from `after` on. None if d is only a number."""
     top, bottom = fraction.parts
     if len(bottom) < 2 or (bottom[1].sign and bottom[0].sign != r"\partial"):
@@ -108,7 +116,7 @@ def _is_point(atom: Atom) -> bool:
     return single or has_separators(atom)
 
 
-def _at_point(reader: Reader, function: Atom, point: Atom, variables: list[Term]) -> Term:
+def _at_point(reader: Grammar, function: Atom, point: Atom, variables: list[Term]) -> Term:
     """`df/dx (a)`. Among several arguments, each variable must stand as itself."""
     value = calls.application(reader, function, point)
     if value.op == "apply" and set(variables) <= set(value.args):
@@ -120,71 +128,121 @@ def _at_point(reader: Reader, function: Atom, point: Atom, variables: list[Term]
     raise Unreadable("the point at which a derivative is taken is not clear")
 
 
-def _differentials(reader: Reader, bottom: Atoms, order: str) -> list[Term]:
+def _differentials(reader: Grammar, bottom: Atoms, order: str) -> list[Term]:
     """`\\partial x^2` is twice in x under `\\partial^2`, and once in x^2 otherwise."""
     starts = [place for place, atom in enumerate(bottom[:-1]) if _is_d(atom)]
     variables = [reader.expression(bottom[a + 1 : b]) for a, b in pairwise([*starts, len(bottom)])]
-    if order and not order.isdecimal():
-        raise Unreadable("a derivative of symbolic order is not read")
-    if len(order) != 1 or len(variables) != 1:
+    if not order:
         return variables
-    variable = variables[0]
-    repeated = variable.op == "pow" and variable.args[1] == Num(int(order))
-    return [variable.args[0] if repeated else variable] * int(order)
+    if not order.isdecimal() or len(order) > 1 or order == "0":
+        raise Unreadable("a derivative of symbolic order is not read")
+    spread = [copy for variable in variables for copy in _copies(variable)]
+    for reading in (variables, spread, variables * int(order)):
+        if len(reading) == int(order):
+            return reading
+    raise Unreadable("the order of a derivative is not clear")
 
 
-def _operand(reader: Reader, atoms: Atoms, place: int) -> Read:
+def _copies(variable: Term) -> list[Term]:
+    match variable:
+        case Call("pow", (root, Num(times))) if times in range(2, 10):
+            return [root] * int(times)
+    return [variable]
+
+
+def _operand(reader: Grammar, atoms: Atoms, place: int) -> Read:
     """An operator acts on the rest of its product, or only on the factor that follows it."""
     place += has(atoms[place : place + 1], r"\cdot")
     if place == len(atoms):
         raise Unreadable("a derivative has nothing to act on")
     if atoms[place].sign in ADDITIVE:
-        return reader.tight_product(atoms, place, "")
+        return reader.tight_product(atoms, place, lambda atom: True)
     end = summand_end(atoms, place)
     if bar := next((n for n in range(place, end) if atoms[n].sign == "|"), None):
         return reader.expression(atoms[place:bar]), bar
     first, after = reader.factor(atoms, place)
-    if after >= end or reader.choose("a derivative acts on one factor only"):
+    if after >= end:
+        return first, after
+    # A named function is all the operand if a space or another derivative follows it.
+    named = is_symbol(atoms[place]) and atoms[place].kind != "word" and not atoms[place].sup
+    apart = atoms[after].space > 0 or any(map(_differentiates, walk(atoms[after:end])))
+    called = (first.args[0] if first.op == "T" else first).op == "apply"
+    of_a_name = atoms[place - 1].sign == r"\nabla" and called
+    alone = (named and apart) or of_a_name or (called and atoms[after].sign in TIMES)
+    one, every = "a derivative acts on one factor only", "a derivative acts on all its product"
+    if reader.either(alone, one, every):
         return first, after
     return reader.product(atoms, place, (first, after))
 
 
-def _gradient(reader: Reader, atoms: Atoms, place: int) -> Read:
+def _differentiates(atom: Atom) -> bool:
+    return atom.sign in (r"\nabla", r"\partial")
+
+
+def _gradient(reader: Grammar, atoms: Atoms, place: int) -> Read:
     sign = atoms[place]
+    times = {"": 1, "2": 2}.get(spell(sign.sup))
+    if not times or sign.primes or has(atoms[place + 1 : place + 2], *TIMES):
+        raise Unreadable("a divergence, a curl or a script on a gradient is not read")
+    if times == 2 and sign.sign == r"\nabla" and reader.vocabulary.speaks_of("laplacian"):
+        raise Unreadable("a Laplacian is not read")
     body, end = _operand(reader, atoms, place + 1)
-    times = 2 if spell(sign.sup) == "2" else 1
+    if (
+        body.op == "T" and body.args[0].op == "apply"
+    ):  # in `\nabla f(x)^T` the gradient is transposed
+        gradient = _gradient_of(reader, sign, body.args[0], times)
+        return call("T", gradient, *body.args[1:]), end
+    return _gradient_of(reader, sign, body, times), end
+
+
+def _gradient_of(reader: Grammar, sign: Atom, body: Term, times: int) -> Term:
     variables = reader.items(sign.sub) if sign.sub else [_first_argument(reader, body)]
     if len(variables) != 1:
         raise Unreadable("a gradient is read in one variable only")
     point = variables[0]
     if sign.sub or isinstance(point, Sym):
-        return _derivative(reader, body, [point] * times), end
+        return _derivative(reader, body, [point] * times)
     variable = fresh(Sym(r"\mathsf{u}"), free_symbols(body))
     general = rewrite(body, lambda part: variable if part == point else part)
-    return call("at", variable, point, _derivative(reader, general, [variable] * times)), end
+    return call("at", variable, point, _derivative(reader, general, [variable] * times))
 
 
-def _first_argument(reader: Reader, body: Term) -> Term:
+def _first_argument(reader: Grammar, body: Term) -> Term:
     """The variable of a gradient that names none."""
     for part in subterms(body):
-        if part.op in ("apply", "derivative") and len(part.args) == 2:
-            return part.args[1]
+        if part.op == "derivative" or (part.op == "apply" and _has_one_argument(reader, part)):
+            return part.args[-1]
         brackets = reader.vocabulary.functions.get(part.name) if isinstance(part, Sym) else None
         if brackets and len(arguments := reader.items(brackets.parts[0])) == 1:
             return arguments[0]
     raise Unreadable("the variable of a gradient is not clear")
 
 
-def _derivative(reader: Reader, body: Term, variables: list[Term]) -> Term:
+def _has_one_argument(reader: Grammar, value: Term) -> bool:
+    """Those in its subscript aside."""
+    spans = [arg.span for arg in value.args[1:][-2:] if arg.span]
+    return len(value.args) == 2 or (
+        len(spans) == 2 and "(" in reader.text[spans[0][1] : spans[1][0]]
+    )
+
+
+def _derivative(reader: Grammar, body: Term, variables: list[Term]) -> Term:
     layout = reader.vocabulary.layout
     for variable in variables:
         row = variable.op == "T"
         body = _at_estimate(body, variable.args[0] if row else variable)
         if len(variables) == 1 and (row or layout or reader.choose(_OTHER_LAYOUT)):
             body = call("transpose" if row else layout or "other layout", body)
-        if "diag" in reader.vocabulary.words and reader.choose(_TIED):
+        if _may_be_tied(reader, variable) and reader.choose(_TIED):
             body = call("tied", body)
     return body
+
+
+def _may_be_tied(reader: Grammar, variable: Term) -> bool:
+    capital = name_of(variable).lstrip("\\")[:1].isupper()
+    return capital and (
+        "diag" in reader.vocabulary.words or reader.vocabulary.speaks_of("symmetry")
+    )
 
 
 def _at_estimate(body: Term, variable: Term) -> Term:

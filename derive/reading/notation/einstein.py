@@ -4,26 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from derive.reading.notation.grammar import Grammar
 from derive.terms import Sym, Term, call, map_args, subterms
 from derive.terms.operators import BINDERS
 
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Reader
-
-_SEEN_THROUGH = ("mul", "dot", "neg", "derivative", "indicator")
+_SEEN_THROUGH = ("mul", "dot", "times", "neg", "derivative", "indicator")
 
 
-def implied(reader: Reader, term: Term) -> Term:
+def implied(reader: Grammar, term: Term) -> Term:
     """A note may also follow the convention unsaid, if it has matrices and writes no sums."""
-    stated = reader.vocabulary.sums_implied
+    stated = reader.vocabulary.speaks_of("summation convention")
     if not stated and (reader.vocabulary.writes_sums or not _has_matrix_entries(term)):
         return term
     if (summed := _with_sums(term)) == term:
         return term
-    other_reading = "no index is summed" if stated else "a repeated index is summed"
-    return summed if stated != reader.choose(other_reading) else term
+    implied = reader.either(stated, "a repeated index is summed", "no index is summed")
+    return summed if implied else term
 
 
 def _has_matrix_entries(term: Term) -> bool:
@@ -34,7 +31,7 @@ def _with_sums(term: Term, bound: frozenset[Term] = frozenset()) -> Term:
     """Each implied sum is put around the outermost product that repeats its index."""
     if term.op in BINDERS:
         bound |= {term.args[0]}
-    counts = Counter(_indices(term) if term.op in ("mul", "dot") else ())
+    counts = Counter(_indices(term) if term.op in ("mul", "dot", "times") else ())
     repeated = [index for index, count in counts.items() if count == 2 and index not in bound]
     summed = map_args(term, lambda arg: _with_sums(arg, bound.union(repeated)))
     for index in repeated:

@@ -3,32 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from derive.reading.notation import calls
-from derive.reading.notation.punctuation import (
-    has_separators,
-    is_bracket,
-)
-from derive.reading.notation.symbols import (
-    letter,
-    spell,
-    stem,
-)
+from derive.reading.notation.grammar import Grammar, Read
+from derive.reading.notation.products import touches
+from derive.reading.notation.punctuation import has_separators, is_bracket
+from derive.reading.notation.symbols import letter, spell, stem
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following, has, split
-from derive.terms import (
-    PI,
-    Num,
-    Term,
-    call,
-)
+from derive.terms import PI, Num, Term, call
 from derive.terms.operators import FUNCTIONS
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Read, Reader
-
 
 Build = Callable[..., Term]
 
@@ -41,11 +27,13 @@ def _in_degrees(name: str) -> Build:
     return lambda angle: call(name, angle * PI / 180)
 
 
+_log = _op("log")
+_ANGULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 # Words that take one argument, with or without brackets.
 _OPERATORS: dict[str, Build] = {
     **{name: _op(name) for name, row in FUNCTIONS.items() if row.latex == "\\" + name},
     **{name: _op(name) for name in ("det", "vec", "erf", "abs")},
-    **dict.fromkeys(["log", "ln"], _op("log")),
+    **dict.fromkeys(["log", "ln", "lg"], _log),
     **dict.fromkeys(["tr", "Tr", "trace", "Trace"], _op("trace")),
     **dict.fromkeys(["rank", "rk"], _op("rank")),
     **dict.fromkeys(["sign", "sgn"], _op("sign")),
@@ -54,20 +42,33 @@ _OPERATORS: dict[str, Build] = {
     "cot": lambda x: call("cos", x) / call("sin", x),
     "sec": lambda x: 1 / call("cos", x),
     "csc": lambda x: 1 / call("sin", x),
+    **{f"a{name}": _op(f"arc{name}") for name in _ANGULAR[:3]},
+    **dict.fromkeys(["asinh", "arsinh", "arcsinh"], lambda x: _log(x + call("sqrt", x**2 + 1))),
+    **dict.fromkeys(["acosh", "arcosh", "arccosh"], lambda x: _log(x + call("sqrt", x**2 - 1))),
+    **dict.fromkeys(["atanh", "artanh", "arctanh"], lambda x: _log((1 + x) / (1 - x)) / 2),
+    "coth": lambda x: 1 / call("tanh", x),
+    "softplus": lambda x: call("log", 1 + call("exp", x)),
+    **dict.fromkeys(["ReLU", "relu", "RELU"], lambda x: call("max", x, 0)),
     "erfc": lambda x: 1 - call("erf", x),
     "logit": lambda p: call("log", p / (1 - p)),
 }
-_INVERSES = {"erf": "erfinv", "sin": "arcsin", "cos": "arccos", "tan": "arctan"}
+_INVERSES = {
+    **{name: _op(f"arc{name}") for name in _ANGULAR[:3]},
+    "erf": _op("erfinv"),
+    "logit": _op("sigmoid"),
+    **dict.fromkeys(["sigmoid", "expit"], _OPERATORS["logit"]),
+}
 # What an operator may also mean when its argument is a number from ten up.
 _OF_A_NUMBER: dict[str, tuple[str, Build]] = {
     "log": ("the logarithm is to base 10", lambda x: call("log", x) / call("log", 10)),
     **{name: ("angles are in degrees", _in_degrees(name)) for name in ("sin", "cos", "tan")},
 }
+_OWN_GAMMA = r"$\Gamma$ is not the gamma function"
 # Letters that name a function when they are called with this many arguments.
 _LETTERS = {(r"\Gamma", 1): "gamma", ("B", 2): "beta_function", (r"\gamma", 2): "lower_gamma"}
 
 
-def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     head, group = atoms[place], following(atoms, place)
     if _is_operator(head):
         return _operator(reader, atoms, place)
@@ -76,26 +77,26 @@ def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
     return None
 
 
-def touches(atom: Atom) -> bool:
-    """Whether an argument without brackets may go on over this atom."""
-    return atom.kind != "sign" and not _is_operator(atom)
-
-
 def _is_operator(atom: Atom) -> bool:
     return atom.kind == "word" and atom.text in _OPERATORS
 
 
-def _operator(reader: Reader, atoms: Atoms, place: int) -> Read:
+def _operator(reader: Grammar, atoms: Atoms, place: int) -> Read:
     head, group = atoms[place], _own_brackets(reader, atoms, place)
-    if group is None:
-        argument, end = reader.tight_product(atoms, place + 1, "a function takes one factor only")
+    angle = group.parts[0] if group else atoms[place + 1 : place + 2]
+    if head.text in _ANGULAR and len(angle) == 1 and spell(angle[0].sup) == r"\circ":
+        argument, end = reader.expression([replace(angle[0], sup=None)]) * PI / 180, place + 2
+    elif group is None:
+        argument, end = reader.tight_product(atoms, place + 1, partial(_takes, reader))
     elif head.text == "diag" and has_separators(group):
         argument, end = reader.factor([group], 0)[0], place + 2
     else:
         argument, end = reader.expression(group.parts[0]), place + 2
     span = (head.start, group.core_end if group else atoms[end - 1].end)
-    inverted = head.text in _INVERSES and spell(head.sup) == "-1"
-    build = _op(_INVERSES[head.text]) if inverted else _meaning(reader, head, argument)
+    inverted = spell(head.sup) == "-1"
+    if inverted and head.text not in _INVERSES:
+        raise Unreadable(f"the inverse of {head.text} is not read")
+    build = _INVERSES[head.text] if inverted else _meaning(reader, head, argument)
     if head.primes:
         slope = calls.differentiated(build(calls.DUMMY), calls.DUMMY, head.primes)
         term: Term = call("at", calls.DUMMY, argument, slope)
@@ -107,7 +108,16 @@ def _operator(reader: Reader, atoms: Atoms, place: int) -> Read:
     return (reader.scripted(term, group, head.start) if group else term), end
 
 
-def _own_brackets(reader: Reader, atoms: Atoms, place: int) -> Atom | None:
+def _takes(reader: Grammar, factor: Atom) -> bool:
+    """Whether an argument without brackets goes on over this factor: `\\sin 2x`, `\\log p\\, q`."""
+    if letter(factor) == "d" and factor.kind == "word":
+        return False
+    if factor.space > 3 or (factor.text == "d" and factor.bare):
+        return reader.choose("a function takes all the factors after it")
+    return not reader.choose("a function takes one factor only")
+
+
+def _own_brackets(reader: Grammar, atoms: Atoms, place: int) -> Atom | None:
     """The brackets around an operator's whole argument. In `\\log (a)^2` and `\\log (a) b` they
     may be only its start."""
     group, after = following(atoms, place), following(atoms, place + 1)
@@ -115,7 +125,7 @@ def _own_brackets(reader: Reader, atoms: Atoms, place: int) -> Atom | None:
         return None
     if after and after.sign == "!":
         return None
-    logarithm = atoms[place].text in ("log", "ln")
+    logarithm = atoms[place].text in ("log", "ln", "lg")
     if not group.bare:
         goes_on = logarithm != reader.choose("a power stands on the other side of a function")
     elif logarithm and after and touches(after):
@@ -125,7 +135,7 @@ def _own_brackets(reader: Reader, atoms: Atoms, place: int) -> Atom | None:
     return None if goes_on else group
 
 
-def _meaning(reader: Reader, head: Atom, argument: Term) -> Build:
+def _meaning(reader: Grammar, head: Atom, argument: Term) -> Build:
     large = isinstance(argument, Num) and argument.value >= 10
     if large and head.text in _OF_A_NUMBER and not head.sub:
         reading, build = _OF_A_NUMBER[head.text]
@@ -134,31 +144,64 @@ def _meaning(reader: Reader, head: Atom, argument: Term) -> Build:
     return _OPERATORS[head.text]
 
 
-def _in_its_base(reader: Reader, head: Atom, value: Term) -> Term:
+def _in_its_base(reader: Grammar, head: Atom, value: Term) -> Term:
+    if head.text == "lg" and not head.sub:
+        return value / _log(10 if reader.choose(r"$\lg$ is to base 10") else 2)
     if head.text != "log":
         if head.sub:
             raise Unreadable(f"a subscript on {head.text} is not read")
         return value
-    base = reader.expression(head.sub) if head.sub else reader.vocabulary.log_base
+    base = reader.expression(head.sub) if head.sub else _usual_base(reader)
     return value / call("log", base) if base else value
 
 
-def _known_call(reader: Reader, head: Atom, group: Atom) -> Term | None:
+def _usual_base(reader: Grammar) -> int | None:
+    vocabulary = reader.vocabulary
+    base = vocabulary.log_base or (2 if vocabulary.speaks_of("bits") else None)
+    if not base:
+        return None
+    likely = bool(vocabulary.log_base) and not vocabulary.speaks_of("natural logarithm")
+    other = reader.either(likely, f"the logarithm is to base {base}", "the logarithm is natural")
+    return base if other else None
+
+
+def _known_call(reader: Grammar, head: Atom, group: Atom) -> Term | None:
     name, inner = letter(head), group.parts[0]
     if head.primes or head.sup or head.bold or not name:
         return None
     if name.lower() == "softmax" and len(arguments := reader.items(inner)) == 1:
         weights = call("softmax", *arguments)
         return call("index", weights, reader.expression(head.sub)) if head.sub else weights
-    if head.kind == "word" and name in ("max", "min") and not head.sub and has_separators(group):
-        arguments = reader.items(inner)
-        return call(name, *arguments) if arguments else None
+    if head.kind == "word" and name in ("max", "min") and not head.sub:
+        return _extreme(name, reader.items(inner))
     if head.kind == "letter" and stem(head) in reader.operands and not has_separators(group):
         return None
     if name == r"\Gamma" and head.sub:
         return call("multigamma", reader.expression(head.sub), reader.expression(inner))
     pieces = split(inner, [",", ";"])
     op = _LETTERS.get((name, len(pieces))) if not has(inner, "|") else None
-    if op is None or head.sub:
+    if op is None or head.sub or not _is_special(reader, op, head):
         return None
     return call(op, *map(reader.expression, pieces))
+
+
+def _is_special(reader: Grammar, op: str, head: Atom) -> bool:
+    """Authors also give these letters to functions of their own, such as an autocovariance."""
+    vocabulary = reader.vocabulary
+    if op == "gamma":
+        return not (vocabulary.speaks_of("autocovariance") and reader.choose(_OWN_GAMMA))
+    if op == "lower_gamma":
+        return vocabulary.speaks_of("incomplete gamma")
+    return (
+        head.kind == "word"
+        or vocabulary.speaks_of("beta function")
+        or r"\Gamma" in vocabulary.stems
+    )
+
+
+def _extreme(name: str, arguments: list[Term]) -> Term:
+    """`\\max(a, b)`, or `\\max(x_1, \\dots, x_n)`."""
+    if not arguments or (len(arguments) == 1 and arguments[0].op != "array"):
+        raise Unreadable(f"it is not clear over what {name} is taken")
+    each = [call(f"{name}imum", *term.args) if term.op == "array" else term for term in arguments]
+    return call(name, *each) if each[1:] else each[0]

@@ -7,10 +7,12 @@ from bisect import bisect
 from collections import defaultdict
 from itertools import pairwise
 
+from derive.reading.notation.reach import OPTIMA
 from derive.reading.notation.symbols import (
     Pattern,
     could_be_index,
     is_symbol,
+    letter,
     pattern_of,
     spell,
     stem,
@@ -24,6 +26,7 @@ from derive.syntax.spellings import RELATIONS
 _SUMS = (r"\sum", r"\prod")
 _UNLIKELY_INDEX = re.compile(r"[u-z]|\\.*")
 _NEIGHBOUR = re.compile("[i-nt][-+]1")
+_STEP = re.compile(r"(?:[i-nt]|\\ell ?)(?:[-+]1)?")
 _ENTRY = re.compile("[ij],?[kl]|[kl],?[ij]")
 _BLOCKS = ("11", "12", "21", "22")
 _NEAR_DOTS = 6  # atoms on either side
@@ -36,6 +39,8 @@ class Indexing:
         self.letters = {"i", "j"}
         self.patterns: defaultdict[str, list[Pattern]] = defaultdict(list)
         self.upper_families: set[str] = set()  # written as x^{(i)}
+        self.iterates: set[str] = set()  # written as x^{k+1} = x^k + ..., or bold as x^k
+        self.maybe_iterates: set[str] = set()  # written with a superscript 0 or 1
         self._superscripts: set[tuple[str, str]] = set()
         self._from_zero: set[str] = set()  # families that have a member 0
         self._ends: defaultdict[str, list[Atom]] = defaultdict(list)  # each index's upper limits
@@ -72,7 +77,9 @@ class Indexing:
         for place, atom in enumerate(level):
             if atom.sub and atom.sign in _SUMS:
                 self._note_sum(atom, atom.sub, level[place + 1 :])
-            elif atom.sub and not atom.sign and _is_neighbour(atom.sub):
+            elif (
+                atom.sub and atom.text in OPTIMA and _picks_a_member(atom.sub, level[place:])
+            ) or (atom.sub and not atom.sign and _is_neighbour(atom.sub)):
                 self.letters.add(atom.sub[0].text)
             elif atom.sub and not atom.sign and _ENTRY.fullmatch(spell(atom.sub)):
                 self.letters.update(index.text for index in atom.sub if not index.sign)
@@ -109,6 +116,8 @@ class Indexing:
                 self._from_zero |= {member.text for member in walk(level[place:]) if member.sub}
             elif is_symbol(atom):
                 self._note_member(unwrap(atom))
+                if atom.sup:
+                    self._note_superscript(unwrap(atom), level[place + 1 : place + 5])
             elif atom.kind == "table":
                 self._note_table([split(row, ["&"]) for row in atom.parts])
 
@@ -133,6 +142,20 @@ class Indexing:
         if any(atom.kind == "letter" for atom in upper_index(symbol) or []):
             self.upper_families.add(stem(symbol))
 
+    def _note_superscript(self, symbol: Atom, after: Atoms) -> None:
+        """Nobody writes a power 0 or 1, or raises a vector."""
+        name, sup = stem(symbol), spell(symbol.sup)
+        step = _STEP.fullmatch(sup)
+        rest = [atom for atom in after if atom.sign != "&"]
+        recurs = [(atom.text, spell(atom.sup)) for atom in rest[:2]] == [("=", ""), (name, sup[:1])]
+        vector = symbol.bold and letter(symbol).lstrip("\\").islower() and sup != "t"
+        if name == "e" or not (step or sup in ("0", "1")):
+            return
+        if (step and vector) or (recurs and sup[1:] and has(rest[2:3], "+", "-")):
+            self.iterates.add(name)
+        elif not step:
+            self.maybe_iterates.add(name)
+
     def _note_ends(self, name: str, first: Atoms, last: Atoms) -> None:
         """In a list with dots, the parts of a subscript that change are indices."""
         ends = subscript_parts(last)
@@ -152,6 +175,12 @@ class Indexing:
 
 def _is_neighbour(sub: Atoms) -> bool:
     return len(sub) == 3 and bool(_NEIGHBOUR.fullmatch(spell(sub)))
+
+
+def _picks_a_member(sub: Atoms, body: Atoms) -> bool:
+    """`\\max_k c_k`."""
+    name = sub[0].text
+    return name in "ijklmn" and _subscripts(name, body[1:])
 
 
 def _subscripts(name: str, atoms: Atoms) -> bool:

@@ -2,29 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derive.reading.notation import laws
-from derive.reading.notation.symbols import (
-    letter,
-    spell,
-)
+from derive.reading.notation.grammar import Grammar
+from derive.reading.notation.symbols import letter, spell
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, split
-from derive.terms import (
-    ONE,
-    Sym,
-    Term,
-    call,
-)
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Reader
+from derive.terms import ONE, Sym, Term, call
 
 
-def measure(reader: Reader, head: Atom, group: Atom) -> Term | None:
+def measure(reader: Grammar, head: Atom, group: Atom) -> Term | None:
     name, inner = letter(head), group.parts[0]
-    if "KL" in name + spell(head.sub) or (name == "D" and len(split(inner, [r"\|"])) == 2):
+    if head.sup and "KL" not in spell(head.sup):
+        return None
+    if "KL" in name + spell(head.sub) or (
+        name == "D" and not head.sub and len(split(inner, [r"\|"])) == 2
+    ):
         return _divergence(reader, inner)
     styled = head.kind == "word" or head.text.startswith("\\")
     if name in ("H", "h", "I") and not head.sub and (styled or reader.vocabulary.speaks_of_entropy):
@@ -32,16 +24,17 @@ def measure(reader: Reader, head: Atom, group: Atom) -> Term | None:
     return None
 
 
-def _divergence(reader: Reader, inner: Atoms) -> Term:
+def _divergence(reader: Grammar, inner: Atoms) -> Term:
     sides = split(inner, [r"\|"])
     sides = sides if len(sides) == 2 else split(inner, [",", "|", ";"])
     if len(sides) != 2:
         raise Unreadable("a divergence needs two distributions")
-    pair = (laws.distribution(reader, side) or reader.expression(side) for side in sides)
+    read = (laws.distribution(reader, side) or reader.expression(side) for side in sides)
+    pair = [side.args[0] if side.op == "density" else side for side in read]
     return call("divergence", *pair)
 
 
-def _entropy(reader: Reader, inner: Atoms, mutual: bool) -> Term | None:
+def _entropy(reader: Grammar, inner: Atoms, mutual: bool) -> Term | None:
     of, given, *_ = *split(inner, ["|"]), []
     variables, held = reader.items(of), reader.items(given)
     if not variables or not all(map(_is_random_variable, variables + held)):
@@ -54,6 +47,8 @@ def _entropy(reader: Reader, inner: Atoms, mutual: bool) -> Term | None:
 
     if not mutual:
         return entropy(*variables)
+    if len(variables) != 2:
+        return None
     return call("information", entropy(variables[0]), entropy(variables[-1]), entropy(*variables))
 
 

@@ -2,57 +2,84 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from derive.reading.notation import sets
 from derive.reading.notation.binders import bind
 from derive.reading.notation.dots import DOTS
+from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.reach import summand_end
-from derive.reading.notation.symbols import (
-    is_symbol,
-    letter,
-)
+from derive.reading.notation.symbols import is_symbol, letter, spell
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, following, has, span_of, split
+from derive.syntax import Atom, Atoms, following, has, span_of, split, walk
 from derive.syntax.spellings import ADDITIVE, TIMES
-from derive.terms import (
-    INFINITY,
-    ONE,
-    SUPPORT,
-    Sym,
-    Term,
-    call,
-    free_symbols,
-)
+from derive.terms import INFINITY, ONE, SUPPORT, Sym, Term, call, free_symbols, name_of
 
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Read, Reader
-
-
-_FOLDS = {r"\int": 1, r"\iint": 2}
+_FOLDS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
+_VARIABLES = ("x", "y", "z", "t", "u")
+_NO_DIFFERENTIAL = "an integral has no differential"
 _MEASURES = ("add", "mul", "div", "exp", "log", "neg")  # d(g(u)), with g one of these
 
 
-def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     if atoms[place].sign not in _FOLDS:
         return None
     signs, start = _signs(atoms, place)
-    closing = _first_own_differential(atoms, start)
-    variables, end = _variables(reader, atoms, closing, signs)
+    body_atoms, variables, end = _parts(reader, atoms, start, signs)
     if DOTS in variables:
         variables, signs = reader.fill("array", variables), signs[:1]
     if len(variables) < len(signs):
-        raise Unreadable(f"{len(signs) - len(variables)} integral sign lacks its differential")
-    integrand = atoms[start:closing]
-    while has(integrand[-1:], *TIMES):
-        integrand.pop()
-    if not integrand and end < len(atoms) and atoms[end].sign not in ADDITIVE:  # \int dx f(x)
-        integrand = atoms[end : summand_end(atoms, end)]
-        end += len(integrand)
-    body = reader.expression(integrand) if integrand else ONE
+        raise Unreadable("an integral sign lacks its differential")
+    while has(body_atoms[-1:], *TIMES):
+        body_atoms.pop()
+    body_atoms = body_atoms[has(body_atoms[:1], *TIMES) :]
+    body = reader.expression(body_atoms) if body_atoms else ONE
     for number, variable in enumerate(variables):
         body = _integrated(reader, signs[max(0, len(signs) - 1 - number)], variable, body)
     return body.at(span_of(atoms[place:end])), end
+
+
+def _parts(
+    reader: Grammar, atoms: Atoms, start: int, signs: Atoms
+) -> tuple[Atoms, list[Term], int]:
+    """The integrand, the variables from the inside out, and the place after the integral."""
+    closing = _first_own_differential(atoms, start)
+    if closing is None:
+        end = summand_end(atoms, start)
+        if len(signs) > 1 or has(atoms[start:end], *_FOLDS):
+            raise Unreadable(_NO_DIFFERENTIAL)
+        integrand, variable = _unwritten(reader, signs[0], atoms[start:end], end < len(atoms))
+        return integrand, [variable], end
+    variables, end = _variables(reader, atoms, closing, signs)
+    if closing == start and end < len(atoms) and atoms[end].sign not in ADDITIVE:  # \int dx f(x)
+        last = summand_end(atoms, end)
+        if len(signs) > 1 and any(sign.sub for sign in signs):
+            reader.doubt("the first differential belongs to the first integral sign")
+        return atoms[end:last], variables, last
+    return atoms[start:closing], variables, end
+
+
+def _unwritten(reader: Grammar, sign: Atom, integrand: Atoms, goes_on: bool) -> tuple[Atoms, Term]:
+    """An integrand with its differential in a numerator, or with none and one likely variable."""
+    for place, atom in enumerate(integrand):
+        top = atom.parts[0] if atom.text == r"\frac" and atom.bare else []
+        if top[1:] and _is_differential(top, len(top) - 2) and letter(atom.parts[1][0]) != "d":
+            one = Atom("number", "1", top[-2].start, top[-1].end)
+            fraction = replace(atom, parts=[top[:-2] or [one], atom.parts[1]])
+            rest = [*integrand[:place], fraction, *integrand[place + 1 :]]
+            return rest, reader.expression(top[-1:])
+    if goes_on or any(letter(atom) == "d" for atom in walk(integrand)):
+        raise Unreadable(_NO_DIFFERENTIAL)
+    limits = {atom.text for atom in walk((sign.sub or []) + (sign.sup or []))}
+    symbols = free_symbols(reader.expression(integrand))
+    named = sign.sub[0].text if sign.sub and has(sign.sub, "=", r"\in") else ""
+    found = [
+        name for name in symbols if name == named or (name in _VARIABLES and name not in limits)
+    ]
+    if len(found) != 1:
+        raise Unreadable(_NO_DIFFERENTIAL)
+    reader.doubt(f"an integral without a differential is not over ${found[0]}$")
+    return integrand, symbols[found[0]].at(None)
 
 
 def _signs(atoms: Atoms, place: int) -> tuple[Atoms, int]:
@@ -64,7 +91,7 @@ def _signs(atoms: Atoms, place: int) -> tuple[Atoms, int]:
     return signs, place
 
 
-def _first_own_differential(atoms: Atoms, start: int) -> int:
+def _first_own_differential(atoms: Atoms, start: int) -> int | None:
     still_open = 0
     for place in range(start, len(atoms)):
         still_open += _FOLDS.get(atoms[place].sign, 0)
@@ -72,13 +99,13 @@ def _first_own_differential(atoms: Atoms, start: int) -> int:
             if not still_open:
                 return place
             still_open -= 1
-    raise Unreadable("an integral has no differential")
+    return None
 
 
-def _variables(reader: Reader, atoms: Atoms, place: int, signs: Atoms) -> tuple[list[Term], int]:
+def _variables(reader: Grammar, atoms: Atoms, place: int, signs: Atoms) -> tuple[list[Term], int]:
     variables: list[Term] = []
     while place < len(atoms):
-        wanted = len(variables) < len(signs) or DOTS in variables or signs[0].sign == r"\iint"
+        wanted = len(variables) < len(signs) or DOTS in variables or not signs[0].sup
         if atoms[place].sign == r"\dots":
             variables.append(DOTS)
             place += 1
@@ -97,12 +124,17 @@ def _is_differential(atoms: Atoms, place: int) -> bool:
         return False
     if d.kind == "word":
         return is_symbol(variable) or variable.kind == "group" or variable.text == r"\frac"
-    closes = after is None or after.kind == "sign" or letter(after) == "d"
-    return is_symbol(variable) and (closes or atoms[place - 1].sign == r"\int")
+    closes = after is None or after.kind == "sign" or letter(after) == "d" or d.space > 0
+    opens = atoms[place - 1].sign in _FOLDS or (place > 1 and letter(atoms[place - 2]) == "d")
+    return is_symbol(variable) and variable.kind != "word" and (closes or opens)
 
 
-def _integrated(reader: Reader, sign: Atom, variable: Term, body: Term) -> Term:
-    domain = _domain(reader, sign)
+def _integrated(reader: Grammar, sign: Atom, variable: Term, body: Term) -> Term:
+    domain, conditions = _domain(reader, sign, variable)
+    if conditions:
+        body = call("indicator", call("and", *conditions)) * body
+    if variable.op == "apply" or (isinstance(variable, Sym) and variable.name[0] in "FP"):
+        reader.doubt("an integral is taken against a measure")
     if variable.op in _MEASURES:
         measure, variable = variable, _variable_in(reader, variable, domain)
         body = body * call("derivative", measure.at(None), variable)
@@ -111,7 +143,7 @@ def _integrated(reader: Reader, sign: Atom, variable: Term, body: Term) -> Term:
     return bind("integral", variable, domain, body)
 
 
-def _variable_in(reader: Reader, measure: Term, domain: Term) -> Sym:
+def _variable_in(reader: Grammar, measure: Term, domain: Term) -> Sym:
     """`d(g(u))` is `g'(u) du`, where u is a symbol that the limits lack."""
     found = [s for name, s in free_symbols(measure).items() if name not in free_symbols(domain)]
     found = [s for s in found if s.name in reader.vocabulary.integrated] or found
@@ -121,14 +153,19 @@ def _variable_in(reader: Reader, measure: Term, domain: Term) -> Sym:
     return found[0]
 
 
-def _domain(reader: Reader, sign: Atom) -> Term:
-    if not sign.sub:
-        return SUPPORT
-    if sign.sup:
+def _domain(reader: Grammar, sign: Atom, variable: Term) -> tuple[Term, list[Term]]:
+    """Where the variable runs, and what else it must satisfy."""
+    if sign.sub and sign.sup:
         ends = (split(end, ["="])[-1] for end in (sign.sub, sign.sup))
-        return call("interval", *map(reader.expression, ends))
-    domain = sets.domain(reader, split(sign.sub, [r"\in"])[-1])
-    return domain if domain.op == "interval" else SUPPORT
+        return call("interval", *map(reader.expression, ends)), []
+    if sign.sup:
+        raise Unreadable("an integral has no lower limit")
+    if not sign.sub or spell(sign.sub) == name_of(variable):
+        return SUPPORT, []
+    domain, conditions = sets.ranged(reader, variable, split(sign.sub, [r"\in"])[-1])
+    if domain.op not in ("interval", "support"):
+        raise Unreadable("the domain of an integral is not read")
+    return domain, conditions
 
 
 def _plain_limit(limit: Term) -> Term:

@@ -3,30 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
 
-from derive.reading.notation.punctuation import (
-    has_separators,
-    is_bracket,
-)
-from derive.reading.notation.symbols import (
-    letter,
-    spell,
-)
-from derive.syntax import Atom, Atoms, has, span_of
-from derive.terms import (
-    ONE,
-    Term,
-    call,
-    contains,
-)
-from derive.terms.distributions import DISTRIBUTIONS
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Reader
-
+from derive.reading.notation.grammar import Grammar
 from derive.reading.notation.matrices import column
+from derive.reading.notation.punctuation import has_separators, is_bracket
+from derive.reading.notation.symbols import letter, spell
+from derive.syntax import Atom, Atoms, has, span_of
+from derive.terms import ONE, Term, call, contains
+from derive.terms.distributions import DISTRIBUTIONS
 
 # The key of each law, by a name and a number of parameters. The first to claim a pair keeps it.
 _KEYS = {
@@ -38,22 +22,12 @@ _NAMES = {name for name, _ in _KEYS}
 _SHORT_NAMES = re.compile(r"[a-z]|exp|be|po|du|chi\^2")  # a law only in the right font or place
 
 
-class _Alternative(NamedTuple):
-    """The other way to give one parameter of a law."""
-
-    reading: str
-    place: int
-    convert: Callable[[Term], Term]
+def takes(key: str, role: str) -> str:
+    """The name of the choice that gives one parameter of a law another role."""
+    return f"the {key.removesuffix('_law').replace('_', ' ')} distribution takes its {role}"
 
 
-_ALTERNATIVES = {
-    "normal": _Alternative("a normal takes its standard deviation", 1, lambda sd: sd**2),
-    "gamma_law": _Alternative("a gamma takes its scale", 1, lambda scale: 1 / scale),
-    "exponential": _Alternative("an exponential takes its scale", 0, lambda scale: 1 / scale),
-}
-
-
-def distribution(reader: Reader, atoms: Atoms, by_itself: bool = False) -> Term | None:
+def distribution(reader: Grammar, atoms: Atoms, by_itself: bool = False) -> Term | None:
     """`N(m, v)`, `\\chi^2_k` and their like. `by_itself` says that no tilde announces a law."""
     heads, parameters = _heads_and_parameters(atoms)
     name = "".join(atom.sign or _name(atom) for atom in heads)
@@ -81,7 +55,7 @@ def _is_unmistakable(name: str, head: Atom) -> bool:
     return not _SHORT_NAMES.fullmatch(name) and not head.text.startswith("\\")
 
 
-def density(reader: Reader, head: Atom, group: Atom) -> Term | None:
+def density(reader: Grammar, head: Atom, group: Atom) -> Term | None:
     name = _name(head)
     if name not in _NAMES or not has_separators(group):
         return None
@@ -100,19 +74,21 @@ def _name(head: Atom) -> str:
     return (letter(head).lstrip("\\") + power).lower()
 
 
-def _law(reader: Reader, name: str, parameters: list[Term]) -> Term | None:
+def _law(reader: Grammar, name: str, parameters: list[Term]) -> Term | None:
     key = _KEYS.get((name, len(parameters)))
     if key is None:
         return None
-    if key == "uniform" and reader.vocabulary.discrete_uniform:
+    if key == "uniform" and reader.vocabulary.speaks_of("discrete uniform"):
         key = "discrete_uniform"
-    if other := _ALTERNATIVES.get(key):
-        given = parameters[other.place]
-        sure = given == ONE or (key == "normal" and _looks_like_a_variance(given))
-        if not sure and reader.choose(other.reading):
-            parameters[other.place] = other.convert(given)
+    for place, role, convert in DISTRIBUTIONS[key].alternatives:
+        given = parameters[place]
+        if not _shows_its_role(given, role) and reader.choose(takes(key, role)):
+            return call(key, *parameters[:place], convert(given), *parameters[place + 1 :])
     return call(key, *parameters)
 
 
-def _looks_like_a_variance(spread: Term) -> bool:
-    return contains(spread, "pow", "identity")
+def _shows_its_role(parameter: Term, other_role: str) -> bool:
+    """One is one in every role, a square is a variance, and a matrix no standard deviation."""
+    if other_role == "standard deviation":
+        return parameter == ONE or contains(parameter, "pow", "identity")
+    return parameter == ONE or (other_role == "precision" and contains(parameter, "pow"))

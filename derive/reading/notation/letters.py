@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from derive.reading.notation import calls
-from derive.reading.notation.symbols import (
-    TRANSPOSES,
-    is_symbol,
-    letter,
-    unwrap,
-    upper_index,
-)
-from derive.syntax import Atom, Atoms, following
-from derive.terms import (
-    ONE,
-    PI,
-    call,
-)
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Read, Reader
-
+from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.names import symbol
+from derive.reading.notation.symbols import TRANSPOSES, is_symbol, letter, stem, unwrap, upper_index
+from derive.reading.notation.unreadable import Unreadable
+from derive.syntax import Atom, Atoms, following
+from derive.syntax.spellings import BIG, WORDS
+from derive.terms import ONE, PI, call
+
+_COMPLEX = "complex numbers are not read"
 
 
-def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     if not is_symbol(atoms[place]):
         return None
     atom, after = unwrap(atoms[place]), following(atoms, place)
@@ -37,10 +28,30 @@ def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
             return call("exp", power, span=(atom.start, atom.end)), place + 1
         if _is_pi(reader, atoms, place):
             return reader.scripted(PI.at((atom.start, atom.core_end)), atom), place + 1
-    return symbol(reader, atom), place + 1
+        if _is_imaginary(reader, atom):
+            unit = reader.opaque([replace(atom, sup=None)], Unreadable(_COMPLEX))
+            return reader.scripted(unit, atom), place + 1
+    if atom.kind == "word" and _is_an_unknown_operator(reader, atom, after):
+        raise Unreadable(f"the operator {atom.text} is not read")
+    return symbol(reader, atom, after), place + 1
 
 
-def _is_euler(reader: Reader, atom: Atom) -> bool:
+def _is_an_unknown_operator(reader: Grammar, word: Atom, after: Atom | None) -> bool:
+    """`\\dim V` is no product."""
+    acts = after is not None and (not after.sign or after.sign in BIG) and len(word.text) > 1
+    return acts and (word.text in WORDS or stem(word) not in reader.vocabulary.quantities)
+
+
+def _is_imaginary(reader: Grammar, atom: Atom) -> bool:
+    """An i or j that is a factor, and that nothing in its formula binds or indexes with."""
+    if atom.text in (r"\imath", r"\jmath"):
+        return True
+    if atom.text not in reader.vocabulary.imaginary or atom.text not in reader.operands:
+        return False
+    return f"_{atom.text}" not in reader.operands
+
+
+def _is_euler(reader: Grammar, atom: Atom) -> bool:
     if letter(atom) != "e" or upper_index(atom):
         return False
     if "e" in reader.vocabulary.defined and not reader.choose("$e$ is Euler's number"):
@@ -50,7 +61,7 @@ def _is_euler(reader: Reader, atom: Atom) -> bool:
     return "e" not in reader.vocabulary.indexing.patterns and not reader.choose("$e$ is a variable")
 
 
-def _is_pi(reader: Reader, atoms: Atoms, place: int) -> bool:
+def _is_pi(reader: Grammar, atoms: Atoms, place: int) -> bool:
     """A note that has a variable of this name still means the number in `2\\pi`."""
     if atoms[place].text != r"\pi":
         return False

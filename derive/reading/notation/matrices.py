@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derive.reading.notation.dots import DOTS
+from derive.reading.notation.grammar import Grammar
 from derive.reading.notation.punctuation import is_dots
 from derive.reading.notation.symbols import spell
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, split
-from derive.terms import (
-    Term,
-    call,
-)
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Reader
+from derive.syntax import Atom, Atoms, has, split
+from derive.syntax.spellings import ADDITIVE
+from derive.terms import Term, call
 
 
-def matrix(reader: Reader, table: Atom) -> Term:
-    rows = [split(row, ["&"]) for row in table.parts]
+def matrix(reader: Grammar, table: Atom) -> Term:
+    rows = [_cells(row) for row in table.parts]
     if diagonal := _dotted_diagonal(reader, rows):
         return diagonal
     grid = [[_cell(reader, cell) for cell in row] for row in rows]
@@ -39,7 +33,7 @@ def column(entries: list[Term]) -> Term:
     return call("matrix", *(call("tuple", entry) for entry in entries))
 
 
-def _dotted_diagonal(reader: Reader, rows: list[list[Atoms]]) -> Term | None:
+def _dotted_diagonal(reader: Grammar, rows: list[list[Atoms]]) -> Term | None:
     """Dots down the diagonal, and nothing off it but zeros, dots and blanks."""
     cells = {(r, c): cell for r, row in enumerate(rows) for c, cell in enumerate(row)}
     diagonal = [cells.pop((place, place), []) for place in range(len(rows))]
@@ -50,9 +44,17 @@ def _dotted_diagonal(reader: Reader, rows: list[list[Atoms]]) -> Term | None:
     return call("diag", column(reader.fill("array", [_cell(reader, cell) for cell in diagonal])))
 
 
-def _cell(reader: Reader, atoms: Atoms) -> Term:
-    return reader.expression([atom for atom in atoms if atom.sign not in (",", r"\quad")])
+def _cells(row: Atoms) -> list[Atoms]:
+    """Where a row has no `&`, commas part its cells."""
+    return split(row, ["&"]) if has(row, "&") else list(filter(None, split(row, [","]))) or [row]
 
 
-def _row(reader: Reader, cells: list[Term]) -> Term:
+def _cell(reader: Grammar, atoms: Atoms) -> Term:
+    shown = [atom for atom in atoms if atom.sign != r"\quad"]
+    if has(atoms[1:-1], r"\quad") and not has(atoms, *ADDITIVE):
+        raise Unreadable("entries with only a space between them are not read")
+    return reader.expression(shown[:-1] if has(shown[-1:], ",") else shown)
+
+
+def _row(reader: Grammar, cells: list[Term]) -> Term:
     return DOTS if set(cells) == {DOTS} else column(reader.fill("array", cells))

@@ -5,34 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
-from derive.reading.notation import laws, probabilities
+from derive.reading.notation import events, laws, probabilities
 from derive.reading.notation.binders import bind, family_of
-from derive.reading.notation.punctuation import (
-    has_separators,
-    is_bracket,
-)
-from derive.reading.notation.symbols import (
-    letter,
-    stem,
-)
+from derive.reading.notation.grammar import Grammar, Read
+from derive.reading.notation.punctuation import has_separators, is_bracket, with_commas
+from derive.reading.notation.symbols import TRANSPOSES, letter, spell, stem
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, following, has, split
+from derive.syntax import Atom, Atoms, following, has, relates, split
 from derive.terms import (
     ONE,
     SUPPORT,
     ZERO,
+    Call,
     Sym,
     Term,
     call,
     free_symbols,
     name_of,
+    rewrite,
     subterms,
 )
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Read, Reader
 
 
 def _variance(x: Term) -> Term:
@@ -57,20 +50,23 @@ _UNREAD_CONDITION = "this condition of an expectation is not read"
 _UNCLEAR_VARIABLE = "the variable of an expectation is not clear"
 
 
-def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     atom, after = atoms[place], following(atoms, place)
     if atom.text == r"\langle\rangle" and not has_separators(atom):
+        reader.doubt("angle brackets are no average")
         mean = _averaged(reader, reader.expression(atom.parts[0]), atom.sub)
         return reader.scripted(mean.at((atom.start, atom.end)), replace(atom, sub=None)), place + 1
     if not after or letter(atom) not in _NAMES or not _is_moment(reader, atom, after):
         return None
     if is_bracket(after):
-        return _bracketed(reader, atom, after), place + 2
+        second = following(atoms, place + 1)
+        if not (second and _is_only_a_factor(reader, after, second)):
+            return _bracketed(reader, atom, after), place + 2
     body, end = reader.product(atoms, place + 1)
     return _moment(reader, atom, [body], [], atoms[end - 1].end), end
 
 
-def _is_moment(reader: Reader, head: Atom, after: Atom) -> bool:
+def _is_moment(reader: Grammar, head: Atom, after: Atom) -> bool:
     """A plain E or V may as well be a matrix, an energy or a volume."""
     name, upright, vocabulary = letter(head), head.kind == "word", reader.vocabulary
     if head.primes:
@@ -82,25 +78,55 @@ def _is_moment(reader: Reader, head: Atom, after: Atom) -> bool:
     if name == "V":
         return upright or after.text == "[]"
     spelt_otherwise = r"\mathbb{E}" in vocabulary.stems or "E" in vocabulary.words
-    likely = vocabulary.speaks_of_expectation and not spelt_otherwise
+    likely = vocabulary.speaks_of("expectation") and not spelt_otherwise
     return upright or head.bold or after.text != "()" or likely
 
 
-def _bracketed(reader: Reader, head: Atom, group: Atom) -> Term:
-    inside, given, *_ = *split(group.parts[0], ["|"]), []
+def _is_only_a_factor(reader: Grammar, group: Atom, after: Atom) -> bool:
+    """In `E(X - a)(Y - b)` the first bracket need not hold all that is averaged."""
+    if group.text != "()" or not _is_a_difference(group) or not is_bracket(after):
+        return False
+    every, first = "an expectation takes all its product", "an expectation takes one bracket only"
+    return reader.either(_is_a_difference(after), every, first)
+
+
+def _is_a_difference(group: Atom) -> bool:
+    return has(group.parts[0][1:], "-") and not has_separators(group)
+
+
+def _bracketed(reader: Grammar, head: Atom, group: Atom) -> Term:
+    inside, *conditions = split(group.parts[0], ["|", ";"])
+    after_semicolon = split(group.parts[0], [";"])[1:]
+    if any(relates(part) or spell(part)[:1].isupper() for part in after_semicolon):
+        raise Unreadable(_UNREAD_CONDITION)  # E[X; A] may be the mean of X on A
     if group.sub and not head.sub and is_bracket(group.sub[-1]):  # E[x]_{q(x)}
         head, group = replace(head, sub=group.sub), replace(group, sub=None)
-    if not group.bare and len(inside) > 1 and reader.choose("a power stands inside an expectation"):
+    if group.sup and not group.sub and not conditions and _has_its_power_inside(reader, group):
         arguments = [reader.scripted(reader.expression(inside), group)]
-        group = replace(group, sup=None)
+        group = replace(group, sup=None, primes=0)
     else:
         arguments = reader.items(inside)
-    term = _moment(reader, head, arguments, given, group.core_end)
+    term = _moment(reader, head, arguments, with_commas(conditions), group.core_end)
     return reader.scripted(term, group, head.start)
 
 
-def _moment(reader: Reader, head: Atom, arguments: list[Term], given: Atoms, end: int) -> Term:
+def _has_its_power_inside(reader: Grammar, group: Atom) -> bool:
+    """`E(X - m)^2` is likely a mean square, and `E[X]^2` the square of a mean."""
+    inner = group.parts[0]
+    if len(inner) == 1 or has_separators(group) or not spell(group.sup).isalnum():
+        return False
+    if spell(group.sup) in TRANSPOSES:
+        return False
+    centred = any(letter(atom) in ("E", r"\mu") for atom in inner[1:])
+    likely = has(inner[1:], "-", "+") and (group.text == "()" or centred)
+    inside, outside = (f"a power stands {side} an expectation" for side in ("inside", "outside"))
+    return reader.either(likely, inside, outside)
+
+
+def _moment(reader: Grammar, head: Atom, arguments: list[Term], given: Atoms, end: int) -> Term:
     build = _MOMENTS.get((letter(head), len(arguments)))
+    if head.sup and not spell(head.sup).isdecimal():
+        raise Unreadable("a superscript on an expectation is not read")
     if build is None:
         raise Unreadable(f"{letter(head)} has the wrong number of arguments")
     term = _under(reader, build(*arguments), head.sub) if head.sub else build(*arguments)
@@ -108,33 +134,57 @@ def _moment(reader: Reader, head: Atom, arguments: list[Term], given: Atoms, end
     return reader.raised(term, head.sup, (head.start, end)) if head.sup else term
 
 
-def _under(reader: Reader, moment: Term, sub: Atoms) -> Term:
-    """A variance under a stated distribution is spelled out in expectations."""
-    x = moment.args[0]
+def _under(reader: Grammar, moment: Term, sub: Atoms) -> Term:
+    """Under a stated distribution, a variance is spelled out in expectations."""
     if moment.op == "expect":
-        return _averaged(reader, x, sub)
-    if moment.op != "variance" or _averaged(reader, ZERO, sub).op == "expect":
-        return moment
-    return _averaged(reader, x**2, sub) - _averaged(reader, x, sub) ** 2
+        return _averaged(reader, moment.args[0], sub)
+    if moment.op not in ("variance", "covariance"):
+        raise Unreadable("a subscript on this moment is not read")
+    mean = _averaged(reader, call("add", *moment.args, ZERO), sub)
+    if mean.op == "expect":
+        return call(moment.op, *moment.args, *mean.args[1:])
+    return _in_means(moment, lambda body: _averaged(reader, body, sub))
 
 
-def _held(reader: Reader, moment: Term, given: Atoms) -> Term:
-    """The moment given `Y`, or `Y = y`."""
-    if has(given, r"\dots"):
-        conditions = [[item] for item in reader.items(given)]
-    else:
-        pieces = filter(None, split(given, [","]))
-        conditions = [list(map(reader.expression, split(piece, ["="]))) for piece in pieces]
-    held = [_root(sides[0]) for sides in conditions]
-    if not held:
+def _in_means(moment: Term, mean: Callable[[Term], Term]) -> Term:
+    match moment:
+        case Call("expect", (x,)):
+            return mean(x)
+        case Call("variance", (x,)):
+            return mean(x**2) - mean(x) ** 2
+        case Call("covariance", (x, y)):
+            return mean(x * y) - mean(x) * mean(y)
+    raise Unreadable(_UNREAD_CONDITION)
+
+
+def _held(reader: Grammar, moment: Term, given: Atoms) -> Term:
+    """The moment given `Y`, `Y = y`, or an event such as `Y_i > 0`."""
+    if not given:
         return moment
-    named = all(name_of(family_of(variable)) for variable in held)
-    if not named or moment.op not in ("expect", "variance", "covariance"):
+    if moment.op not in ("expect", "variance", "covariance"):
         raise Unreadable(_UNREAD_CONDITION)
-    term = call(moment.op, *moment.args, *held)
-    for variable, value in (sides for sides in conditions if len(sides) == 2):
-        if not isinstance(variable, Sym):
-            raise Unreadable(_UNREAD_CONDITION)
+    pieces = [given] if has(given, r"\dots") else list(filter(None, split(given, [","])))
+    variables: list[Term] = []
+    values: list[tuple[Term, Term]] = []
+    happened: list[Term] = []
+    for piece in pieces:
+        sides = split(piece, ["="])
+        if not probabilities.is_event(reader, piece) and len(sides) == 1:
+            variables += map(_root, reader.items(piece))
+        elif len(sides) == 2 and isinstance(variable := reader.expression(sides[0]), Sym):
+            variables.append(variable)
+            values.append((variable, reader.expression(sides[1])))
+        else:
+            happened.append(events.event(reader, piece))
+    if not all(name_of(family_of(variable)) for variable in variables):
+        raise Unreadable(_UNREAD_CONDITION)
+    if happened:
+        inside = call("indicator", call("and", *happened))
+        chance = call("expect", inside, *variables)
+        term = _in_means(moment, lambda body: call("expect", inside * body, *variables) / chance)
+    else:
+        term = call(moment.op, *moment.args, *variables)
+    for variable, value in values:
         term = call("at", variable, value, term)
     return term
 
@@ -145,7 +195,7 @@ def _root(held: Term) -> Term:
     return held.args[0] if is_variance else held
 
 
-def _averaged(reader: Reader, body: Term, sub: Atoms | None) -> Term:
+def _averaged(reader: Grammar, body: Term, sub: Atoms | None) -> Term:
     """An expectation under the distribution in its subscript: `q`, `q(z)` or `z \\sim q`."""
     if not sub:
         return call("expect", body)
@@ -155,15 +205,30 @@ def _averaged(reader: Reader, body: Term, sub: Atoms | None) -> Term:
         raise Unreadable("the distribution of an expectation is missing")
     weight = _weight(reader, source, variables, body)
     if weight is None:
-        _, given, *_ = *split(source, ["|"]), []
-        return _held(reader, call("expect", body), given)
+        own, given, *_ = *split(source, ["|"]), []
+        if given:
+            return _held(reader, call("expect", body), given)
+        return call("expect", body, *_not_averaged(reader, body, sub, drawn[0] if drawn else own))
     term = weight.at(None) * body
     for variable in variables or _variables_of(weight):
         term = bind("integral", _integrated(variable, weight), SUPPORT, term)
     return term
 
 
-def _weight(reader: Reader, source: Atoms, variables: list[Term], body: Term) -> Term | None:
+def _not_averaged(reader: Grammar, body: Term, sub: Atoms, own: Atoms) -> list[Term]:
+    """The Y of `E_X[f(X, Y)]`, if the formula also has an `E_Y`. A subscript that differs from
+    another in the formula, and names no variable in the body, is not read."""
+    reader.doubt("the subscript of an expectation changes its meaning")
+    if not (others := probabilities.contrasted(reader, sub)):
+        return []
+    names = {atom.text for atom in own if not atom.sign}
+    if not all(atom.bare for atom in own) or not names <= free_symbols(body).keys():
+        raise Unreadable("the subscript of an expectation is not read")
+    exposed = rewrite(body, lambda part: ZERO if part.op in ("expect", "variance") else part)
+    return [symbol for name, symbol in free_symbols(exposed).items() if name in others - names]
+
+
+def _weight(reader: Grammar, source: Atoms, variables: list[Term], body: Term) -> Term | None:
     """The density that a subscript names. None if it only names variables."""
     if law := laws.distribution(reader, source):
         others = [s for name, s in free_symbols(body).items() if name not in free_symbols(law)]
@@ -175,7 +240,7 @@ def _weight(reader: Reader, source: Atoms, variables: list[Term], body: Term) ->
     return reader.expression(source) if any(map(is_bracket, source)) else None
 
 
-def _density_named(reader: Reader, head: Atom, variables: list[Term], body: Term) -> Term | None:
+def _density_named(reader: Grammar, head: Atom, variables: list[Term], body: Term) -> Term | None:
     """A bare `q` takes the arguments that it has in the body, or else at its first use."""
     label = probabilities.label_of(head)
     if variables:

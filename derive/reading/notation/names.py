@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from derive.reading.notation.grammar import Grammar
 from derive.reading.notation.symbols import (
+    could_be_index,
     is_mark,
+    is_symbol,
+    looks_like_an_array,
     script,
     spell,
     stem,
     upper_index,
 )
-from derive.syntax import Atom, Atoms
-from derive.terms import (
-    Sym,
-    Term,
-    call,
-)
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Reader
+from derive.reading.notation.unreadable import Unreadable
+from derive.syntax import Atom, Atoms, has
+from derive.terms import Sym, Term, call
 
 
-def symbol(reader: Reader, atom: Atom) -> Term:
-    transposed = atom.primes == 1 and reader.vocabulary.prime_transposes
+def symbol(reader: Grammar, atom: Atom, after: Atom | None) -> Term:
+    transposed = atom.primes == 1 and _prime_transposes(reader, atom, after)
     term, power = unraised(reader, atom, primes=0 if transposed else atom.primes)
     span = (atom.start, atom.end)
     if transposed:
@@ -31,15 +27,34 @@ def symbol(reader: Reader, atom: Atom) -> Term:
     return reader.raised(term, power, span) if power else term
 
 
-def unraised(reader: Reader, atom: Atom, primes: int = 0) -> tuple[Term, Atoms | None]:
+def accented(reader: Grammar, atom: Atom) -> Term:
+    """An accent over several letters makes one more name, such as the mean `\\overline{xy}`."""
+    if any(inner.kind not in ("letter", "word") for inner in atom.parts[0]):
+        raise Unreadable("an accent over an expression is not read")
+    return Sym(f"{atom.text}{{{spell(atom.parts[0])}}}")
+
+
+def _prime_transposes(reader: Grammar, atom: Atom, after: Atom | None) -> bool:
+    """A prime may also make another name, as it always does of an index."""
+    vocabulary = reader.vocabulary
+    if atom.text in vocabulary.indexing.letters and not atom.bold:
+        return False
+    joins = after is not None and is_symbol(after) and looks_like_an_array(after)
+    between_arrays = joins and looks_like_an_array(atom)
+    if vocabulary.prime_transposes and (between_arrays or atom.bold):
+        return True
+    if not vocabulary.prime_transposes and not between_arrays:
+        return False
+    likely = vocabulary.prime_transposes or not vocabulary.writes_transposes or atom.bold
+    return reader.either(likely, "a prime is a transpose", "a prime makes another name")
+
+
+def unraised(reader: Grammar, atom: Atom, primes: int = 0) -> tuple[Term, Atoms | None]:
     """The symbol or member of a family, and what is left of the superscript."""
     indexing = reader.vocabulary.indexing
     label, indices = indexing.subscript(stem(atom), atom.sub) if atom.sub else ("", [])
-    power, mark, upper = atom.sup, "", upper_index(atom)
-    if power and upper and stem(atom) in indexing.upper_families:
-        indices, power = [upper, *indices], power[1:] or power[0].sup
-    elif power and (is_mark(power) or indexing.names_a_block(stem(atom), power)):
-        mark, power = spell(power), None
+    mark, upper, power = _superscript(reader, atom, atom.sup) if atom.sup else ("", None, None)
+    indices = [upper, *indices] if upper else indices
     base = _in_its_weight(reader, atom)
     name = base + "'" * primes + script("_", label) + script("^", mark)
     if atom.bold:
@@ -51,7 +66,54 @@ def unraised(reader: Reader, atom: Atom, primes: int = 0) -> tuple[Term, Atoms |
     return call("index", family, *map(reader.expression, indices), span=span), power
 
 
-def _in_its_weight(reader: Reader, atom: Atom) -> str:
+def _superscript(reader: Grammar, atom: Atom, sup: Atoms) -> tuple[str, Atoms | None, Atoms | None]:
+    """What it adds to the name, the index in it, and the power in it."""
+    indexing, name, upper = reader.vocabulary.indexing, stem(atom), upper_index(atom)
+    if upper and name in indexing.upper_families and _is_an_upper_index(reader, upper):
+        return "", upper, sup[1:] or sup[0].sup
+    if is_mark(sup) or indexing.names_a_block(name, sup):
+        return spell(sup), None, None
+    if len(sup) > 1 and is_mark(sup[:1]) and (sup[0].sign == "*" or sup[0].kind == "group"):
+        return spell(sup[:1]), None, sup[1:]  # x^{*2}
+    if _is_an_iterate(reader, name, sup):
+        return "", sup, None
+    return (spell(sup), None, None) if _is_a_label(reader, sup) else ("", None, sup)
+
+
+def _is_an_upper_index(reader: Grammar, inner: Atoms) -> bool:
+    """`x^{(i)}` is a member, `x^{(n-1)}` likely one, and `p^{(n-k)}` likely a power."""
+    letters = sum(atom.kind == "letter" for atom in inner)
+    if not has(inner, "+", "-"):
+        return True
+    index, power = "a superscript in brackets is an index", "a superscript in brackets is a power"
+    return reader.either(letters == 1 and inner[0].kind == "letter", index, power)
+
+
+def _is_an_iterate(reader: Grammar, name: str, sup: Atoms) -> bool:
+    indexing = reader.vocabulary.indexing
+    if name not in indexing.iterates and name not in indexing.maybe_iterates:
+        return False
+    if not could_be_index(sup) or sup[-1].text == "T":
+        return False
+    likely = name in indexing.iterates and spell(sup) != "2"
+    said = f"the superscripts of ${name}$ are"
+    return reader.either(likely, f"{said} indices", f"{said} powers")
+
+
+def _is_a_label(reader: Grammar, sup: Atoms) -> bool:
+    """Letters that are values nowhere in the note, as in `y^{obs}`, raise nothing."""
+    vocabulary = reader.vocabulary
+    if has(sup, ",") or any(atom.kind == "text" for atom in sup):
+        return all(atom.text not in vocabulary.indexing.letters for atom in sup)
+    if len(sup) < 2 or any(atom.kind != "letter" or not atom.bare for atom in sup):
+        return False
+    known = vocabulary.unraised | vocabulary.indexing.letters | {"T"}
+    strange = sum(atom.text not in known for atom in sup)
+    label, power = "letters in a superscript are a label", "letters in a superscript are a power"
+    return bool(strange) and reader.either(len(sup) > 2 or spell(sup).isupper(), label, power)
+
+
+def _in_its_weight(reader: Grammar, atom: Atom) -> str:
     """Bold is part of a name only where some formula also has the plain letter."""
     indexed = bool(atom.sub or upper_index(atom))
     distinct = atom.bold and (stem(atom), indexed) in reader.vocabulary.two_weights

@@ -13,20 +13,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from derive.terms import Call, Sym, Term, call, free_symbols, map_args, name_of, subterms
+from derive.terms import Call, Shape, Sym, Term, call, free_symbols, map_args, name_of, subterms
 from derive.terms.latex import OPAQUE
 from derive.terms.operators import BINDERS, FUNCTIONS
 
+_PRODUCTS = ("mul", "dot", "times")
 # What these give has the rank of what they take, or they take scalars alone.
-_KEEP_RANK = frozenset({"add", "neg", "div", "pow", "mul", "dot", "sum", "product", "integral"})
+_KEEP_RANK = frozenset({"add", "neg", "div", "pow", *_PRODUCTS, "sum", "product", "integral"})
 _OF_SCALARS = frozenset({*FUNCTIONS, "factorial", "limit"})
 _LIKE_AN_ARRAY = re.compile(r"(?:\\[a-z]+\{)*\\?[A-Z]|\\boldsymbol")
 _ARRAY_OPS = frozenset({"T", "transpose", "matrix", "list", "identity", "ones", "diag"})
 
 
-def opaque(spelling: str, symbols: Iterable[Term], cause: str) -> Term:
+def opaque(spelling: str, symbols: Iterable[Term], cause: str, shape: Shape = ()) -> Term:
     """`cause` tells the user why the piece was not read."""
-    return call("apply", Sym(f"{{⟦{spelling}⟧{cause}}}"), *dict.fromkeys(symbols))
+    return call("apply", Sym(f"{{⟦{spelling}⟧{cause}}}", shape), *dict.fromkeys(symbols))
 
 
 def is_opaque(term: Term) -> bool:
@@ -57,7 +58,7 @@ def is_exposed(term: Term) -> bool:
 
 
 def _order_may_matter(term: Term) -> bool:
-    factors = term.args if term.op in ("mul", "dot") else ()
+    factors = term.args if term.op in _PRODUCTS else ()
     return any(map(_has_unknown_rank, factors)) and sum(map(_may_be_an_array, factors)) > 1
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from derive.reading.notation import calls, events, information, laws
 from derive.reading.notation.binders import family_of
 from derive.reading.notation.dots import DOTS
+from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.punctuation import (
     COMMA,
     commas_around_dots,
@@ -18,29 +19,11 @@ from derive.reading.notation.punctuation import (
     is_dots,
     with_commas,
 )
-from derive.reading.notation.symbols import (
-    is_symbol,
-    letter,
-    plain_name,
-    spell,
-    stem,
-    unwrap,
-)
+from derive.reading.notation.symbols import is_symbol, letter, plain_name, spell, stem, unwrap
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, following, has, relates, split, walk
+from derive.syntax import Atom, Atoms, following, has, relates, split
 from derive.syntax.spellings import RELATIONS, SET_SIGNS
-from derive.terms import (
-    Call,
-    Label,
-    Sym,
-    Term,
-    call,
-    name_of,
-)
-
-if TYPE_CHECKING:
-    from derive.reading.notation.expressions import Read, Reader
-
+from derive.terms import Call, Label, Sym, Term, call, name_of
 
 _ALWAYS = ("p", "P", "Pr", "Prob", "q")
 _SOMETIMES = ("f", r"\pi", "Q", "g")  # where they are conditioned, or f names its variable
@@ -50,7 +33,7 @@ _ACCENTED = re.compile(r"\\(?:hat|bar|tilde)\{([pPq])\}")
 _ANY_MEMBER = Atom("sign", r"\cdot", 0, 0)
 
 
-def read(reader: Reader, atoms: Atoms, place: int) -> Read | None:
+def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     group = following(atoms, place)
     if not (group and is_bracket(group) and group.parts[0] and is_symbol(atoms[place])):
         return None
@@ -68,13 +51,13 @@ def label_of(head: Atom) -> Label:
     return Label(name + "'" * head.primes + (f"_{{{marks}}}" if marks else "") + spell(head.sup))
 
 
-def density_of(reader: Reader, label: Label, of: list[Term], given: list[Term]) -> Term:
+def density_of(reader: Grammar, label: Label, of: list[Term], given: list[Term]) -> Term:
     """The density at values that name their own variables."""
     outcomes = ([_outcome(reader, value, value) for value in values] for values in (of, given))
     return _conditional(label, *outcomes)
 
 
-def factorisation(reader: Reader, one: list[Term], other: list[Term], given: list[Term]) -> Term:
+def factorisation(reader: Grammar, one: list[Term], other: list[Term], given: list[Term]) -> Term:
     """What conditional independence says, at the values that the note writes for its variables."""
 
     def value(variable: Term) -> Term:
@@ -98,7 +81,7 @@ def _variables_under(head: Atom) -> Atoms:
     return sub if named else []
 
 
-def _distribution_function(reader: Reader, head: Atom, group: Atom) -> Term | None:
+def _distribution_function(reader: Grammar, head: Atom, group: Atom) -> Term | None:
     """`F_X(x)`."""
     if letter(head) != "F" or head.sup or head.primes or has_separators(group):
         return None
@@ -107,19 +90,40 @@ def _distribution_function(reader: Reader, head: Atom, group: Atom) -> Term | No
     return call("distribution_function", *map(reader.expression, (variable, group.parts[0])))
 
 
-def _probability(reader: Reader, head: Atom, group: Atom) -> Term | None:
+def _probability(reader: Grammar, head: Atom, group: Atom) -> Term | None:
     if not _is_probability(reader, head, group):
         return None
-    of, *rest = split(group.parts[0], ["|", ";"])
+    of, *rest = split(group.parts[0], ["|", ";", r"\|"])
     given = with_commas(rest)
-    if _is_event(reader, of) or _is_event(reader, given):
-        if any(map(_is_a_value, split(given, [","]))):
-            raise Unreadable("the probability of an event is not read given a mere value")
-        return _chance(reader, of, given) / _chance(reader, given) if given else _chance(reader, of)
+    if is_event(reader, of) or is_event(reader, given):
+        return _of_an_event(reader, head, of, given)
     return _density(reader, head, of, given)
 
 
-def _is_probability(reader: Reader, head: Atom, group: Atom) -> bool:
+def contrasted(reader: Grammar, sub: Atoms) -> set[str]:
+    """The letters of the other subscripts that expectations and probabilities have here."""
+    others = reader.vocabulary.contrasted.get(spell(sub), set())
+    return {name for name in others if f"_{name}" in reader.operands}
+
+
+def _of_an_event(reader: Grammar, head: Atom, of: Atoms, given: Atoms) -> Term:
+    """There is one measure, so a letter or script that may name another is not passed over."""
+    if letter(head) not in _ALWAYS[:-1] or head.sup or contrasted(reader, head.sub or []):
+        raise Unreadable("the probability of an event is read under one distribution only")
+    if head.sub:
+        reader.doubt("the subscript of a probability changes its meaning")
+    pieces = list(filter(None, split(given, [","])))
+    values = [reader.expression(piece) for piece in pieces if _is_a_value(piece)]
+    happened = with_commas([piece for piece in pieces if not _is_a_value(piece)])
+
+    def chance(*all_of: Atoms) -> Term:
+        together = call("and", *(events.event(reader, atoms) for atoms in all_of))
+        return call("expect", call("indicator", together), *values)
+
+    return chance(of, happened) / chance(happened) if happened else chance(of)
+
+
+def _is_probability(reader: Grammar, head: Atom, group: Atom) -> bool:
     name, inner = _ACCENTED.sub(r"\1", letter(head)), group.parts[0]
     if head.primes or name not in LETTERS:
         return False
@@ -130,36 +134,45 @@ def _is_probability(reader: Reader, head: Atom, group: Atom) -> bool:
         return False
     if relates(inner) or has(inner, *SET_SIGNS):
         return True
+    if spell(head.sup).isdecimal() and head.sup:
+        return False
     return spell(head.sup) != "-1" and calls.is_call(reader, head, replace(group, text="()"))
 
 
-def _members(reader: Reader, head: Atom) -> list[Atoms]:
+def _members(reader: Grammar, head: Atom) -> list[Atoms]:
     """The `k` of `p_k`, one of a family of densities."""
     return reader.vocabulary.indexing.subscript(stem(head), head.sub)[1] if head.sub else []
 
 
-def _is_event(reader: Reader, atoms: Atoms) -> bool:
+def is_event(reader: Grammar, atoms: Atoms) -> bool:
     """Anything but a list of values, or of variables with their values."""
     computed = has(atoms, "=") and has(split(atoms, ["="])[0], "+", "-")
     compared = any(atom.sign in RELATIONS and atom.sign != "=" for atom in atoms)
+    known = reader.vocabulary.events
     named = any(
-        atom.sign in SET_SIGNS or (atom.kind != "word" and atom.text in reader.vocabulary.events)
-        for atom in walk(atoms)
+        atom.sign in (*SET_SIGNS, r"\wedge", r"\vee")
+        or (atom.kind != "word" and atom.text in known)
+        or (atom.kind == "group" and relates(atom.parts[0]))
+        for atom in _unscripted(atoms)
     )
     return computed or compared or named
 
 
+def _unscripted(atoms: Atoms) -> Iterator[Atom]:
+    for atom in atoms:
+        yield atom
+        for part in atom.parts:
+            yield from _unscripted(part)
+
+
 def _is_a_value(atoms: Atoms) -> bool:
     """Events are named by capitals, so the `\\theta` of `P(X > 0 | \\theta)` is none."""
-    return len(atoms) == 1 and letter(atoms[0]).islower()
+    if len(atoms) != 1 or atoms[0].kind != "letter" or atoms[0].sup:
+        return False
+    return letter(atoms[0]).islower() or atoms[0].bold or atoms[0].text.startswith(r"\mathcal")
 
 
-def _chance(reader: Reader, *all_of: Atoms) -> Term:
-    together = call("and", *(events.event(reader, atoms) for atoms in all_of))
-    return call("expect", call("indicator", together))
-
-
-def _density(reader: Reader, head: Atom, of: Atoms, given: Atoms) -> Term | None:
+def _density(reader: Grammar, head: Atom, of: Atoms, given: Atoms) -> Term | None:
     """The index of a family of densities, and a Greek parameter, count among what is given."""
     named = [*_named_variables(reader, head), []]
     own, held = _outcomes(reader, of, named[0]), _outcomes(reader, given, named[1])
@@ -177,7 +190,7 @@ def _density(reader: Reader, head: Atom, of: Atoms, given: Atoms) -> Term | None
     return _conditional(label_of(head), own, held)
 
 
-def _named_variables(reader: Reader, head: Atom) -> list[list[Term]]:
+def _named_variables(reader: Grammar, head: Atom) -> list[list[Term]]:
     """Those before and those after the bar in `p_{X, Y | Z}`. `p_{XY}` has two."""
     sub = _variables_under(head)
     if len(sub) == 2 and not has(sub, ",", "|"):
@@ -185,7 +198,7 @@ def _named_variables(reader: Reader, head: Atom) -> list[list[Term]]:
     return [reader.items(part) for part in split(sub, ["|"])]
 
 
-def _outcomes(reader: Reader, atoms: Atoms, variables: list[Term]) -> list[Term]:
+def _outcomes(reader: Grammar, atoms: Atoms, variables: list[Term]) -> list[Term]:
     """A list of values, some of which may be written `X = x`."""
     if not has(atoms, "="):
         values = reader.items(atoms)
@@ -196,7 +209,7 @@ def _outcomes(reader: Reader, atoms: Atoms, variables: list[Term]) -> list[Term]
     return outcomes + _outcomes(reader, with_commas(loose), [])
 
 
-def _equations(reader: Reader, atoms: Atoms) -> tuple[list[Term], list[Atoms]]:
+def _equations(reader: Grammar, atoms: Atoms) -> tuple[list[Term], list[Atoms]]:
     """The equations in a list, with any dots that follow one, and the other items."""
     atoms = [COMMA if (atom.kind, atom.text) == ("text", "and") else atom for atom in atoms]
     equations: list[Term] = []
@@ -224,7 +237,7 @@ def _sides(equation: Term) -> tuple[Term, ...]:
     raise Unreadable("the dots follow no pattern")
 
 
-def _outcome(reader: Reader, variable: Term, value: Term, *, place: int = 0) -> Term:
+def _outcome(reader: Grammar, variable: Term, value: Term, *, place: int = 0) -> Term:
     """A value may name its own variable: x is a value of X, and x_i of its member i."""
     self_named, variable = variable is value, family_of(variable)
     if self_named and variable.op == "pow":
@@ -234,7 +247,7 @@ def _outcome(reader: Reader, variable: Term, value: Term, *, place: int = 0) -> 
     return call("outcome", Label(name), value, *indices, span=value.span)
 
 
-def _variable_name(reader: Reader, variable: Term) -> str:
+def _variable_name(reader: Grammar, variable: Term) -> str:
     """A prime or hat marks another value of the same variable, but a tilde another variable."""
     name, vocabulary = name_of(variable), reader.vocabulary
     if not name or variable.op == "apply":

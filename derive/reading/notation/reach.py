@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from derive.syntax import Atom, Atoms, has
-from derive.syntax.spellings import ADDITIVE, TIMES
-from derive.terms import (
-    Term,
-    name_of,
-)
+from derive.syntax.spellings import ADDITIVE, BIG, TIMES
+from derive.terms import Term, name_of
 
-_WITHIN_A_PRODUCT = ("", *TIMES, "/", "!", r"\partial", r"\nabla", r"\odot", r"\otimes")
-_REACHING = (r"\sum", r"\prod", r"\int", r"\iint")
-_OPTIMA = ("lim", "max", "min", "sup", "inf", "arg", "argmax", "argmin")
+_WITHIN_A_PRODUCT = ("", *TIMES, "/", "!", r"\partial", r"\nabla", r"\odot", r"\otimes", r"\circ")
+_REACHING = tuple(BIG - {r"\nabla"})
+OPTIMA = ("lim", "limsup", "liminf", "max", "min", "sup", "inf", "arg", "argmax", "argmin")
 
 
 def summand_end(atoms: Atoms, place: int) -> int:
@@ -29,6 +26,8 @@ def sure_end(atoms: Atoms, place: int) -> int | None:
     end = summand_end(atoms, place)
     if len(atoms) - end + place <= has(atoms[:1], *ADDITIVE):
         return end
+    if end == len(atoms) and atoms[place].kind == "text":
+        return end
     unknown = {atom.text for atom in atoms if atom.kind == "unknown"}
     for atom in atoms[place:end]:
         if atom.kind == "unknown" and len(unknown) > 1:  # two may be a pair of brackets
@@ -42,7 +41,7 @@ def sure_end(atoms: Atoms, place: int) -> int | None:
 
 def reaches_on(atom: Atom) -> bool:
     """Whether it is an operator that may cover later summands."""
-    return atom.sign in _REACHING or (atom.kind == "word" and atom.text in _OPTIMA)
+    return atom.sign in _REACHING or (atom.kind == "word" and atom.text in OPTIMA)
 
 
 def uses(atoms: Atoms, names: set[str]) -> bool:

@@ -15,7 +15,8 @@ Pattern = tuple[str | None, ...]
 
 TRANSPOSES = ("T", "t", r"\top")
 
-_MARKS = ("*", "+", "-", r"\perp", "++", "new", "old")
+_MARK = re.compile(r"\(?(?:[-+*]+|\\(?:perp|dagger|circ|pm|mp)|new|old) ?\)?")
+_CAPITAL = re.compile(r"\\?[A-Z]")
 _FONT = re.compile(r"\\math(?:bb|cal|frak|rm|bf)\{(.*)\}")
 _STRAY_FONTS = {rf"\mathbb{{{name}}}" for name in "XYW"}  # no standard set or operator
 _ESTIMATE = re.compile(
@@ -26,8 +27,21 @@ _ESTIMATE = re.compile(
 
 def is_symbol(atom: Atom) -> bool:
     if atom.kind == "command" and atom.text in ACCENTS:
-        return len(atom.parts[0]) == 1 and is_symbol(atom.parts[0][0])
+        inner = atom.parts[0]
+        if len(inner) != 1 or (atom.text == r"\bar" and spell(inner[0].sup).isdecimal()):
+            return False  # the mean of the squares is not the square of the mean
+        return is_symbol(inner[0])
     return atom.kind in ("letter", "word")
+
+
+def looks_like_an_array(atom: Atom) -> bool:
+    """Whether it holds a bold or capital letter, or is written out in rows."""
+    return any(
+        inner.bold
+        or inner.kind == "table"
+        or (inner.kind == "letter" and _CAPITAL.match(inner.text))
+        for inner in walk([atom])
+    )
 
 
 def unwrap(atom: Atom) -> Atom:
@@ -68,7 +82,7 @@ def _spell(atom: Atom) -> str:
     if atom.kind == "group":
         half = len(atom.text) // 2
         core = atom.text[:half] + parts[0] + atom.text[half:]
-    elif atom.sign in (r"\cdot", r"\star"):
+    elif atom.sign in (r"\cdot", r"\star", "*"):
         core = "*"
     else:
         core = atom.text + "".join(f"{{{part}}}" for part in parts)
@@ -117,7 +131,9 @@ def pattern_of(parts: list[Atoms], index_letters: Container[str]) -> Pattern:
 def upper_index(atom: Atom) -> Atoms | None:
     """The `i` of `x^{(i)}`."""
     sup = atom.sup
-    if sup and sup[0].text == "()" and could_be_index(sup[0].parts[0]):
+    if not sup or (sup[1:] and sup[1].sign in ("+", "-", "/")):
+        return None
+    if sup[0].text == "()" and could_be_index(sup[0].parts[0]):
         return sup[0].parts[0]
     return None
 
@@ -126,7 +142,7 @@ def is_mark(sup: Atoms) -> bool:
     """Whether a superscript is part of a name, as in `x^*`, `x^{(1)}` and `x^{new}`."""
     numbered = len(sup) == 1 and sup[0].text == "()" and spell(sup)[1:-1].isdigit()
     worded = all(atom.kind in ("word", "text") and atom.text not in TRANSPOSES for atom in sup)
-    return numbered or worded or spell(sup) in _MARKS
+    return numbered or worded or bool(_MARK.fullmatch(spell(sup)))
 
 
 @lru_cache(maxsize=1024)

@@ -3,56 +3,84 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import pairwise, zip_longest
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.reading.notation.indexing import Indexing
+from derive.reading.notation.numerals import is_in_a_number
 from derive.reading.notation.punctuation import has_separators, is_bracket
-from derive.reading.notation.symbols import is_symbol, letter, spell, stem, unwrap, upper_index
-from derive.syntax import Atom, Atoms, has, walk
-from derive.syntax.spellings import RELATIONS, SET_SIGNS
-
-_NOT_LETTERS = re.compile(
-    r"\\(?:text\w*|math(?:rm|sf|it)|operatorname|label|tag|\w*ref|begin|end|mbox)\*?\{[^{}]*\}"
-    r"|\\[a-zA-Z]+"
+from derive.reading.notation.symbols import (
+    is_symbol,
+    letter,
+    looks_like_an_array,
+    spell,
+    stem,
+    unwrap,
+    upper_index,
 )
-_NEIGHBOURING_LETTERS = re.compile("[A-D]+|[a-d]+|[i-n]+|[u-z]+|[U-Z]+")
+from derive.reading.notation.words import find_words
+from derive.syntax import Atom, Atoms, following, has, walk
+from derive.syntax.spellings import ADDITIVE, RELATIONS, SET_SIGNS
+
+__all__ = ["Vocabulary", "find_words", "operands"]
+
 _EVENT_NAME = re.compile(r"[ABD-MO-Z]|\\Omega")  # C and N may also be a complement and a limit
 _DECLARING = (r"\in", r"\sim", "<", ">", r"\le", r"\ge")
-
-# Searched in the prose, in lower case.
-_PRIME_TRANSPOSES = re.compile(r"prime \w+ (?:the |a )?(?:matrix )?transpos")
-_EXPECTATION = re.compile("expect|mean|varian|期待")
-_ENTROPY = re.compile("entropy|information")
-_EINSTEIN = re.compile(r"einstein(?:'s)? (?:summation|notation|convention)|summation convention")
-_LAYOUT = re.compile("(?:numerator|denominator) layout")
-_LOG_BASE = re.compile(r"\blog(?:arithm)?s\b[^.]*?\bbase[ -](2|10|two|ten)\b")
+_CHANCES = ("p", "P", "Pr")
+_AVERAGES = ("E", "Var", "V", "Cov", "P", "Pr")
 _BASES = {"2": 2, "two": 2, "10": 10, "ten": 10}
 
-
-def find_words(formulas: Iterable[str]) -> frozenset[str]:
-    """Runs such as RSS, whose letters never stand alone, are names and no products."""
-    runs = {
-        run for text in formulas for run in re.findall("[A-Za-z]+", _NOT_LETTERS.sub(" ", text))
-    }
-    runs_with = Counter(char for run in runs for char in set(run))
-    rare = {char for char, count in runs_with.items() if count < 3} - runs - {"d"}
-    return frozenset(
-        run
-        for run in runs
-        if len(run) > 2 and len(rare & set(run)) > 1 and not _NEIGHBOURING_LETTERS.fullmatch(run)
-    )
+# Searched in the prose, in lower case. A topic only makes one reading likelier than another.
+_TOPICS = {
+    "asymptotics": r"asymptotic|running time|complexity",
+    "autocovariance": r"auto-?(?:covar|correl)",
+    "beta function": r"\bbeta\b",
+    "bits": r"\bbits?\b|binary log|base[ -](?:2|two)\b",
+    "complex numbers": r"complex[ -](?:number|plane|conjug|valued|root|eigen|exponent)|imagina"
+    r"|fourier|moivre|characteristic function|複素",
+    "composition": r"compos(?<!decompos)",
+    "convolution": r"convol|faltung",
+    "cross product": r"(?:cross|vector|triple)[ -]product|\bcurl\b|torque|angular momentum",
+    "derivative": r"derivative|differenti",
+    "discrete uniform": r"discrete uniform",
+    "entropy": r"entropy|information",
+    "entrywise": r"hadamard|schur product|(?:element|entry|component|point)[ -]?(?:wise|by)",
+    "expectation": r"expect|mean|varian|期待",
+    "identity": r"identity matri|unit matri|単位行列",
+    "incomplete gamma": r"incomplete",
+    "kronecker": r"kronecker",
+    "laplacian": r"laplacian|laplace'?s? (?:operator|equation)|poisson'?s? equation|divergence of",
+    "matrices": r"matri[xcz]|行列|矩阵",
+    "natural logarithm": r"natural log",
+    "operator norm": r"(?:operator|spectral|induced|matrix)[ -]norm|singular value|condition num",
+    "other norms": r"(?:taxicab|manhattan|dual|any|arbitrary|general|weighted) norm|\bmetric\b"
+    r"|(?:inner product|normed|hilbert|banach) space|(?:empirical|weighted) inner",
+    "outer product": r"(?:outer|tensor|dyadic) product",
+    "prime transposes": r"prime \w+ (?:the |a )?(?:matrix )?transpos",
+    "summation convention": r"einstein(?:'s)? (?:summation|notation|convention)"
+    r"|summation convention",
+    "symmetry": r"symmetr",
+    "zero matrix": r"(?:zero|null) matri",
+}
+_LAYOUT = re.compile("(?:numerator|denominator) layout")
+_LOG_BASE = re.compile(r"\blog(?:arithm)?s\b[^.]*?\bbase[ -](2|10|two|ten)\b")
 
 
 def operands(atoms: Atoms) -> set[str]:
-    """The letters that stand somewhere as a value: not alone, and before no bracket."""
+    """The letters that stand somewhere as a value: not alone, and before no bracket. Those in
+    subscripts are given too, after an underscore."""
+    subscripts = (atom.sub for atom in walk(atoms) if atom.sub)
+    return _operands(list(_levels(atoms))) | {f"_{a.text}" for sub in subscripts for a in walk(sub)}
+
+
+def _operands(levels: list[Atoms]) -> set[str]:
     return {
         stem(unwrap(atom))
-        for level in _levels(atoms)
+        for level in levels
         if len(level) > 1
-        for atom, after in _with_next(level)
-        if is_symbol(atom) and not atom.sub and not is_bracket(after)
+        for place, atom in enumerate(level)
+        if not atom.sub and is_symbol(atom) and not is_bracket(following(level, place))
     }
 
 
@@ -63,134 +91,224 @@ class Vocabulary:
         self.stems: set[str] = set()
         self.words: set[str] = set()
         self.values: set[str] = set()  # letters that stand somewhere as a value
+        self.unraised: set[str] = set()  # that stand outside all scripts
+        self.quantities: set[str] = set()  # that end a product somewhere, and after no number
         self.variables: set[str] = set()  # that stand alone, or are declared, bounded or drawn
         self.drawn: set[str] = set()  # that stand before a tilde
         self.defined: set[str] = set()  # that open a statement with `=`
-        self.integrated: set[str] = set()  # that stand after a d
+        self.defined_members: set[str] = set()  # that do so with a subscript
+        self.integrated: set[str] = set()  # that stand after the d of an integral or derivative
         self.events: set[str] = set()  # that are joined like sets
+        self.observed: set[str] = set()  # that are an argument of a probability or expectation
         self.conditioned: set[str] = set()  # that are called with a bar, as p(x | y)
         self.functions: dict[str, Atom] = {}  # that are called, with their first brackets
         self.two_weights: set[tuple[str, bool]] = set()  # bold and plain differ; with an index?
+        # The subscripts of expectations, with the letters of the others in the same formula.
+        self.contrasted: defaultdict[str, set[str]] = defaultdict(set)
+        self.imaginary: set[str] = set()  # i or j, if it may be the imaginary unit
         self.entropy_base: Atoms | None = None  # the first base that a logarithm is given
+        self.writes_sums = self.writes_transposes = self.t_transposes = False
+        self.angled_vectors = self.general_norms = self.decimal_commas = False
+        self.d_is_a_number = False
+        self._primed_factors = self._informs = False
+        self._prose = prose.lower()
+        self._topics: dict[str, bool] = {}
 
         levels = [list(_levels(formula)) for formula in formulas]
-        every_level = [level for found in levels for level in found]
-        self.indexing = Indexing(every_level)
-        for formula, found in zip(formulas, levels, strict=True):
-            self._note_formula(formula, found)
+        self.indexing = Indexing([level for found in levels for level in found])
+        for found in levels:
+            self._note_formula(found)
         taken = self.stems | set(re.findall(r"\b[i-m]\b(?!\.)", prose))
         self.spare_index = next((name for name in "ijklm" if name not in taken), r"\iota")
 
-        prose = prose.lower()
-        layout, base = _LAYOUT.search(prose), _LOG_BASE.search(prose)
+        layout, base = _LAYOUT.search(self._prose), _LOG_BASE.search(self._prose)
         self.layout = layout[0] if layout else ""
         self.log_base = _BASES[base[1]] if base else None
-        self.sums_implied = bool(_EINSTEIN.search(prose))
-        self.writes_sums = any(has(level, r"\sum", r"\prod") for level in every_level)
-        self.discrete_uniform = "discrete uniform" in prose
-        self.speaks_of_expectation = bool(_EXPECTATION.search(prose))
-        self.speaks_of_entropy = bool(_ENTROPY.search(prose)) or any(map(_informs, formulas))
-        self.prime_transposes = bool(_PRIME_TRANSPOSES.search(prose)) or _only_primes(every_level)
+        self.speaks_of_entropy = self._informs or self.speaks_of("entropy")
+        if self.speaks_of("complex numbers"):
+            self.imaginary.add("i")
+        self.t_transposes &= not self.writes_transposes
+        only_primes = self._primed_factors and not self.writes_transposes
+        self.prime_transposes = only_primes or self.speaks_of("prime transposes")
 
-    def _note_formula(self, formula: Atoms, levels: list[Atoms]) -> None:
-        self.values |= operands(formula)
-        self.defined.update(_defined(formula))
+    def speaks_of(self, topic: str) -> bool:
+        if topic not in self._topics:
+            self._topics[topic] = bool(re.search(_TOPICS[topic], self._prose))
+        return self._topics[topic]
+
+    def _note_formula(self, levels: list[Atoms]) -> None:
+        formula = levels[0]
+        self.d_is_a_number |= spell(formula[:2]) == "d"
+        self.values |= _operands(levels)
+        self.unraised.update(_unraised(formula))
+        for subject in _subjects(formula):
+            (self.defined if subject.bare else self.defined_members).add(letter(subject))
         if len(formula) == 1 and formula[0].bare:
             self.variables.add(formula[0].text)
-        for atom in walk(formula):
-            if atom.kind == "word":
-                self.words.add(atom.text)
-            elif atom.sign and atom.sup:
-                self.values.update(limit.text for limit in atom.sup)
         weights: defaultdict[tuple[str, bool], set[bool]] = defaultdict(set)
+        averages: dict[str, Atoms] = {}
         for level in levels:
-            self.events.update(_joined_like_sets(level))
-            for atom, after in _with_next(level):
-                if is_symbol(atom):
+            for place, atom in enumerate(level):
+                if atom.sign:
+                    self._note_sign(level, place, level is formula)
+                elif is_symbol(atom):
                     symbol = unwrap(atom)
                     weights[stem(symbol), bool(symbol.sub or upper_index(symbol))].add(symbol.bold)
-                    self._note_symbol(symbol, after)
+                    self._note_symbol(symbol, level, place)
+                    if symbol.sub and letter(symbol) in _AVERAGES and _is_an_operator(level, place):
+                        averages[spell(symbol.sub)] = symbol.sub
+                else:
+                    self._note_compound(atom)
+                if atom.sup or atom.primes:
+                    self._note_transpose(atom, following(level, place))
+        self.imaginary.update(_in_phases(levels))
         self.two_weights |= {key for key, seen in weights.items() if len(seen) > 1}
+        for name in averages if len(averages) > 1 else ():
+            others = (sub for other, sub in averages.items() if other != name)
+            self.contrasted[name] |= {atom.text for sub in others for atom in sub if not atom.sign}
 
-    def _note_symbol(self, symbol: Atom, after: Atom | None) -> None:
-        name = stem(symbol)
+    def _note_sign(self, level: Atoms, place: int, outermost: bool) -> None:
+        atom = level[place]
+        self.values.update(limit.text for limit in atom.sup or [])
+        self.writes_sums |= atom.sign in (r"\sum", r"\prod")
+        if atom.sign in SET_SIGNS:
+            beside = level[max(0, place - 1) : place + 2]
+            self.events.update(a.text for a in beside if a.kind == "letter" and a.text.isupper())
+        elif atom.sign in (r"\int", r"\iint", r"\iiint"):
+            self.integrated.update(_differentials(level[place:]))
+        elif outermost and is_in_a_number(level, place):
+            self.decimal_commas |= _is_a_decimal(level, place)
+
+    def _note_compound(self, atom: Atom) -> None:
+        if atom.text == r"\frac" and all(part and letter(part[0]) == "d" for part in atom.parts):
+            self.integrated.update(name for part in atom.parts for name in _differentials(part))
+        elif atom.text in (r"\|\|", r"\langle\rangle"):
+            inner = atom.parts[0]
+            self.general_norms |= not atom.sub and {a.sign for a in inner} <= {r"\cdot", ","}
+            numbers = any(a.kind == "number" and b.sign == "," for a, b in pairwise(inner))
+            self.angled_vectors |= atom.text != r"\|\|" and numbers and not inner[0].bold
+
+    def _note_transpose(self, atom: Atom, after: Atom | None) -> None:
+        mark = atom.sup[-1].text if atom.sup else ""
+        self.d_is_a_number |= mark == "d"
+        self.writes_transposes |= mark in ("T", r"\top") and not atom.sign
+        if after is None or after.sign or not (atom.primes == 1 or spell(atom.sup) == "t"):
+            return
+        repeated = atom.kind == "letter" and atom.text == after.text and not after.primes
+        arrays = looks_like_an_array(atom) and looks_like_an_array(after) and not is_bracket(after)
+        if atom.primes:
+            plain = repeated and atom.text not in "fgh"
+            self._primed_factors |= plain or arrays or _are_alike(atom, after)
+        else:
+            self.t_transposes |= repeated and not after.sup and looks_like_an_array(atom)
+
+    def _note_symbol(self, symbol: Atom, level: Atoms, place: int) -> None:
+        name, after = stem(symbol), following(level, place)
         self.stems.add(name)
+        if symbol.kind == "word":
+            self.words.add(symbol.text)
         if name == r"\mathrm{log}":
             self.entropy_base = self.entropy_base or symbol.sub
+        scaled = place > 0 and (level[place - 1].kind == "number" or level[place - 1].sign == "/")
+        if not scaled and (after is None or after.sign in (*ADDITIVE, *RELATIONS, ",", "&")):
+            self.quantities.add(name)
+        ends = after.sign if after else len(level) > 1
+        self.d_is_a_number |= name == "d" and symbol.bare and ends not in (False, "", "/")
         if after is None:
             return
         if after.sign in _DECLARING:
             self.variables.add(name)
         if after.sign == r"\sim":
             self.drawn.add(name)
-        if letter(symbol) == "d" and is_symbol(after):
-            self.integrated.add(stem(unwrap(after)))
         if after.text in ("()", "[]") and after.parts[0]:
             self._note_call(symbol, after)
 
     def _note_call(self, head: Atom, group: Atom) -> None:
-        inner = group.parts[0]
+        inner, name = group.parts[0], letter(head)
         single = len(inner) == 1 and is_symbol(inner[0]) and group.sup is None
         if single or has_separators(group):
             self.functions.setdefault(stem(head), group)
         if has(inner, "|"):
-            self.conditioned.add(letter(head))
-        if letter(head) in ("p", "P", "Pr") and _is_set(inner):
+            self.conditioned.add(name)
+        self._informs |= head.text == "I" and has(inner, ";")
+        if name in (*_CHANCES, *_AVERAGES) and not has(inner, *ADDITIVE):
+            self.observed.update(
+                a.text for a, b in pairwise([*inner, group]) if b.sign or b is group
+            )
+        if name in _CHANCES and _is_set(inner):
             self.events |= {atom.text for atom in walk(inner) if _EVENT_NAME.fullmatch(atom.text)}
             self.events |= {atom.text for atom in inner} & {"C"}
 
 
 def _levels(atoms: Atoms) -> Iterator[Atoms]:
-    """Each list of neighbours in a formula, subscripts aside."""
+    """Each list of neighbours in a formula, subscripts and the T of `^{-T}` aside."""
     yield atoms
     for atom in atoms:
         if atom.parts and not is_symbol(atom):
             for part in filter(None, atom.parts):
                 yield from _levels(part)
-        if atom.sup:
+        if atom.sup and not (len(atom.sup) == 2 and spell(atom.sup) == "-T"):
             yield from _levels(atom.sup)
 
 
-def _with_next(level: Atoms) -> Iterator[tuple[Atom, Atom | None]]:
-    return zip_longest(level, level[1:])
+def _in_phases(levels: list[Atoms]) -> set[str]:
+    """The i of `e^{i t}`, `i \\sin t` or `i^2 = -1`, if its formula has no such index."""
+    found = {
+        atom.text
+        for level in levels
+        for atom, after in pairwise(level)
+        if atom.text in ("i", "j") and (after.text in ("sin", r"\pi", r"\omega") or _squares(level))
+    }
+    for atom in (atom for level in levels for atom in level if atom.text == "e" and atom.sup):
+        found |= {factor.text for factor in atom.sup or []} & {"i", "j"}
+    return {name for name in found if f"_{name}" not in operands(levels[0])}
 
 
-def _defined(formula: Atoms) -> Iterator[str]:
+def _squares(level: Atoms) -> bool:
+    return len(level) in (3, 4) and spell(level)[1:] in ("^2=-1", r"=\sqrt{-1}")
+
+
+def _unraised(atoms: Atoms) -> Iterator[str]:
+    for atom in atoms:
+        yield atom.text
+        for part in atom.parts:
+            yield from _unraised(part)
+
+
+def _subjects(formula: Atoms) -> Iterator[Atom]:
     for place, (atom, after) in enumerate(pairwise(formula)):
         opens = not place or formula[place - 1].sign in ("\\\\", ",", r"\quad")
-        if opens and after.sign in ("=", ":=") and is_symbol(atom) and unwrap(atom).bare:
-            yield letter(unwrap(atom))
+        sign = following(formula, place + 1) if after.sign == "&" else after
+        if opens and sign and sign.sign in ("=", ":=") and is_symbol(atom) and not atom.sup:
+            yield unwrap(atom)
 
 
-def _joined_like_sets(level: Atoms) -> Iterator[str]:
-    for place, atom in enumerate(level):
-        if atom.sign in SET_SIGNS:
-            beside = level[max(0, place - 1) : place + 2]
-            yield from (a.text for a in beside if a.kind == "letter" and a.text.isupper())
+def _is_an_operator(level: Atoms, place: int) -> bool:
+    return is_bracket(following(level, place)) or level[place].text.startswith(r"\mathbb")
+
+
+def _differentials(atoms: Atoms) -> Iterator[str]:
+    pairs = pairwise(atoms)
+    return (stem(unwrap(b)) for a, b in pairs if letter(a) == "d" and not a.sub and is_symbol(b))
+
+
+def _is_a_decimal(level: Atoms, comma: int) -> bool:
+    """A comma that cannot part a list or thousands: in `0,05`, or in `2,5 \\cdot x`."""
+    before, after = level[comma - 1].text, level[comma + 1].text
+    beside = level[max(0, comma - 2) : comma - 1] + level[comma + 2 : comma + 3]
+    if has(beside, ",", r"\dots"):
+        return False
+    computed = has(beside, r"\cdot", r"\times", "+") and len(after) != 3
+    return computed or (before == "0" and len(after) > 1)
 
 
 def _is_set(atoms: Atoms) -> bool:
     if any(atom.sign in RELATIONS for atom in walk(atoms)):
         return False
-    complemented = any(spell(atom.sup) in ("c", "C") for atom in atoms)
+    complemented = any(spell(atom.sup) in ("c", "C", r"\complement") for atom in atoms)
     return complemented or has(atoms, *SET_SIGNS) or spell(atoms) == r"\Omega"
 
 
-def _informs(formula: Atoms) -> bool:
-    """Whether it has a mutual information, `I(X; Y)`."""
-    calls = pairwise(formula)
-    return any(a.text == "I" and is_bracket(b) and has(b.parts[0], ";") for a, b in calls)
-
-
-def _only_primes(levels: list[Atoms]) -> bool:
-    """Whether transposes are written as in `x'x` or `(AB)'C`, and in no other way."""
-    if any(a.sup and a.sup[-1].text in ("T", r"\top") for level in levels for a in level):
-        return False
-    return any(_is_primed_factor(*pair) for level in levels for pair in pairwise(level))
-
-
-def _is_primed_factor(atom: Atom, after: Atom) -> bool:
-    if atom.primes != 1 or after.kind == "sign":
-        return False
-    repeated = atom.kind == "letter" and atom.text == after.text and not after.primes
-    return repeated or atom.kind == "group"
+def _are_alike(one: Atom, other: Atom) -> bool:
+    """`(y - Xb)'(y - Xb)`."""
+    return is_bracket(one) and is_bracket(other) and spell(one.parts[0]) == spell(other.parts[0])

@@ -7,5 +7,5 @@
     ranks       which views are scalars, vectors and matrices
     sizes       which of their sizes are the same
     entries     which numbered symbols are the entries of a short vector
-    waiting     what the operators mean that the reader left open
+    overloads   what the operators mean that the reader left open
 """

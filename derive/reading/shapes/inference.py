@@ -14,6 +14,7 @@ from itertools import count
 from derive.reading.notation.symbols import plain_name
 from derive.reading.shapes.entries import numbered_entries
 from derive.reading.shapes.hints import hints
+from derive.reading.shapes.overloads import settled
 from derive.reading.shapes.ranks import Search, surely_scalar
 from derive.reading.shapes.sizes import UNNAMED_SIZE, Sizes
 from derive.reading.shapes.views import (
@@ -25,7 +26,6 @@ from derive.reading.shapes.views import (
     view_of,
     views_in,
 )
-from derive.reading.shapes.waiting import settled
 from derive.terms import ONE, Call, Shape, Sym, Term, call, map_args
 
 _TWIN = "{}"

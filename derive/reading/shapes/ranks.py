@@ -12,6 +12,7 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
 from derive.reading.shapes.hints import law_hints
+from derive.reading.shapes.overloads import raw_shape
 from derive.reading.shapes.views import (
     SOME,
     View,
@@ -21,7 +22,6 @@ from derive.reading.shapes.views import (
     view_of,
     views_in,
 )
-from derive.reading.shapes.waiting import raw_shape
 from derive.terms import ONE, ZERO, Num, Shape, ShapeError, Term, call, subterms
 from derive.terms.operators import FUNCTIONS
 from derive.terms.shapes import same_shape
@@ -33,7 +33,9 @@ MATRIX: Shape = (SOME, SOME)
 _BUDGET = 3000  # subterms that the search may visit for one formula
 _ROUNDS = 4  # a formula may show arrays only once another has ranked its symbols
 
-_TAKES_ARRAY = frozenset({"T", "trace", "det", "norm", "rank", "diag", "vec", "softmax"})
+_TAKES_ARRAY = frozenset(
+    {"T", "trace", "det", "norm", "induced norm", "inner", "rank", "diag", "vec", "softmax"}
+)
 _ARRAY_OPS = _TAKES_ARRAY | {"identity", "ones", "matrix", "list", "kron", "hadamard"}
 _LINEAR = ("add", "neg", "sum", "expect", "div")
 _LAWS = ("~", "density", "conditional")
@@ -218,7 +220,7 @@ class Search:
 
 def _calls_for_array(term: Term, done: list[Shape], array_due: bool) -> bool:
     """Whether the next argument is likely an array: after a matrix, or under a transpose."""
-    if term.op not in ("mul", "dot"):
+    if term.op not in ("mul", "dot", "times"):
         return array_due if term.op in _LINEAR else term.op in _TAKES_ARRAY
     if last := next(filter(None, reversed(done)), None):
         return len(last) == 2

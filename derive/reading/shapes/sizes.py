@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from derive.reading.shapes.overloads import raw_shape
 from derive.reading.shapes.views import (
     Declared,
     calls_of,
@@ -13,7 +14,6 @@ from derive.reading.shapes.views import (
     view_of,
     views_in,
 )
-from derive.reading.shapes.waiting import raw_shape
 from derive.terms import (
     ONE,
     PI,

@@ -1,6 +1,6 @@
 """The operators that the reader leaves open, because shapes decide what they mean.
 
-`WAITING` lists them all. None of them reaches an engine.
+`OVERLOADS` lists them all. None of them reaches an engine.
 """
 
 from __future__ import annotations
@@ -9,11 +9,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from derive.reading.notation.opaque import opaque
 from derive.reading.shapes.views import parts
 from derive.terms import (
     ONE,
     ZERO,
     Call,
+    Num,
     Shape,
     ShapeError,
     Sym,
@@ -21,17 +23,22 @@ from derive.terms import (
     call,
     free_symbols,
     fresh,
+    rewrite,
     shape,
     subterms,
 )
+from derive.terms.latex import latex
 from derive.terms.shapes import Same, same_size, shape_from
+
+_THREE = Num(3)
+_UNPRINTED = ("entropy", "information", "divergence", "distribution_function")
 
 
 def settled(term: Term) -> Term:
     """What a call means now that its arguments have shapes."""
-    if term.op not in WAITING:
+    if term.op not in OVERLOADS:
         return term
-    row = WAITING[term.op]
+    row = OVERLOADS[term.op]
     try:
         for arg in term.args:
             shape(arg)
@@ -41,7 +48,7 @@ def settled(term: Term) -> Term:
 
 
 def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
-    """`shape_from`, for the operators that wait too."""
+    """`shape_from`, for the overloaded operators too."""
     match term.op, shapes:
         case "T", [of, *_] if term.args[0].op == "list":
             return of
@@ -49,12 +56,16 @@ def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
             return ()
         case "list times", [(_,), (rows, *_) as other] if rows != ONE:
             return shape_from(Call("mul", term.args), [(ONE, *shapes[0]), other], same)
-        case "dot", [(_,), (_,)]:
+        case "times", [(one,), (other,)] if same(one, _THREE) and same(other, _THREE):
+            return (_THREE,)
+        case "sigmoid", [of]:
+            return of
+        case ("dot", [(_,), (_,)]) | ("inner", _):
             return shape_from(Call("=", term.args), shapes, same)
         case ("other layout" | "denominator layout", [(_, _)]) | ("numerator layout", [(_,)]):
             return shape_from(Call("transpose", term.args), shapes, same)
-    if term.op in WAITING and WAITING[term.op].stand_in != term.op:
-        term = Call(WAITING[term.op].stand_in, term.args)
+    if term.op in OVERLOADS and OVERLOADS[term.op].stand_in != term.op:
+        term = Call(OVERLOADS[term.op].stand_in, term.args)
     return shape_from(term, shapes, same)
 
 
@@ -71,8 +82,58 @@ def _transpose(x: Term) -> Term:
     return x.T if _rank(x) else x
 
 
+def _unread(term: Term, cause: str) -> Term:
+    """An opaque atom for a term whose shapes show that it means something else."""
+    plain = rewrite(term, lambda part: Sym(repr(part)) if part.op in _UNPRINTED else part)
+    return opaque(latex(plain), free_symbols(term).values(), cause, shape(term))
+
+
+def _product(*factors: Term) -> Term:
+    return call("mul", *(f for factor in factors for f in _factors(factor)))
+
+
+def _factors(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "mul" else (term,)
+
+
 def _dot(a: Term, b: Term) -> Term:
-    return a.T * b if _rank(a) == _rank(b) == 1 else a * b
+    return a.T * b if _rank(a) == _rank(b) == 1 else _product(a, b)
+
+
+def _times(a: Term, b: Term) -> Term:
+    if not shape(a) == shape(b) == (_THREE,):
+        return _product(a, b)
+
+    def entry(j: int, k: int) -> Term:
+        return call("index", a, j) * call("index", b, k)
+
+    pairs = ((2, 3), (3, 1), (1, 2))
+    return call("matrix", *(call("tuple", entry(j, k) - entry(k, j)) for j, k in pairs))
+
+
+def _inner(a: Term, b: Term) -> Term:
+    if not _rank(a) and not _rank(b):
+        unknown = call("apply", Sym(r"\langle \cdot, \cdot \rangle"), a, b)
+        return _unread(unknown, "an inner product is read of vectors and matrices only")
+    return call("trace", a.T * b) if _rank(a) == 2 else a.T * b
+
+
+def _induced_norm(x: Term, order: Term) -> Term:
+    norm = call("norm", x, order)
+    return _unread(norm, "an operator norm is not read") if _rank(x) == 2 else norm
+
+
+def _of_a_matrix(op: str, x: Term) -> Term:
+    """Of a square matrix, such a function is seldom taken entry by entry."""
+    square = _rank(x) == 2 and same_size(*shape(x))
+    return _unread(call(op, x), f"{op} of a matrix is not read") if square else call(op, x)
+
+
+def _sigmoid(x: Term) -> Term:
+    if not _rank(x):
+        return call("sigmoid", x)
+    index, members, entry = _entries(x)
+    return call("array", index, members, _sigmoid(entry))
 
 
 def _list_times(entries: Term, other: Term) -> Term:
@@ -151,41 +212,50 @@ def _laid_out(is_transposed: Callable[[Shape, Shape], bool], term: Term) -> Term
 def _other_layout(term: Term) -> Term:
     """Unless the note says so, a derivative in a square matrix is never transposed."""
     variable = shape(term.args[1]) if term.op == "derivative" else ()
-    return term if len(variable) == 2 and variable[0] == variable[1] else _transpose(term)
+    square = len(variable) == 2 and variable[0] == variable[1]
+    return term if square or not variable else _transpose(term)
 
 
-class Waiting(NamedTuple):
+class Overload(NamedTuple):
     meaning: Callable[..., Term]  # of the arguments, once they are well shaped
     stand_in: str = "mul"  # an operator with the same rule for shapes; by default, no change
 
 
-WAITING = {
+OVERLOADS = {
     # x^T: a transpose. A second argument offers the power T, for a scalar.
-    "T": Waiting(_raised_to_t, "transpose"),
+    "T": Overload(_raised_to_t, "transpose"),
     # a \cdot b: a product, or the inner product of two vectors.
-    "dot": Waiting(_dot),
+    "dot": Overload(_dot),
+    # a \times b: a product, or the cross product of two vectors in space.
+    "times": Overload(_times),
+    # <a, b>: of two vectors or two matrices.
+    "inner": Overload(_inner, "="),
+    # ||x||_p: of a matrix it is not taken entry by entry.
+    "induced norm": Overload(_induced_norm, "norm"),
     # |x|: an absolute value, a length or a determinant.
-    "bars": Waiting(_bars, "det"),
+    "bars": Overload(_bars, "det"),
     # (a, b, c): a column, whether or not its author transposes it.
-    "list": Waiting(lambda entries: entries),
+    "list": Overload(lambda entries: entries),
     # (a, b, c) y: before a column or a matrix, a list is a row.
-    "list times": Waiting(_list_times),
+    "list times": Overload(_list_times),
     # A sum by the summation convention, over the axis that its index stands in.
-    "implied sum": Waiting(_implied_sum),
+    "implied sum": Overload(_implied_sum),
     # An event with a name, which is one where it holds.
-    "event": Waiting(lambda name: call("=", name, 1), "and"),
+    "event": Overload(lambda name: call("=", name, 1), "and"),
     # Of a vector it is spelled out. Of anything else it is an unknown function.
-    "softmax": Waiting(_softmax),
+    "softmax": Overload(_softmax),
     # A gradient in a symmetric matrix, whose two copies of an entry move together.
-    "tied": Waiting(_tied),
+    "tied": Overload(_tied),
     # A derivative in the layout that the note states, or in the less usual one.
-    "numerator layout": Waiting(partial(_laid_out, lambda body, variable: not body)),
-    "denominator layout": Waiting(partial(_laid_out, lambda body, x: bool(body and x))),
-    "other layout": Waiting(_other_layout),
+    "numerator layout": Overload(partial(_laid_out, lambda body, variable: not body)),
+    "denominator layout": Overload(partial(_laid_out, lambda body, x: bool(body and x))),
+    "other layout": Overload(_other_layout),
     # The rest are true operators that authors use more freely.
-    "transpose": Waiting(_transpose, "transpose"),  # of a scalar
-    "diag": Waiting(_diag, "diag"),  # of a matrix
-    "array": Waiting(_array, "array"),  # of all the members of a family
-    "binomial": Waiting(_binomial, "binomial"),  # over a vector of counts
-    "add": Waiting(_add, "add"),  # of a number to each entry of a vector
+    "transpose": Overload(_transpose, "transpose"),  # of a scalar
+    "sigmoid": Overload(_sigmoid, "sigmoid"),  # of an array
+    **{op: Overload(partial(_of_a_matrix, op), op) for op in ("exp", "log", "sqrt", "sin", "cos")},
+    "diag": Overload(_diag, "diag"),  # of a matrix
+    "array": Overload(_array, "array"),  # of all the members of a family
+    "binomial": Overload(_binomial, "binomial"),  # over a vector of counts
+    "add": Overload(_add, "add"),  # of a number to each entry of a vector
 }

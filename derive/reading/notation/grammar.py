@@ -1,0 +1,261 @@
+"""The recursive core: an expression is a sum of products of factors.
+
+Every notation reads its parts through a `Grammar`. What a factor can be is left to
+`expressions.Reader`, which knows them all.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+
+from derive.reading.notation import products
+from derive.reading.notation.choices import Choices
+from derive.reading.notation.dots import DOTS, fill_dots
+from derive.reading.notation.numerals import check_list
+from derive.reading.notation.opaque import cause_of, is_exposed, opaque
+from derive.reading.notation.punctuation import commas_around_dots, is_bracket
+from derive.reading.notation.reach import reaches_on, sure_end
+from derive.reading.notation.symbols import is_symbol
+from derive.reading.notation.unreadable import Garbled, Unreadable
+from derive.reading.notation.vocabulary import Vocabulary
+from derive.syntax import Atom, Atoms, following, has, span_of, split, written
+from derive.syntax.spellings import ADDITIVE, TIMES
+from derive.terms import Call, Span, Sym, Term, call
+
+Read = tuple[Term, int]  # a term, and the place after it
+
+PLUS_MINUS = Sym(r"\pm")
+MAX_DEPTH = 60  # of products and factors inside each other
+TOO_DEEP = "derive does not read operators nested this deep"
+
+_INFIX = (r"\odot", r"\circ", r"\otimes", "/")
+
+
+class Grammar(Choices, ABC):
+    def __init__(
+        self, text: str, vocabulary: Vocabulary, operands: set[str], bold: set[tuple[str, int]]
+    ) -> None:
+        super().__init__(vocabulary)
+        self.text = text
+        self.operands = operands  # the letters that this formula uses as values
+        self.bold = bold  # collects the bold symbols, each with its number of indices
+        self.lenient = False  # whether what cannot be read becomes opaque
+        self._partly_read = False
+        self._depth = 0
+
+    @abstractmethod
+    def primary(self, atoms: Atoms, place: int) -> Read:
+        """A factor, without any `!` or `%` after it."""
+
+    @abstractmethod
+    def postfixed(self, term: Term, atoms: Atoms, place: int) -> Read | None:
+        """The factor with the mark at this place, if there is one."""
+
+    @abstractmethod
+    def scripted(self, term: Term, atom: Atom, start: int | None = None) -> Term:
+        """Apply the scripts of a bracket or other compound atom."""
+
+    @abstractmethod
+    def raised(self, base: Term, sup: Atoms, span: Span) -> Term:
+        """A power, a transpose or an inverse transpose."""
+
+    @abstractmethod
+    def evaluated(self, body: Term, bar: Atom) -> Term:
+        """The value at the points that a bar carries."""
+
+    @abstractmethod
+    def symbols_in(self, atoms: Atoms) -> Iterator[Term]:
+        """What a piece may depend on, whatever it means."""
+
+    def called(self, value: Term, head: Atom, group: Atom) -> Term:
+        """The value of `head(...)`, with the scripts that stand on its brackets."""
+        return self.scripted(value.at((head.start, group.core_end)), group, head.start)
+
+    def opaque(self, atoms: Atoms, cause: Unreadable) -> Term:
+        """The atom that stands for a piece which is not read. Raises where none can."""
+        if isinstance(cause, Garbled) or not self.lenient or _is_elided(atoms):
+            raise cause
+        self._partly_read = True
+        return opaque(written(atoms), self.symbols_in(atoms), str(cause)).at(span_of(atoms))
+
+    def items(self, atoms: Atoms) -> list[Term]:
+        """A list with commas. `x_1, ..., x_n` becomes one array."""
+        check_list(atoms, self.vocabulary.decimal_commas)
+        pieces = filter(None, split(commas_around_dots(atoms), [",", ";", "|"]))
+        return self.fill("array", [self.expression(piece) for piece in pieces])
+
+    def fill(self, binder: str, terms: list[Term]) -> list[Term]:
+        """Put a sum, product or array in the place of any dots and their neighbours."""
+        if DOTS not in terms:
+            return terms
+        if cause := cause_of(call("tuple", *terms)):
+            raise Unreadable(cause)
+        return fill_dots(binder, terms, Sym(self.vocabulary.spare_index))
+
+    def expression(self, atoms: Atoms) -> Term:
+        if not atoms:
+            raise Garbled("an expression is missing")
+        terms: list[Term] = []
+        place, spelt = 0, products.regrouped(self, atoms)
+        try:
+            while place < len(spelt):
+                term, place = self._signed(spelt, place)
+                terms.append(term)
+            terms = self.fill("sum", terms)
+        except Unreadable as cause:
+            return self.opaque(atoms, cause)
+        return terms[0] if len(terms) == 1 else Call("add", tuple(terms), span_of(atoms))
+
+    def product(self, atoms: Atoms, place: int, begun: Read | None = None) -> Read:
+        """The factors up to the next plus or minus. `begun` is the first, if it has been read."""
+        start = atoms[place].start
+        first, place = begun or self.factor(atoms, place)
+        factors = [first]
+        signs: dict[int, str] = {}
+        while not _ends_product(atoms, place):
+            atom = atoms[place]
+            if atom.sign in _INFIX or (atom.sign == "|" and atom.sub):
+                left = self._joined(factors, signs, (start, atoms[place - 1].end))
+                term, place = self._infix(left, atoms, place)
+                factors, signs = [term.at((start, atoms[place - 1].end))], {}
+                continue
+            products.check_join(self, atoms, place)
+            if atom.sign in TIMES:
+                signs[len(factors)] = atom.sign
+                place += 1
+            signed = place == len(atoms) or atoms[place].sign in ADDITIVE
+            term, place = (self._signed if signed else self.factor)(atoms, place)
+            factors.append(term)
+        return self._joined(factors, signs, (start, atoms[place - 1].end)), place
+
+    def tight_product(self, atoms: Atoms, place: int, takes: Callable[[Atom], bool]) -> Read:
+        """The factors from here that touch each other: what `\\log` or `/` may reach over.
+        `takes` is asked about each after the first."""
+        if place == len(atoms):
+            raise Garbled("an argument is missing")
+        if atoms[place].sign in ADDITIVE:
+            return self._signed(atoms, place)
+        start = atoms[place].start
+        first, place = self.factor(atoms, place)
+        factors = [first]
+        while place < len(atoms) and products.touches(atoms[place]) and takes(atoms[place]):
+            products.check_join(self, atoms, place)
+            term, place = self.factor(atoms, place)
+            factors.append(term)
+        return self._joined(factors, {}, (start, atoms[place - 1].end)), place
+
+    def factor(self, atoms: Atoms, place: int) -> Read:
+        start, depth = atoms[place].start, self._depth
+        try:
+            self._descend()
+            term, place = self._sure_factor(atoms, place)
+            while marked := self.postfixed(term.at((start, atoms[place - 1].end)), atoms, place):
+                self._descend()
+                term, place = marked
+            return term, place
+        finally:
+            self._depth = depth
+
+    def _descend(self) -> None:
+        """Every later step recurses through a term, so none may be very deep."""
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise Garbled(TOO_DEEP)
+
+    def _signed(self, atoms: Atoms, place: int) -> Read:
+        if place == len(atoms):
+            raise Garbled("an expression ends with an operator")
+        sign, depth = atoms[place], self._depth
+        try:
+            self._descend()
+            if sign.sign not in ADDITIVE:
+                return self._summand(atoms, place)
+            if not sign.bare:
+                raise Unreadable.at(sign)
+            term, place = self._signed(atoms, place + 1)
+        finally:
+            self._depth = depth
+        span = (sign.start, atoms[place - 1].end)
+        if sign.sign in (r"\pm", r"\mp"):
+            term = call("mul", PLUS_MINUS, term, span=span)
+        negated = sign.sign in ("-", r"\mp") and term != DOTS
+        return (call("neg", term, span=span) if negated else term), place
+
+    def _summand(self, atoms: Atoms, place: int) -> Read:
+        """An unknown command may act on either side, so all its product is opaque."""
+        try:
+            term, end = self.product(atoms, place)
+            return self._covered(term, atoms[place:end]), end
+        except Unreadable as cause:
+            if (sure := sure_end(atoms, place)) is None:
+                raise
+            if not _has_a_coefficient(atoms[place:sure]):
+                return self.opaque(atoms[place:sure], cause), sure
+            rest = self.opaque(atoms[place + 1 : sure], cause)
+            return (self.factor([atoms[place]], 0)[0] * rest).at(span_of(atoms[place:sure])), sure
+
+    def _sure_factor(self, atoms: Atoms, place: int) -> Read:
+        """Brackets show where a factor ends, even if it cannot be read."""
+        try:
+            term, end = self.primary(atoms, place)
+            return self._covered(term, atoms[place:end]), end
+        except Unreadable as cause:
+            called = is_symbol(atoms[place]) and is_bracket(following(atoms, place))
+            piece = atoms[place : place + 1 + called]
+            if piece[-1].kind not in ("group", "table") or reaches_on(piece[0]):
+                raise
+            return self.opaque(piece, cause), place + len(piece)
+
+    def _covered(self, term: Term, atoms: Atoms) -> Term:
+        """The term that these atoms gave, or one opaque atom for all if it exposes a smaller."""
+        if self._partly_read and is_exposed(term):
+            return self.opaque(atoms, Unreadable(cause_of(term)))
+        return term
+
+    def _infix(self, left: Term, atoms: Atoms, place: int) -> Read:
+        """A sign that takes all the factors before it as one."""
+        self._descend()
+        sign = atoms[place]
+        if sign.sign == "|":
+            return self.evaluated(left, sign), place + 1
+        if not sign.bare:
+            raise Unreadable.at(sign)
+        if sign.sign == "/":
+            right, end = self.tight_product(atoms, place + 1, self._under_slash)
+            return left / right, end
+        op = products.infix_operator(self, atoms, place)
+        right, end = self._signed(atoms, place + 1)
+        return call(op, left, right), end
+
+    def _under_slash(self, atom: Atom) -> bool:
+        """`u/2v` is `u/(2v)`, but `a/b c` more likely `(a/b) c`."""
+        if atom.space or self.text[atom.start - 1].isspace():
+            return self.choose("a slash divides by all the factors after it")
+        return not self.choose("a slash divides by one factor only")
+
+    def _joined(self, factors: list[Term], signs: dict[int, str], span: Span) -> Term:
+        if DOTS in factors:
+            factors, signs = self.fill("product", factors), {}
+        return products.multiplied(self, factors, signs).at(span) if factors[1:] else factors[0]
+
+
+def _ends_product(atoms: Atoms, place: int) -> bool:
+    if place == len(atoms) or atoms[place].sign in ADDITIVE:
+        return True
+    dots_without_sign = atoms[place].sign == r"\dots" and not atoms[place - 1].sign
+    return dots_without_sign and has(atoms[place + 1 : place + 2], *ADDITIVE)  # a - b ... - z
+
+
+def _is_elided(atoms: Atoms) -> bool:
+    """Dots at an end, or a question mark, may stand for something else each time."""
+    return has([atoms[0], atoms[-1]], r"\dots") or any(atom.text == "?" for atom in atoms)
+
+
+def _has_a_coefficient(product: Atoms) -> bool:
+    """Whether a plain number stands first, and surely multiplies all the rest."""
+    first, *rest = product
+    plain = first.kind == "number" and first.bare and not first.bold
+    return (
+        plain and bool(rest) and not rest[0].sign and "number" not in (rest[0].kind, rest[-1].kind)
+    )
