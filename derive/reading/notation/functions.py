@@ -160,9 +160,9 @@ def _usual_base(reader: Grammar) -> int | None:
     base = vocabulary.log_base or (2 if vocabulary.speaks_of("bits") else None)
     if not base:
         return None
-    likely = bool(vocabulary.log_base) and not vocabulary.speaks_of("natural logarithm")
-    other = reader.either(likely, f"the logarithm is to base {base}", "the logarithm is natural")
-    return base if other else None
+    if vocabulary.log_base and not vocabulary.speaks_of("natural logarithm"):
+        return base
+    return base if reader.choose(f"the logarithm is to base {base}") else None
 
 
 def _known_call(reader: Grammar, head: Atom, group: Atom) -> Term | None:

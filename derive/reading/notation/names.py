@@ -43,10 +43,9 @@ def _prime_transposes(reader: Grammar, atom: Atom, after: Atom | None) -> bool:
     between_arrays = joins and looks_like_an_array(atom)
     if vocabulary.prime_transposes and (between_arrays or atom.bold):
         return True
-    if not vocabulary.prime_transposes and not between_arrays:
+    if not vocabulary.prime_transposes and not (between_arrays and atom.bold):
         return False
-    likely = vocabulary.prime_transposes or not vocabulary.writes_transposes or atom.bold
-    return reader.either(likely, "a prime is a transpose", "a prime makes another name")
+    return not reader.choose("a prime makes another name")
 
 
 def unraised(reader: Grammar, atom: Atom, primes: int = 0) -> tuple[Term, Atoms | None]:

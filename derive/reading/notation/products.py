@@ -88,7 +88,7 @@ def _check_sign(reader: Choices, atoms: Atoms, place: int) -> None:
     if sign.sign == "*":
         if reader.vocabulary.speaks_of("convolution"):
             raise Unreadable("a convolution is not read")
-        if any(atom.bold for atom in beside) or reader.vocabulary.speaks_of("entrywise"):
+        if _are_bold(beside) or reader.vocabulary.speaks_of("entrywise"):
             reader.doubt("$*$ multiplies entry by entry")
     elif _are_bold(beside) != reader.vocabulary.speaks_of("cross product"):
         reader.doubt(r"$\times$ is another kind of product" if _are_bold(beside) else _CROSS)

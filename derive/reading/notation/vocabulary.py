@@ -36,7 +36,7 @@ _TOPICS = {
     "asymptotics": r"asymptotic|running time|complexity",
     "autocovariance": r"auto-?(?:covar|correl)",
     "beta function": r"\bbeta\b",
-    "bits": r"\bbits?\b|binary log|base[ -](?:2|two)\b",
+    "bits": r"\bbits\b|binary log|base[ -](?:2|two)\b",
     "complex numbers": r"complex[ -](?:number|plane|conjug|valued|root|eigen|exponent)|imagina"
     r"|fourier|moivre|characteristic function|複素",
     "composition": r"compos(?<!decompos)",
@@ -64,7 +64,7 @@ _TOPICS = {
     "zero matrix": r"(?:zero|null) matri",
 }
 _LAYOUT = re.compile("(?:numerator|denominator) layout")
-_LOG_BASE = re.compile(r"\blog(?:arithm)?s\b[^.]*?\bbase[ -](2|10|two|ten)\b")
+_LOG_BASE = re.compile(r"\blog(?:arithm)?s\b[^.]*?\b(?:base[ -](2|10|two|ten)|binary)\b")
 
 
 def operands(atoms: Atoms) -> set[str]:
@@ -123,7 +123,7 @@ class Vocabulary:
 
         layout, base = _LAYOUT.search(self._prose), _LOG_BASE.search(self._prose)
         self.layout = layout[0] if layout else ""
-        self.log_base = _BASES[base[1]] if base else None
+        self.log_base = _BASES[base[1] or "2"] if base else None
         self.speaks_of_entropy = self._informs or self.speaks_of("entropy")
         if self.speaks_of("complex numbers"):
             self.imaginary.add("i")

@@ -15,7 +15,7 @@ from derive.reading.notation.symbols import plain_name
 from derive.reading.shapes.entries import numbered_entries
 from derive.reading.shapes.hints import hints
 from derive.reading.shapes.overloads import settled
-from derive.reading.shapes.ranks import Search, surely_scalar
+from derive.reading.shapes.ranks import Search, is_capital, surely_scalar
 from derive.reading.shapes.sizes import UNNAMED_SIZE, Sizes
 from derive.reading.shapes.views import (
     SOME,
@@ -26,7 +26,7 @@ from derive.reading.shapes.views import (
     view_of,
     views_in,
 )
-from derive.terms import ONE, Call, Shape, Sym, Term, call, map_args
+from derive.terms import ONE, Call, Shape, Sym, Term, call, free_symbols, map_args
 
 _TWIN = "{}"
 
@@ -59,6 +59,7 @@ class Shapes:
         for view, rank in self._ranks(searched).items():
             self._add(view, rank, declared, inherited)
         self._names = {view: name for group in self._groups() for view, name in self._link(*group)}
+        self._unsure = self._guesses(declared)
         self._fit_estimates()
         self._sizes.learn(self.found, formulas, hinted)
         for table in (self.found.elements, self.found.axes):
@@ -73,6 +74,11 @@ class Shapes:
         if view not in self._symbols:
             self._symbols[view] = Sym(self._names[view], self.found.whole(view))
         return self._symbols[view]
+
+    def guessed(self, term: Term) -> set[str]:
+        """The names in a typed term whose rank is neither stated nor shown by any formula, though
+        their letters suggest arrays: they were taken as scalars for want of anything better."""
+        return {self._names[view] for view in self._unsure} & free_symbols(term).keys()
 
     def typed(self, term: Term) -> Term:
         """The term with shapes. It may still be ill shaped."""
@@ -119,6 +125,17 @@ class Shapes:
             if indices and only_passed and (name, 0) in ranks:
                 ranks[name, 0] = (SOME,) * (indices + len(ranks[name, indices]))
         return ranks
+
+    def _guesses(self, declared: Declared) -> list[View]:
+        """A capital suggests an array only in a passage that has some."""
+        elements = self.found.elements
+        among_arrays = any(elements.values())
+        return [
+            view
+            for view in self._views
+            if not (elements[view] or view in declared.elements or view in self._scalars)
+            and (view in self._habits.bold or (among_arrays and not view[1] and is_capital(view)))
+        ]
 
     def _add(self, view: View, rank: Shape, declared: Declared, inherited: Declared) -> None:
         """Start from the sizes that are stated, else from those of earlier passages."""

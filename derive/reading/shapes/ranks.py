@@ -56,6 +56,10 @@ def surely_scalar(formulas: Iterable[Term]) -> set[View]:
     }
 
 
+def is_capital(view: View) -> bool:
+    return bool(_CAPITAL.match(view[0]))
+
+
 def _standing_alone(term: Term) -> Iterator[View]:
     if view := view_of(term):
         yield view
@@ -117,7 +121,7 @@ class Search:
     def _is_array_notation(self, term: Term) -> bool:
         if term.op == "pow" and term.args[1] == -ONE:
             inverted = views_in(term.args[0])
-            return any(_CAPITAL.match(view[0]) and view not in self._scalars for view in inverted)
+            return any(is_capital(view) and view not in self._scalars for view in inverted)
         if term.op == "index":
             return not view_of(term)
         return term.op in _ARRAY_OPS and not (term.op == "T" and self._is_power(term))
@@ -166,7 +170,7 @@ class Search:
         plain_member = view in self._listed and not bold and not name.startswith(r"\Sigma")
         if plain_member or name.startswith(_WORDLIKE):
             return (VECTOR, SCALAR, MATRIX) if array_due else (SCALAR, VECTOR, MATRIX)
-        if _CAPITAL.match(name):
+        if is_capital(view):
             if view in self._varying:
                 return VECTOR, SCALAR, MATRIX
             return (SCALAR, VECTOR, MATRIX) if indices == 2 else (MATRIX, VECTOR, SCALAR)
