@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
+from flint import ctx
 
-from derive.numeric.core.point import Plan
+from derive.numeric.core.point import PRECISION, Plan
 from derive.numeric.core.sampling import Texture
 from derive.numeric.counterexamples.disagreement import Disagreement
+from derive.numeric.counterexamples.showing import show, values_at
 from derive.numeric.needs.assumptions import related
-from derive.numeric.needs.couplings import unstated_independence
-from derive.numeric.needs.survey import ABOUT_LAWS
+from derive.numeric.needs.couplings import random_size, unstated_independence
+from derive.numeric.numbers.arrays import pairs
 from derive.numeric.numbers.failures import (
     Budget,
     Divergent,
@@ -26,9 +27,16 @@ from derive.numeric.numbers.failures import (
     Unmet,
     Unsupported,
 )
+from derive.numeric.numbers.scalars import is_nil
+from derive.numeric.search.contradictions import contradict
+from derive.numeric.search.edges import probes
 from derive.numeric.search.ties import fails_at_a_tie
 from derive.numeric.search.trials import HIGH_PRECISION, Question, Trial, may_hide_a_slip
-from derive.terms import TRUE, Facts, Term, call, operators_in
+from derive.numeric.search.valueless import one_sided_point
+from derive.results import Counterexample
+from derive.terms import ZERO, Facts, Term, contains, operands, operators_in
+from derive.terms.latex import is_internal
+from derive.terms.operators import AVERAGES
 
 WORK_FOR_A_CLAIM = 24_000
 WORK_FOR_A_SPOT_CHECK = 10_000
@@ -37,6 +45,7 @@ SHARE_AT_FULL_SIZE = 0.25  # before smaller sizes are tried
 WORK_FOR_A_POINT = 6000  # that is not one of the series
 WORK_FOR_ENCLOSURES = 3000  # of integrals, to make a failure rigorous
 SMALL_SIZE = 3
+STOOD_IN_FOR = ("integral", "sum", "maximum", "minimum", *AVERAGES)
 
 # A claim with one of these operators may hold in a large region and still be false. It gets
 # further points, while they are cheap: at most this many, for this much work.
@@ -82,6 +91,17 @@ def examine(claim: Term, facts: Facts, points: int = 4) -> Outcome:
         return Undecided("it is nested too deeply to be evaluated")
 
 
+def one_sided(claim: Term, facts: Facts) -> Counterexample | None:
+    """Where the facts hold but only one side of a relation has a value, as for log x^2 = 2 log x
+    at x = -1, or where a series diverges. Proofs and tests say nothing about such points."""
+    with suppress(Failure, RecursionError), np.errstate(all="ignore"), ctx.workprec(PRECISION):
+        question = Question(claim, facts)
+        if question.conclusion.op in ("=", "<", "<=") and (found := one_sided_point(question)):
+            left, right = ("undefined" if side is None else show(side) for side in found[1])
+            return Counterexample(values_at(claim, found[0]), left, right)
+    return None
+
+
 def _examine(question: Question, points: int, budget: Budget) -> Outcome:
     try:
         outcome = _Series(question, budget).run(points)
@@ -93,7 +113,7 @@ def _examine(question: Question, points: int, budget: Budget) -> Outcome:
         )
     except Unmet as failure:
         return _without_conditions(question, points, budget) or Undecided(str(failure))
-    if isinstance(outcome, Disagreement) and _contradict(question.survey.unrelated):
+    if isinstance(outcome, Disagreement) and contradict(question.survey.unrelated):
         return Undecided(str(Rejected()), contradictory=True)
     return outcome
 
@@ -103,6 +123,8 @@ def _untested_coupling(question: Question) -> Undecided | None:
     if names := unstated_independence(question.claim, question.survey.facts):
         who = "${}$ and ${}$".format(*names) if len(names) > 1 else f"the ${names[0]}$"
         return Undecided(f"it holds if {who} are independent, which is not stated")
+    if name := random_size(question.claim, question.survey.sizes, question.survey.facts):
+        return Undecided(f"it holds for a fixed ${name}$, which is said to be random")
     return None
 
 
@@ -117,8 +139,8 @@ def _at_the_smallest_sizes(question: Question, budget: Budget) -> Disagreement |
     """A premise is easier to solve there. Much else holds there too, so only a failure counts."""
     if question.premise is not None and question.survey.sizes:
         with suppress(Failure), budget.part(WORK_FOR_A_POINT) as part:
-            point, comparison = trial = question.near(Plan(largest=2), part, attempts=2)
-            if not (comparison.holds or point.doubt or _contradict(question.survey.unrelated)):
+            point, comparison = trial = question.near(Plan(sizes=(2,), largest=2), part, attempts=2)
+            if not (comparison.holds or point.doubt or contradict(question.survey.unrelated)):
                 return Disagreement(question, trial)
     return None
 
@@ -147,33 +169,11 @@ def _without_conditions(question: Question, points: int, budget: Budget) -> Agre
 
 def _unsatisfied(question: Question, failure: Rejected) -> Undecided:
     relevant, _ = related(question.claim, question.facts.propositions)
-    if _contradict(relevant):
+    if contradict(relevant):
         return Undecided(str(failure), contradictory=True)
     if question.premise is not None:
         return Undecided("no values were found that satisfy its premise and the assumptions")
     return Undecided(str(failure))
-
-
-def _contradict(propositions: list[Term]) -> bool:
-    """Facts about unknown functions and distributions are left out: to fail at building those
-    shows nothing."""
-    plain = [fact for fact in propositions if not operators_in(fact) & {*ABOUT_LAWS, "apply"}]
-    while plain:
-        linked, others = related(plain[0], plain[1:])
-        if _has_no_point(call("and", plain[0], *linked)):
-            return True
-        plain = others
-    return False
-
-
-@lru_cache(maxsize=1024)
-def _has_no_point(facts: Term) -> bool:
-    try:
-        question = Question(call("implies", facts, call("not", TRUE)), Facts())
-        question.near(Plan(), Budget(WORK_FOR_A_POINT))
-    except Failure as failure:
-        return isinstance(failure, Rejected)
-    return False
 
 
 class _Series:
@@ -206,6 +206,13 @@ class _Series:
             agreed.append(trial)
         if len(agreed) < min(2, points) and self.question.survey.symbols:
             raise Unsupported("too few points were found where it can be evaluated")
+        telling = not all(map(_is_empty, agreed))
+        for trial in probes(self.question, agreed) if points > 1 else ():
+            if not trial.comparison.holds:
+                return self._difference(trial)
+            telling |= not _is_empty(trial)
+        if points > 1 and not telling:
+            return Undecided("both sides were zero at every point, as a condition in it never held")
         return _agreement(agreed)
 
     def _trial(self, seed: int, points: int) -> Trial:
@@ -233,6 +240,8 @@ class _Series:
                 return self._adapting(replace(plan, largest=SMALL_SIZE))
             if plan.by_stand_in or plan.seed or isinstance(failure, Unmet):
                 raise
+            if not _allows_stand_ins(self.question.conclusion):
+                raise
             self.obstacle = str(failure)
             with suppress(Failure):
                 return self._adapting(replace(plan, by_stand_in=True))
@@ -257,10 +266,30 @@ class _Series:
         return Disagreement(self.question, trial)
 
 
+def _is_empty(trial: Trial) -> bool:
+    """Do the sides agree only in that their conditions fail?"""
+    _, left, right, _, claim, *_ = trial.comparison
+    if claim is None or ZERO in claim.args or not contains(claim, "indicator", "cases"):
+        return False
+    return all(is_nil(a) and is_nil(b) for a, b in pairs(left, right))
+
+
+def _allows_stand_ins(claim: Term) -> bool:
+    """A finite sum is linear and monotone as an integral is. It has another size, and it lets
+    every limit pass."""
+    orders = operands(claim, {"and": None, "or": None})
+    sides = (side for part in orders if part.op in ("<", "<=") for side in part.args)
+    return not contains(claim, "limit") and all(
+        side == ZERO or contains(side, *STOOD_IN_FOR) for side in sides
+    )
+
+
 def _agreement(trials: list[Trial]) -> Agreement:
     def sizes(trial: Trial) -> str:
         values = trial.point.values
-        return ", ".join(f"{name} = {values[name]}" for name in trial.point.survey.sizes)
+        return ", ".join(
+            f"{name} = {values[name]}" for name in trial.point.survey.sizes if not is_internal(name)
+        )
 
     listed = list(dict.fromkeys(filter(None, map(sizes, trials))))[:4]
     return Agreement(len(trials), "; ".join(listed), max(t.comparison.gap for t in trials))

@@ -25,6 +25,8 @@ from derive.terms.term import (
     Term,
 )
 
+UNNAMED_SIZE = r"\mathrm{dim}"  # how a size that the note does not name begins
+NORMALISER = r"{Z_{"  # and how the unknown constant of a proportionality does
 # The name of the function that stands for a piece of a formula that was not read.
 OPAQUE = re.compile(r"\{⟦(?P<spelling>.*)⟧(?P<cause>.*)\}", re.DOTALL)
 
@@ -44,6 +46,11 @@ class _Grip(IntEnum):
 class _Text(NamedTuple):
     text: str
     grip: _Grip = _Grip.ATOM
+
+
+def is_internal(name: str) -> bool:
+    """Is it the name of a symbol that no note has, and so means nothing to a reader?"""
+    return name.startswith((UNNAMED_SIZE, NORMALISER))
 
 
 def latex(term: Term) -> str:

@@ -3,8 +3,8 @@
 import pytest
 
 from derive.algebra import prove, simplify
-from derive.numeric import Agreement, Disagreement, Undecided, examine
-from derive.terms import REALS, Facts, Sym, call, contains
+from derive.numeric import Agreement, Disagreement, Undecided, examine, one_sided
+from derive.terms import INFINITY, ONE, REALS, SUPPORT, Facts, Sym, call, contains
 
 
 def op(name):
@@ -116,3 +116,142 @@ def test_a_meaningless_term_is_left_undecided(reason):
     assert prove(eq(a + a, 2 * a), beside)
     assert isinstance(examine(eq(a + a, 2 * a), beside), Agreement)
     assert reason in examine(eq(a, 2 * a), beside).reason
+
+
+def integral(body, low=0, high=INFINITY):
+    return call("integral", x, call("interval", low, high), body)
+
+
+def limit(body, variable=n, point=INFINITY):
+    return call("limit", variable, point, body)
+
+
+def best(body, kind="argmax", domain=SUPPORT):
+    return call(kind, x, domain, body)
+
+
+def step(condition):
+    return call("indicator", condition)
+
+
+def norm(vector, p=2):
+    return call("norm", vector, p)
+
+
+WHOLE, UNIT = call("in", n, call("range", 1, INFINITY)), call("interval", 0, 1)
+WIDE = tr(X * (X.T * X) ** -1 * X.T)
+SAMPLE = Sym("T", (n,))
+# A true claim that is confirmed, a false one that once was or easily might be, and their facts.
+TRAPS = {
+    "a large whole number": (le(20 * n, n**2 + 100), le(n**2, 20 * n + 50), WHOLE),
+    "a long sum": (le(over(k, 1 / k**2, n), 2), le(over(k, 1 / k, n), 3), WHOLE),
+    "a long vector": (le(norm(u), sqrt(d) * norm(u, INFINITY)), le(norm(u), 4 * norm(u, INFINITY))),
+    "a large value": (le(log(x), x), le(log(x), 9)),
+    "a small value": (le(1 - 1 / x, log(x)), le(-9, log(x))),
+    "near an end": (le(x, 1), le(1 / (1 - x), 10**4), call("in", x, UNIT)),
+    "a closed end": (le(x, 5), lt(x, 5), le(x, 5)),
+    "a narrow dip": (le(0, (x - 17) ** 2 + 1), le(ONE / 100, (x - 17) ** 2)),
+    "a narrow valley": (le(2 * a * b, a**2 + b**2), le(ONE * 2001 / 1000 * a * b, a**2 + b**2)),
+    "a remote case": (
+        eq(step(lt(1000, x)) + step(le(x, 1000)), 1),
+        eq(x * step(lt(x, 1000)), x),
+    ),
+    "a remote kink": (
+        eq(call("max", x, 5000) + call("min", x, 5000), x + 5000),
+        eq(call("max", x, 5000), 5000),
+    ),
+    "a remote event": (
+        eq(E(step(lt(100, x)) + step(le(x, 100))), 1),
+        eq(E(step(lt(100, x))), 2 * E(step(lt(100, x)))),
+        call("random", x),
+    ),
+    "a slip beside a huge value": (
+        eq(exp(2000 + x), exp(x) * exp(2000)),
+        eq(exp(9000 + x) + 1, exp(9000 + x)),
+    ),
+    "a limit inside an integral": (
+        eq(limit(integral(n * exp(-n * x))), 1),
+        eq(limit(integral(n * exp(-n * x))), integral(limit(n * exp(-n * x)))),
+    ),
+    "a swinging sequence": (eq(limit((-ONE) ** n / n), 0), eq(limit((-ONE) ** n), 1)),
+    "an order of growth": (
+        eq(limit((call("cos", x) - 1 + x**2 / 2) / x**3, x, 0), 0),
+        eq(limit((call("cos", x) - 1 + x**2) / x**2, x, 0), 0),
+    ),
+    "a divergent integral": (le(integral(1 / (1 + x) ** 2), 10), le(integral(1 / (1 + x)), 10)),
+    "a constant objective": (
+        eq(best(call("apply", f, x)), best(2 * call("apply", f, x) + 1)),
+        eq(best(c), best(1 - c)),
+    ),
+    "the kind of optimum": (
+        eq(best(x * (1 - x), domain=UNIT), ONE / 2),
+        eq(best(x * (1 - x), "argmin", UNIT), ONE / 2),
+    ),
+    "an optimum out of range": (
+        eq(best((x + 1) ** 2, "argmin", call("interval", 0, INFINITY)), 0),
+        eq(best((x + 1) ** 2, "argmin", call("interval", 0, INFINITY)), -1),
+    ),
+    "a local optimum": (eq(best(x**4 - 32 * x, "argmin"), 2), eq(best(x**3 - 75 * x), -5)),
+    "an unbounded objective": (le(best(x - x**2, "maximum"), 1), le(best(x**3, "maximum"), 100)),
+    "a singular matrix": (eq(tr(X.T * (X * X.T) ** -1 * X), n), eq(WIDE, d), lt(n, d)),
+    "a random length": (
+        eq(E(at(SAMPLE, 1)), a),
+        eq(E(over(i, at(SAMPLE, i), n)), n * a),
+        over(i, law(at(SAMPLE, i), "normal", a, 1), n, "forall"),
+        call("random", n),
+    ),
+}
+
+
+def confirms(claim, known):
+    """As the judge has it: a proof that a spot check does not contradict, or a test."""
+    facts = Facts(known)
+    spot = examine(claim, facts, points=1)
+    if isinstance(spot, Disagreement) or getattr(spot, "contradictory", False):
+        return False
+    return bool(prove(claim, facts, thorough=True)) or isinstance(examine(claim, facts), Agreement)
+
+
+@pytest.mark.parametrize("name", TRAPS)
+def test_luck_confirms_nothing(name):
+    true, false, *known = TRAPS[name]
+    assert confirms(true, known)
+    assert not confirms(false, known)
+
+
+@pytest.mark.parametrize(
+    ("claim", "known"),
+    [
+        (eq(x + 1, 2), [eq(x, 1), eq(x, 2)]),
+        (eq(E(x) + 1, 2), [call("random", x), eq(E(x), 1), eq(E(x), 2)]),
+        (eq(Var(2 * x), -4), [call("random", x), eq(Var(x), -1)]),
+        (eq(E(2 * x), 2), [law(x, "normal", 0, 1), eq(E(x), 1)]),
+        (eq(2 * call("apply", f, 0), 2), [eq(call("apply", f, 0), 1), eq(call("apply", f, 0), 2)]),
+        (eq(a**4, 1), [eq(a**2, -1)]),
+        (lt(1, x), [lt(2, x), lt(x, 0)]),
+        (lt(1, E(x)), [call("random", x), lt(2, E(x)), lt(E(x), 0)]),
+    ],
+    ids=str,
+)
+def test_facts_that_contradict_each_other_confirm_nothing(claim, known):
+    assert not confirms(claim, known)
+
+
+@pytest.mark.parametrize(
+    ("claim", "enough"),
+    [
+        (eq(log(x**2), 2 * log(x)), lt(0, x)),
+        (eq(call("sum", k, call("range", 0, INFINITY), exp(x * k)), 1 / (1 - exp(x))), lt(x, 0)),
+        (eq(integral(x ** (-a), 1), 1 / (a - 1)), lt(1, a)),
+    ],
+    ids=["logarithm", "series", "integral"],
+)
+def test_a_region_where_one_side_has_no_value_is_found(claim, enough):
+    found = one_sided(claim, Facts())
+    assert [found.left, found.right].count("undefined") == 1
+    assert all(len(value) <= 2 for value in found.values.values())
+    assert one_sided(claim, Facts([enough])) is None
+
+
+def test_a_pole_is_no_such_region():
+    assert one_sided(eq((x**2 - 1) / (x - 1), x + 1), Facts()) is None

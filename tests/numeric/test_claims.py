@@ -206,3 +206,11 @@ def test_an_array_that_does_not_fit_leaves_the_claim_undecided(name):
     outcome = examine(eq(side, b), Facts([call("symmetric", WIDE)]))
     assert isinstance(outcome, Undecided)
     assert reason in outcome.reason
+
+
+def test_a_huge_factor_does_not_hide_that_a_repair_holds():
+    def up_to_a_factor(kernel):
+        return call("proportional", exp(9000 * a**2 + x), kernel, x)
+
+    assert examine(up_to_a_factor(exp(2 * x)), Facts()).holds(up_to_a_factor(exp(x)))
+    assert examine(eq(exp(200 + x), exp(x)), Facts()).holds(eq(exp(200 + x), exp(200) * exp(x)))

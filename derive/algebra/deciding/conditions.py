@@ -29,7 +29,7 @@ from derive.algebra.form.poly import (
     walk,
 )
 from derive.algebra.form.rewriting import at, opened, substitute, transform
-from derive.algebra.form.workspace import Undefined, workspace
+from derive.algebra.form.workspace import Contradiction, Undefined, workspace
 from derive.terms import Term, shape
 
 PASSES = 4
@@ -166,6 +166,8 @@ class Conditions:
 
     def _add(self, equation: Equation) -> None:
         residual, guard = self.apply(equation.residual), equation.guard
+        if guard == UNIT and residual and signs.is_nonzero(residual):
+            raise Contradiction
         variables = tuple(v for v in equation.variables if v.name in residual.free | guard.free)
         if not residual or self._add_array(residual, variables, guard):
             return

@@ -31,7 +31,7 @@ from derive.algebra.form.poly import (
     walk,
 )
 from derive.algebra.form.rewriting import at, opened, replace, substitute, transform
-from derive.algebra.form.workspace import Undefined
+from derive.algebra.form.workspace import Contradiction, Undefined
 
 MOST_SPLITS = 6
 
@@ -222,6 +222,8 @@ def _by_sign(poly: Poly, base: Atom, edge: Poly, holds: Callable[[Poly], bool]) 
     if base.op == "abs" or not possible & signs.ZERO:
         return True
     with signs.supposing(edge, signs.ZERO):
-        return signs.is_contradictory() or holds(
-            Conditions([Equation(edge)]).apply(transform(poly))
-        )
+        try:
+            rules = Conditions([Equation(edge)])
+        except Contradiction:
+            return True
+        return signs.is_contradictory() or holds(rules.apply(transform(poly)))

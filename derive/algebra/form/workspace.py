@@ -25,6 +25,10 @@ class Undefined(GiveUp):
     """A division by zero, or the like."""
 
 
+class Contradiction(GiveUp):
+    """The facts cannot all hold, so they prove nothing."""
+
+
 @dataclass
 class Workspace:
     """Facts, interned atoms, remembered results and the budget."""

@@ -15,13 +15,24 @@ from derive.numeric.core.scope import Rule, Scope
 from derive.numeric.numbers.arrays import assemble, each, entries, floats, magnitude, sizes_of
 from derive.numeric.numbers.failures import Budget, Intractable, Unbounded, Undefined
 from derive.numeric.numbers.quadrature import ERROR
-from derive.numeric.numbers.scalars import Scalar, Value, ball, is_infinite, order, plain, to_float
+from derive.numeric.numbers.scalars import (
+    HALF,
+    Scalar,
+    Value,
+    ball,
+    divide,
+    is_infinite,
+    order,
+    plain,
+    to_float,
+)
 from derive.numeric.numbers.tape import differentiate
 from derive.terms import Term, free_symbols, name_of, shape
 
 STARTS = 16
 MAX_STEPS = 40
 FAR = 1e6
+FAR_REACHES = [side * 10**k for k in (1, 2, 4) for side in (1, -1)]  # where a peak is looked beyond
 NOT_FOUND = "an optimum could not be found"
 Objective = Callable[[Value], Scalar]
 
@@ -40,7 +51,10 @@ def _optimum(scope: Scope, term: Term) -> Value:
     if region.is_finite:
         best = _best(height, list(points_of(scope, region)), point.budget, "arg" in term.op)
     elif point.plan.by_stand_in:
-        best = _best(height, point.nodes(region, STARTS), point.budget, "arg" in term.op)
+        nodes = point.nodes(region, STARTS)
+        best = _best(height, nodes, point.budget, "arg" in term.op)
+        if "arg" in term.op and region.kind != "whole":
+            return _mean_by_rank(height, nodes)
     else:
         constrained = any(name in free_symbols(fact) for fact in point.survey.facts.conditions)
         if region.kind not in ("real", "unknown") or constrained:
@@ -61,6 +75,13 @@ def _best(height: Objective, options: list[Value], budget: Budget, unique: bool)
     if unique and sum(order(y, heights[top]) == 0 for y in heights) > 1:
         raise Undefined("an optimum is attained more than once")
     return options[top]
+
+
+def _mean_by_rank(height: Objective, options: list[Value]) -> Value:
+    """A stand-in for the place of an optimum. Objectives share it only if they rank alike."""
+    heights = [plain(height(x)) for x in options]
+    weights = [HALF ** sum(order(other, y) > 0 for other in heights) for y in heights]
+    return divide(sum(x * weight for x, weight in zip(options, weights, strict=True)), sum(weights))
 
 
 def _search(height: Objective, region: Region, starts: list[Value], budget: Budget) -> Value:
@@ -84,6 +105,9 @@ def _search(height: Objective, region: Region, starts: list[Value], budget: Budg
     if not found:
         raise Undefined("the objective has no value")
     best = max(found, key=level)
+    far = max((start * reach for start in starts[:2] for reach in FAR_REACHES), key=level)
+    if level(far) > level(best) + 1e-6 * (1 + abs(level(best))):
+        return _search(height, region, [far], budget)
     if type(height(best)) is not type(plain(height(best))):
         raise Intractable("an optimum is differentiated")
     return best

@@ -44,6 +44,7 @@ class Plan:
     seed: int = 0
     texture: Texture = Texture.GENERIC
     largest: int = 7  # size, where the facts allow
+    sizes: tuple[int, ...] = ()  # to be taken in turn, in place of the usual ones
     redrawn: Mapping[str, int] = field(default_factory=dict)  # how often
     styles: Mapping[str, Style] = field(default_factory=dict)
     given: Mapping[str, Value] = field(default_factory=dict)
@@ -114,8 +115,9 @@ class Point:
         keys = [(name, place + rest, len(inputs)) for rest in places(sizes)]
         for key in (key for key in keys if key not in self.functions):
             within = self.interval(name).styled(self.style(name))
-            simple = self.plan.texture not in (Texture.GENERIC, Texture.WILD)
-            self.functions[key] = SmoothFunction(self.random_for(*key), key[2], within, simple)
+            self.functions[key] = SmoothFunction(
+                self.random_for(*key), key[2], within, self.plan.texture
+            )
         return assemble((self.functions[key](inputs) for key in keys), sizes)
 
     def nodes(self, region: Region, count: int) -> list[Value]:
@@ -185,13 +187,13 @@ class Point:
         palette = list(PALETTES[plan.seed % len(PALETTES)])
         if name in plan.redrawn or plan.texture is Texture.WILD:
             rng.shuffle(palette)
-        if plan.largest < 3:
-            palette = [plan.largest]
-        allowed = [k for k in palette if low <= k <= min(high, plan.largest)]
+        palette = list(plan.sizes) or [k for k in palette if k <= plan.largest]
+        allowed = [k for k in palette if low <= k <= high]
         taken = [whole(self.values[other]) for other in counts if other in self.values]
         if options := [k for k in allowed if k not in taken] or allowed[-1:]:
             return fmpq(options[0])
-        return draw_whole(rng, within, Style.POSITIVE, Texture.SIMPLEST)
+        texture = Texture.TIED if plan.sizes else Texture.SIMPLEST
+        return draw_whole(rng, within, Style.POSITIVE, texture)
 
     def _array(self, name: str, sizes: Sizes, rng: Random) -> Value:
         domain, style, count = self.survey.domain(name), self.style(name), math.prod(sizes)

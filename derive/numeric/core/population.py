@@ -20,13 +20,15 @@ from flint import fmpq
 from derive.numeric.core.arithmetic import place_of
 from derive.numeric.core.domains import Region, points_of, stated_region
 from derive.numeric.core.propositions import instances
-from derive.numeric.core.sampling import draw_real, draw_whole
+from derive.numeric.core.sampling import Texture, draw_real, draw_whole
 from derive.numeric.needs.assumptions import stated_moment
 from derive.numeric.numbers.arrays import cholesky, entries, inverse, places, spread
 from derive.numeric.numbers.failures import Rejected, Undefined, Unsupported
 from derive.numeric.numbers.scalars import (
+    HALF,
     NIL,
     UNIT,
+    Layer,
     Scalar,
     Value,
     divide,
@@ -102,7 +104,8 @@ class Population:
         is_array = any(name in survey.symbols and survey.symbols[name].shape for name in names)
         draw = draw_whole if is_whole else draw_real
         drawn = [draw(rng, within, point.style(name), point.plan.texture) for _ in range(8)]
-        return _distinct(found + drawn)[: 2 if is_array and point.plan.largest < 5 else 3]
+        few = point.plan.texture is Texture.SIMPLEST or (is_array and point.plan.largest < 5)
+        return _distinct(found + drawn)[: 2 if few else 3]
 
     def group(self, cell: Cell) -> Group:
         apart = any(set(names) == {cell.name} for names in self.survey.facts.independent)
@@ -123,6 +126,8 @@ class Population:
         return Cell(cell.name, cell.place[self._depth(cell) :]) if identical else cell
 
     def _priors_of(self, label: str, colour: int) -> list[Scalar]:
+        if self.point.plan.texture is Texture.SIMPLEST:
+            return [HALF, HALF]
         first = fmpq(self.point.random("class", label, colour).choice((2, 3, 4, 7, 8)), 11)
         return [first, 1 - first]
 
@@ -131,6 +136,8 @@ class Population:
         self.point.budget.spend(10)
         points, rng = self.support(kind.name), self.point.random("mass", label, *kind)
         first = rng.randrange(len(points))
+        if self.point.plan.texture is Texture.SIMPLEST:
+            return [_simple_mass(points, first + c, self.point.plan.seed % 2) for c in CLASSES]
 
         def profile(centre: Scalar, width: Scalar) -> Callable[[Scalar], Scalar]:
             def bump(x: Scalar) -> Scalar:
@@ -248,6 +255,19 @@ class Population:
             row = weights[i, : i + 1]
             shift = stated.get((cell,), means[i]) - _dot(row, means[: i + 1])
             yield cell, (shift, dict(zip(cells, row, strict=False)))
+
+
+def _simple_mass(points: list[Scalar], peak: int, least: int) -> Callable[[Scalar], Scalar]:
+    """Chances that a reader can work with: all on one value, or one share on each of the others."""
+    shares = [least + 2 * (k == peak % len(points)) for k in range(len(points))]
+
+    def mass(x: Scalar) -> Scalar:
+        for point, share in zip(points, shares, strict=True):
+            if may_vanish(x - point) and not isinstance(x, Layer):
+                return fmpq(share, sum(shares))
+        raise Undefined("a probability is taken at a value that the variable does not have")
+
+    return mass
 
 
 def _distinct(values: Iterable[Value]) -> list[Scalar]:

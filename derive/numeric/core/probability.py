@@ -29,7 +29,7 @@ from derive.numeric.numbers.arrays import (
     sizes_of,
     spread,
 )
-from derive.numeric.numbers.failures import Intractable, Undefined, Unsupported
+from derive.numeric.numbers.failures import Intractable, NoValue, Undefined, Unsupported
 from derive.numeric.numbers.formal import NotFormal, Ring, powers_of
 from derive.numeric.numbers.scalars import (
     NIL,
@@ -147,7 +147,7 @@ def _tabled_moment(scope: Scope, law: Term, ring: Ring, monomial: int) -> Scalar
     _, mean, variance, limit = _formulas(law)
     degree = ring.degree(monomial)
     if limit and degree < math.inf and order(fmpq(int(degree)), scope.value(limit)) >= 0:
-        raise Undefined("a moment does not exist", free_symbols(limit))
+        raise NoValue("a moment does not exist", free_symbols(limit))
     if mean is None or degree > (1 if variance is None else 2):
         return None
     means = entries(spread(scope.value(mean), (ring.count,)))

@@ -36,6 +36,10 @@ class Texture(Enum):
     SIMPLEST = auto()
     TIED = auto()  # zero where that is allowed, else one
 
+    @property
+    def is_simple(self) -> bool:
+        return self not in (Texture.GENERIC, Texture.WILD)
+
 
 _SIMPLEST = [fmpq(k) for k in (0, 1, 1, -1, 2)]
 _SIMPLE = [fmpq(k) for k in (1, -1, 2, -2, 3)]
@@ -92,8 +96,9 @@ def draw_whole(rng: Random, within: Interval, style: Style, texture: Texture) ->
 def draw_real(rng: Random, within: Interval, style: Style, texture: Texture) -> Scalar:
     within = within if style is Style.ANY else within.styled(style)
     low, high = within.low, within.high
-    if texture not in (Texture.GENERIC, Texture.WILD):
-        wholes = _SIMPLE if texture is Texture.SIMPLE else _SIMPLEST
+    if texture.is_simple:
+        ends = [end for end in (low, high) if type(end) is fmpq]
+        wholes = _SIMPLE if texture is Texture.SIMPLE else _SIMPLEST + ends
         if options := list(filter(within.holds, wholes)) or list(filter(within.holds, _FRACTIONS)):
             return options[0] if texture is Texture.TIED else rng.choice(options)
         share = distance = rng.choice(_FRACTIONS)
@@ -184,28 +189,28 @@ def draw_node(rng: Random, region: Region, k: int) -> Value:
 class SmoothFunction:
     """c + u + v^2 + exp(-w^2) for random affine forms u, v and w, squeezed into an interval.
 
-    Against the usual kernels it integrates in closed form. A simple one has no exponential.
+    Against the usual kernels it integrates in closed form. In a simple one w is zero.
     """
 
-    def __init__(self, rng: Random, arity: int, within: Interval, simple: bool) -> None:
-        def form(denominator: int) -> list[Scalar]:
-            if simple:
-                return [fmpq(rng.choice((1, -1, 2))) for _ in range(arity + 1)]
+    def __init__(self, rng: Random, arity: int, within: Interval, texture: Texture) -> None:
+        def form(denominator: int, small: tuple[int, ...]) -> list[Scalar]:
+            if texture.is_simple:
+                return [fmpq(rng.choice(small)) for _ in range(arity)] + [NIL]
             signs = (rng.choice((1, -1)) for _ in range(arity + 1))
             return [fmpq(sign * rng.randint(3, 12), denominator) for sign in signs]
 
-        self.within, self.simple = within, simple
-        self.linear, self.squared, self.bump = form(7), form(13), form(23)
+        self.within, self.simple = within, texture.is_simple
+        self.linear, self.squared, self.bump = form(7, (0, 1, 2)), form(13, (1, -1)), form(23, (0,))
 
     def __call__(self, inputs: list[Scalar]) -> Scalar:
         def at(form: list[Scalar]) -> Scalar:
             return sum((x * weight for x, weight in zip(inputs, form, strict=False)), form[-1])
 
         v, w = at(self.squared), at(self.bump)
-        positive = v * v + abs(self.linear[-1]) + (NIL if self.simple else exp(-w * w))
+        positive = v * v + abs(self.linear[-1]) + exp(-w * w)
         low, high = self.within.low, self.within.high
         if is_infinite(low) and is_infinite(high):
-            return at(self.linear) + positive * (1 if self.squared[-1] > 0 else -1)
+            return at(self.linear) + positive * (1 if self.squared[-1] >= 0 else -1)
         if is_infinite(low) or is_infinite(high):
             return high - positive if is_infinite(low) else low + positive
         return low + divide(high - low, 1 + positive)

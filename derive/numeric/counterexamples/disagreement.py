@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,12 +10,11 @@ from functools import cached_property
 import numpy as np
 from flint import ctx, fmpq
 
-from derive.numeric.core.point import Plan
-from derive.numeric.core.sampling import Texture
 from derive.numeric.counterexamples.showing import counterexample
-from derive.numeric.numbers.arrays import assemble, entries, pairs, sizes_of
-from derive.numeric.numbers.failures import Budget, Failure
-from derive.numeric.numbers.scalars import Value, is_infinite, may_vanish, to_float
+from derive.numeric.counterexamples.shrinking import simplest
+from derive.numeric.numbers.arrays import pairs, sizes_of
+from derive.numeric.numbers.failures import Budget, Failure, Imprecise
+from derive.numeric.numbers.scalars import is_infinite, may_vanish, to_float
 from derive.numeric.search.comparison import compare
 from derive.numeric.search.trials import Question, Trial
 from derive.results import Counterexample, Curve
@@ -24,10 +23,8 @@ from derive.terms.flaws import clash, flaw
 
 WORK_FOR_A_REPAIR = 200  # beyond twice the cost of the failing point
 WORK_FOR_A_NEW_POINT = 1500
-WORK_FOR_SHRINKING = 2500
 WORK_FOR_SHOWING = 8000
 CURVE_POINTS = 25
-SIMPLEST_VALUES = (fmpq(0), fmpq(1), fmpq(-1))
 
 
 class Disagreement:
@@ -49,7 +46,8 @@ class Disagreement:
             if flaw(claim) or clash([claim, *question.survey.symbols.values()]):
                 return False
             if premise == question.premise and self._restricted.isdisjoint(free_symbols(claim)):
-                return compare(point.root, conclusion).holds
+                with suppress(Imprecise):  # A new point can have more digits.
+                    return compare(point.root, conclusion).holds
             if self._cost <= WORK_FOR_A_NEW_POINT:
                 other = Question(claim, question.facts)
                 return other.near(point.plan, point.budget, 2).comparison.holds
@@ -63,41 +61,16 @@ class Disagreement:
         random = {name for name in aside.domains if aside.has(name, "random")}
         return random.union(*map(free_symbols, aside.conditions)) - survey.symbols.keys()
 
-    def counterexample(self) -> Counterexample:
-        """At the simplest point that was found."""
+    def counterexample(self, shown: Mapping[str, Term] | None = None) -> Counterexample:
+        """At the simplest point that was found. It gives the values of the claim's symbols, or of
+        the terms that are to be `shown`, such as defined symbols, under their LaTeX."""
         with ctx.workprec(self._simplest.point.plan.precision):
             self._simplest.point.budget.renew(WORK_FOR_SHOWING)
-            return counterexample(self._question.claim, self._simplest)
+            return counterexample(self._question.claim, self._simplest, shown)
 
     @cached_property
     def _simplest(self) -> Trial:
-        """Low sizes and simple values are drawn, then each entry is made simpler still."""
-        budget = Budget(WORK_FOR_SHRINKING)
-        failing = (self._failing(plan, budget) for plan in self._simple_plans())
-        best = next(filter(None, failing), self._trial)
-        budget = Budget(WORK_FOR_SHRINKING)
-        point = best.point
-        free = [name for name in point.values if name not in (*point.solved, *point.survey.sizes)]
-        for name in free:
-            for k in range(len(entries(point.values[name]))):
-                plans = _simpler_entry(best, name, k)
-                best = next(filter(None, (self._failing(plan, budget) for plan in plans)), best)
-        return best
-
-    def _simple_plans(self) -> Iterator[Plan]:
-        plan = self._trial.point.plan
-        for largest in (1, 2, 3, plan.largest) if self._question.survey.counts else (1,):
-            for seed, texture in enumerate([Texture.SIMPLEST] * 2 + [Texture.SIMPLE] * 3):
-                yield replace(plan, seed=seed, texture=texture, largest=largest, redrawn={})
-
-    def _failing(self, plan: Plan, budget: Budget) -> Trial | None:
-        with suppress(Failure):
-            with budget.part(2 * self._cost + WORK_FOR_A_REPAIR) as part:
-                trial = self._question.near(plan, part, 1 if plan.given else 3)
-            as_sure = trial.point.rigorous >= self.rigorous and not trial.point.doubt
-            if as_sure and not trial.comparison.holds:
-                return trial
-        return None
+        return simplest(self._question, self._trial, self._cost)
 
     def curve(self) -> Curve | None:
         """Both sides against one real variable, through the counterexample."""
@@ -137,17 +110,3 @@ class Disagreement:
                     left, right = map(to_float, pairs(found.left, found.right)[entry])
                     if np.isfinite([left, right]).all():
                         yield to_float(x), left, right
-
-
-def _simpler_entry(trial: Trial, name: str, k: int) -> Iterator[Plan]:
-    point = trial.point
-    given = {other: x for other, x in point.values.items() if other not in point.solved}
-    if name not in given or name in point.survey.labels or name in point.survey.axes:
-        return
-    items = entries(given[name])
-    for simpler in SIMPLEST_VALUES:
-        if items[k] == simpler:
-            return
-        value: Value = assemble([*items[:k], simpler, *items[k + 1 :]], sizes_of(given[name]))
-        if not (name in point.survey.counts and simpler < 1):
-            yield replace(point.plan, given={**given, name: value})

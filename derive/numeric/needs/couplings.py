@@ -28,6 +28,16 @@ def unstated_independence(claim: Term, facts: Facts) -> tuple[str, ...]:
     return ()
 
 
+def random_size(claim: Term, sizes: list[str], facts: Facts) -> str:
+    """A random symbol that a mean would run over, were it not the size of an array."""
+    for average in (part for part in subterms(claim) if part.op in AVERAGES):
+        averaged, held = (free_symbols(call("tuple", *parts)) for parts in _averaged(average))
+        for name in sizes:
+            if name in averaged and name not in held and facts.has(name, "random"):
+                return name
+    return ""
+
+
 def _coupled_by(term: Term) -> Iterator[Pair]:
     if term.op in AVERAGES:
         factors, held = _averaged(term)

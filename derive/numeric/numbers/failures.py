@@ -25,7 +25,11 @@ class Rejected(Undefined):
         super().__init__("no values were found that satisfy all the assumptions", culprits)
 
 
-class Divergent(Undefined):
+class NoValue(Undefined):
+    """The mathematics has none here, as for the logarithm of a negative number."""
+
+
+class Divergent(NoValue):
     def __init__(self) -> None:
         super().__init__("an integral or a series does not seem to converge")
 

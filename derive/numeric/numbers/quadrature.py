@@ -10,9 +10,17 @@ from itertools import count, dropwhile
 
 from flint import acb, arb, ctx, fmpq
 
-from derive.numeric.numbers.arrays import each, magnitude, sizes_of
+from derive.numeric.numbers.arrays import each, entries, magnitude, sizes_of
 from derive.numeric.numbers.failures import Budget, Divergent, Intractable, Undefined
-from derive.numeric.numbers.scalars import NIL, Scalar, Value, divide, is_infinite, may_vanish
+from derive.numeric.numbers.scalars import (
+    NIL,
+    Layer,
+    Scalar,
+    Value,
+    divide,
+    is_infinite,
+    may_vanish,
+)
 
 Integrand = Callable[[Value], Value]
 ERROR = 1e-10
@@ -151,13 +159,17 @@ def limit(f: Integrand, target: Scalar) -> Value:
     sides = [1 if target > 0 else -1] if is_infinite(target) else [1, -1]
     found = []
     for side in sides:
-        steps = [fmpq(side * 2**bits) for bits in (ctx.prec // 4, ctx.prec // 3)]
+        steps = [fmpq(side * 2 ** (ctx.prec // 4)), fmpq(side * 3 ** (ctx.prec // 5))]  # even, odd
         try:
-            found += [f(step if is_infinite(target) else target + 1 / step) for step in steps]
+            with ctx.workprec(4 * ctx.prec):  # So near the target, most digits may cancel.
+                found += [f(step if is_infinite(target) else target + 1 / step) for step in steps]
         except Undefined:
             if not found and side == sides[-1]:
                 raise
     last = found[-1]
+    for x in (x for x in entries(last) if isinstance(x, Layer)):
+        x.plain()  # An integral falls back on numbers.
+        raise Intractable("a limit is differentiated")
     gap = max(magnitude(value - last) for value in found)
     if not gap <= 1e-8 * max(1.0, magnitude(last)) < math.inf:
         raise Intractable("a limit could not be found")

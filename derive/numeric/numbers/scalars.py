@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 
 from flint import acb, arb, fmpq
 
-from derive.numeric.numbers.failures import Undefined, Unsupported
+from derive.numeric.numbers.failures import NoValue, Undefined, Unsupported
 
 Scalar: TypeAlias = Any  # fmpq, arb or Layer; acb inside a verified integral
 Value: TypeAlias = Any  # a scalar, or a numpy array of them
@@ -76,7 +76,7 @@ class Function:
             return x.apply(self)
         result = self.at(x)
         if type(result) is not fmpq and not result.is_finite():
-            raise Undefined("a function is applied outside its domain, or overflows")
+            raise NoValue("a function is applied outside its domain, or overflows")
         return result
 
 

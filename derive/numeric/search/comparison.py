@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ from derive.numeric.core.scope import Scope
 from derive.numeric.numbers.arrays import pairs
 from derive.numeric.numbers.failures import Imprecise, Rejected, Undefined, Unmet, Unsupported
 from derive.numeric.numbers.scalars import (
+    UNIT,
     Scalar,
     Value,
     ball,
@@ -23,6 +25,7 @@ from derive.numeric.numbers.scalars import (
     is_nil,
     may_vanish,
     order,
+    to_float,
 )
 from derive.numeric.search.equations import Goal, satisfy
 from derive.terms import INFINITY, ZERO, Term, free_symbols, name_of, operands, operators_in
@@ -32,10 +35,11 @@ from derive.terms.operators import AVERAGES
 # to the sides, so a huge value cannot swallow a slip.
 NARROW, NARROW_IF_APPROXIMATE = 1e-36, 1e-6
 TWIN_DRAWS = 12
+NO_MARGIN = (math.inf, math.inf)
 
 
 class Comparison(NamedTuple):
-    """For `proportional` and `offset`, the sides are the ratio or difference at two points."""
+    """For `proportional` and `offset`, the sides say how the constant differs at two points."""
 
     holds: bool
     left: Value = None
@@ -43,6 +47,7 @@ class Comparison(NamedTuple):
     gap: float = 0.0
     claim: Term | None = None  # the part that was compared
     twin: Point | None = None
+    margin: tuple[float, float] = NO_MARGIN  # of an inequality: relative to its sides, and absolute
 
 
 def compare(scope: Scope, claim: Term) -> Comparison:
@@ -51,7 +56,7 @@ def compare(scope: Scope, claim: Term) -> Comparison:
         for inner, part in instances(scope, claim):
             if not (found := compare(inner, part)).holds:
                 return found
-            worst = max(found, worst, key=lambda comparison: comparison.gap)
+            worst = max(found, worst, key=lambda one: (one.gap, -one.margin[0]))
         return worst
     if claim.op == "or":
         options = [compare(scope, part) for part in claim.args]
@@ -65,7 +70,17 @@ def compare(scope: Scope, claim: Term) -> Comparison:
     left, right = map(scope.value if claim.op == "=" else scope.end, claim.args)
     if scope.parent is None and _is_off_the_support(claim, left, right):
         raise Undefined("a density is taken outside its support", free_symbols(claim))
-    return _relate(scope.point, claim.op, left, right)._replace(claim=claim)
+    margins = (_margin(a, b) for a, b in pairs(left, right) if claim.op != "=")
+    found = _relate(scope.point, claim.op, left, right)
+    return found._replace(claim=claim, margin=min(margins, default=NO_MARGIN))
+
+
+def _margin(low: Scalar, high: Scalar) -> tuple[float, float]:
+    if is_infinite(low) or is_infinite(high):
+        return NO_MARGIN
+    if may_vanish(gap := ball(high - low)):
+        return 0.0, 0.0
+    return round(to_float(gap / (abs(low) + abs(high))), 12), to_float(gap)
 
 
 def _is_off_the_support(claim: Term, left: Value, right: Value) -> bool:
@@ -119,7 +134,7 @@ def _up_to_a_constant(scope: Scope, claim: Term) -> Comparison:
         ratios = [divide(a, b) for a, b in here + there if not (may_vanish(a) and may_vanish(b))]
         if len(ratios) < 2:
             raise Undefined("both sides are zero", free_symbols(claim))
-        checks = [(ratios[0], ratio) for ratio in ratios[1:]]
+        checks = [(UNIT, divide(ratio, ratios[0])) for ratio in ratios[1:]]
     found = [_relate(point, "=", a, b) for a, b in checks]
     worst = max(found, key=lambda comparison: (not comparison.holds, comparison.gap))
     return worst._replace(claim=claim, twin=twin)

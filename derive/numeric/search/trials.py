@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -10,9 +11,11 @@ from flint import arb, ctx, fmpq
 
 from derive.numeric.core.point import Plan, Point
 from derive.numeric.core.propositions import truth
+from derive.numeric.core.sampling import Interval
 from derive.numeric.needs.survey import Survey
 from derive.numeric.needs.uses import Style
 from derive.numeric.numbers.failures import Budget, Divergent, Imprecise, Rejected, Undefined
+from derive.numeric.numbers.scalars import UNIT, Value
 from derive.numeric.search.comparison import Comparison, compare, settle
 from derive.numeric.search.equations import Goal
 from derive.terms import Facts, Term, call, free_symbols, name_of
@@ -31,6 +34,28 @@ STYLES = (
 class Trial(NamedTuple):
     point: Point
     comparison: Comparison
+
+    def movable(self) -> list[str]:
+        """The symbols whose values can be chosen, now that the sizes are."""
+        point, survey = self.point, self.point.survey
+        fixed = {
+            *point.solved,
+            *survey.sizes,
+            *survey.axes,
+            *filter(survey.is_outcome, survey.labels),
+        }
+        return [name for name in point.values if name in survey.symbols and name not in fixed]
+
+    def within(self, name: str) -> Interval:
+        """Where a symbol's entries are looked for. That is not where a failure is far-fetched."""
+        style = self.point.style(name)
+        within = self.point.interval(name).styled(Style.ANY if style is Style.DEFINITE else style)
+        return within.above(UNIT, False) if name in self.point.survey.counts else within
+
+    def moved(self, values: Mapping[str, Value]) -> Plan:
+        """The plan of this point with some values changed. Equations are solved anew."""
+        kept = {name: x for name, x in self.point.values.items() if name not in self.point.solved}
+        return replace(self.point.plan, given={**kept, **values})
 
 
 class Question:
@@ -57,7 +82,7 @@ class Question:
                     raise
                 return self.at(replace(plan, precision=HIGH_PRECISION), budget)
             if not comparison.holds:
-                _check_built_in(point)
+                check_built_in(point)
             return Trial(point, comparison)
 
     def near(self, plan: Plan, budget: Budget, attempts: int = ATTEMPTS) -> Trial:
@@ -103,7 +128,7 @@ class Question:
         return replace(plan, redrawn=redrawn, styles=styles)
 
 
-def _check_built_in(point: Point) -> None:
+def check_built_in(point: Point) -> None:
     """Constant bounds and traits are built into the draws, but not every combination can be."""
     for fact in point.survey.built_in:
         if not truth(point.root, fact):

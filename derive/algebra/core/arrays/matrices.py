@@ -138,7 +138,7 @@ def power(matrix: Entries, size: Poly, exponent: Rational) -> Entries:
     if exponent == -1 and (grid := _grid(whole)):
         return _adjugate_over_det(grid)
     scale, word = _factorised(whole)
-    if not scale:
+    if not scale or (exponent < 0 and _is_narrow(whole)):
         raise Undefined
     if exponent == -1:
         word = tuple(letter.inverse for letter in reversed(word))
@@ -149,6 +149,13 @@ def power(matrix: Entries, size: Poly, exponent: Rational) -> Entries:
     workspace().invertible.update(letter.base for letter in word if letter.power < 0)
     scale = powers.rational_power(scale, exponent)
     return lambda i, j: scale * words.entry(word, i, j)
+
+
+def _is_narrow(matrix: Atom) -> bool:
+    """Is it one product that passes through a smaller size, and so singular?"""
+    found = words.content(Letter(matrix)) or {}
+    gaps = (matrix.shape[0] - letter.rows for word in found for letter in word[1:])
+    return len(found) == 1 and any(signs.sign(gap) == signs.POSITIVE for gap in gaps)
 
 
 def _adjugate_over_det(grid: list[list[Poly]]) -> Entries:

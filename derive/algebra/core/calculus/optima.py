@@ -24,6 +24,7 @@ from derive.algebra.form.poly import (
     walk,
 )
 from derive.algebra.form.rewriting import at, builds
+from derive.algebra.form.workspace import GiveUp
 from derive.terms import Term, name_of, shape, subterms
 from derive.terms.operators import BINDERS
 
@@ -91,6 +92,8 @@ def _factors_of_open_sign(
 
 @builds("argmax")
 def argmax(bound: Sequence[Atom], objective: Poly, *component: Poly) -> Poly:
+    if bound[0].name not in objective.free:
+        raise GiveUp  # Every value is optimal, or the objective was misread.
     return binder("argmax", bound, standard(bound[0], objective), *component).poly
 
 
