@@ -214,3 +214,8 @@ def test_a_huge_factor_does_not_hide_that_a_repair_holds():
 
     assert examine(up_to_a_factor(exp(2 * x)), Facts()).holds(up_to_a_factor(exp(x)))
     assert examine(eq(exp(200 + x), exp(x)), Facts()).holds(eq(exp(200 + x), exp(200) * exp(x)))
+
+
+@pytest.mark.parametrize("fact", [le(70, a - 1), le(a + b + 500, 0), le(60, a * b)], ids=str)
+def test_facts_that_hold_only_far_away_are_no_contradiction(fact):
+    assert isinstance(examine(eq(a + b, a), Facts([fact])), Disagreement)

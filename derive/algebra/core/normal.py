@@ -40,6 +40,7 @@ from derive.terms import (
     Term,
     contains,
     free_symbols,
+    name_of,
     shape,
 )
 from derive.terms.operators import EIGENVALUES, FUNCTIONS
@@ -313,6 +314,10 @@ def _apply(term: Term, scope: Scope) -> Array:
 
 def _expect(term: Term, scope: Scope) -> Array:
     body, *given = term.args
+    space = workspace()
+    for name in (space.sizes & free_symbols(body).keys()) - set(map(name_of, given)):
+        if space.facts.has(name, "random"):
+            raise GiveUp  # The form of an array does not show that its length varies.
     held = expectations.holding(
         [
             (scope.get(x.name) or variable(x)).poly if isinstance(x, Sym) else argument(x, scope)

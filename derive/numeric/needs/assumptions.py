@@ -16,6 +16,7 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
     map_args,
     name_of,
@@ -26,6 +27,8 @@ from derive.terms import (
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import AVERAGES, TRAITS
 from derive.terms.shapes import same_size
+
+LONGEST_SOLVED = 60  # the size of an inequality that is solved for a symbol
 
 
 def well_shaped(term: Term) -> Term:
@@ -101,6 +104,7 @@ def conclusion_of(fact: Term) -> Term:
 @lru_cache(maxsize=4096)
 def simplified(fact: Term) -> tuple[Term, ...]:
     """Facts that imply this one. A law brings its support and the conditions on its parameters."""
+    fact = _as_bound(fact)
     inner, binders = fact, []
     while inner.op == "forall":
         binders.append(inner.args[:2])
@@ -152,6 +156,29 @@ def on_whole_symbols(fact: Term, bound: set[str]) -> Term | None:
     )
     fits = not wholes or (alike and scalar_rest)
     return lifted if fits and bound.isdisjoint(free_symbols(lifted)) else None
+
+
+def _as_bound(fact: Term) -> Term:
+    """An inequality such as 7 < n - 1, solved for a symbol so that the draws can respect it."""
+    if fact.op not in ("<", "<=") or any(isinstance(x, Sym) or shape(x) for x in fact.args):
+        return fact
+    if fact.size > LONGEST_SOLVED or contains(
+        fact, "infinity", "joint", "conditional", "apply", *AVERAGES
+    ):
+        return fact
+    parts = _summands(fact.args[1] - fact.args[0])
+    for at, part in enumerate(parts):
+        x = part.args[0] if part.op == "neg" else part
+        rest = call("add", *parts[:at], *parts[at + 1 :])
+        if isinstance(x, Sym) and x.name not in free_symbols(rest):
+            return call(fact.op, -rest, x) if x is part else call(fact.op, x, rest)
+    return fact
+
+
+def _summands(term: Term) -> list[Term]:
+    if term.op == "neg":
+        return [x.args[0] if x.op == "neg" else -x for x in _summands(term.args[0])]
+    return [x for arg in term.args for x in _summands(arg)] if term.op == "add" else [term]
 
 
 def _as_trait(fact: Term) -> Term:

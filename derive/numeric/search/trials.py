@@ -11,7 +11,7 @@ from flint import arb, ctx, fmpq
 
 from derive.numeric.core.point import Plan, Point
 from derive.numeric.core.propositions import truth
-from derive.numeric.core.sampling import Interval
+from derive.numeric.core.sampling import Interval, Texture
 from derive.numeric.needs.survey import Survey
 from derive.numeric.needs.uses import Style
 from derive.numeric.numbers.failures import Budget, Divergent, Imprecise, Rejected, Undefined
@@ -116,7 +116,8 @@ class Question:
         return known or list(survey.symbols)
 
     def _redrawn(self, plan: Plan, culprits: list[str], rng: Random, attempt: int) -> Plan:
-        """Luck is tried first, then positive values, then a style for each symbol."""
+        """Luck is tried first, then positive values, then a style for each symbol, and last
+        values of any size."""
         redrawn = {**plan.redrawn, **dict.fromkeys(culprits, attempt + 1)}
         styles = dict(plan.styles)
         for name in culprits if attempt else ():
@@ -125,7 +126,9 @@ class Question:
                 styles[name] = Style.DEFINITE if attempt == 2 or is_matrix else Style.FRACTION
             elif attempt > 4 and rng.random() < 0.6:
                 styles[name] = rng.choice(STYLES)
-        return replace(plan, redrawn=redrawn, styles=styles)
+        further = attempt > ATTEMPTS // 2 and plan.texture is Texture.GENERIC
+        texture = Texture.WILD if further else plan.texture
+        return replace(plan, redrawn=redrawn, styles=styles, texture=texture)
 
 
 def check_built_in(point: Point) -> None:
