@@ -49,10 +49,13 @@ REPAIR = Fix((Edit(3, 13, 3, 14, "+"),), "u + v", "the sign", "proved")
     ("fix", "said"),
     [
         (None, "FixNone was found."),
-        (REPAIR, "Possible fixu+v\u2003(proved; the sign) To apply it, run “derive fix --unsafe”."),
+        (
+            REPAIR,
+            "Possible fixu+v\u2003(proved; the sign)\u2003To apply it, run “derive fix --unsafe”.",
+        ),
         (
             replace(REPAIR, safe=True),
-            "Fixu+v\u2003(proved; the sign) To apply it, run “derive fix”.",
+            "Fixu+v\u2003(proved; the sign)\u2003To apply it, run “derive fix”.",
         ),
     ],
 )

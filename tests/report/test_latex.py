@@ -72,6 +72,11 @@ def test_equations_are_numbered_as_latex_does(page):
     assert report.words.endswith("(T) (3) (4) Equation (4b) [none]")
 
 
+def test_a_row_with_any_tag_takes_no_number(page):
+    report = page(r"\begin{align} a \tag{by \hyperref[k]{\emph{it}}} \\ b \end{align}")
+    assert report.rows == ["a(byit)", "b(1)"]
+
+
 def test_counters_follow_the_preamble(page):
     report = page(
         r"\setcounter{section}{4}\section{S}\begin{thm}a\end{thm}\begin{lem}[N]\label{l}b\end{lem}"
@@ -82,6 +87,19 @@ def test_counters_follow_the_preamble(page):
     )
     assert report.words == "5 SSatz 5.1aLemma 5.2 (N)bc(5.1)A TA.1 ULemma 5.2, A.1"
     assert report.follow("Lemma 5.2").startswith("Lemma 5.2 (N)")
+
+
+def test_an_environment_counts_as_the_theorem_that_it_wraps(page):
+    preamble = r"""\newtheorem{ex}{Case}
+    \newenvironment{wrap}{\noindent\begin{ex}}{\end{ex}}
+    \newenvironment{drill}[1][]{\refstepcounter{ex}\par}{}"""
+    body = r"\begin{wrap}a\end{wrap}\begin{drill}b\end{drill}\begin{ex}c\end{ex}"
+    assert page(body, preamble).words == "Case 1aDrill 2bCase 3c"
+
+
+def test_a_note_s_own_counter_is_followed(page):
+    rule = r"\newcounter{law}\newcommand{\law}{\refstepcounter{law}Law \Roman{law}.}"
+    assert page(r"\law \law\label{k} See \ref{k}.", rule).words == "Law I. Law II. See 2."
 
 
 def test_a_float_has_its_caption_and_number(page):

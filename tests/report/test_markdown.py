@@ -17,6 +17,7 @@ def page(render):
         ("*a* **b** `c_d` ~~e~~", "<em>a</em> <strong>b</strong> <code>c_d</code> <s>e</s>"),
         ("2<sup>8</sup>, CO~2~<br>and", "2<sup>8</sup>, CO<sub>2</sub><br>and"),
         ("2 * 3 * 4 &lt; snake_case_name", "2 * 3 * 4 &lt; snake_case_name"),
+        (r"\textbf{a} {\it b}\medskip", "<strong>a</strong> <em>b</em>"),
         ("write to @desk", "write to @desk"),
         ("[gone](nowhere.md) [run](javascript:go)", "gone [run](javascript:go)"),
         ("a <!-- hidden --> b <script>go()</script>", "a  b"),
@@ -51,6 +52,16 @@ def test_footnotes_have_marks_and_stand_at_the_end(page):
     assert report.follow("2").startswith("Inline.")
 
 
+def test_a_footnote_is_kept_inside_a_box_or_without_a_mark(page):
+    report = page("::: {.note}\nIn[^k].\n:::\n\n[^k]: Kept.\n\n[^m]: Loose.")
+    assert report.words == "NoteIn1.mLoose.Kept. ↑"
+
+
+def test_a_chunk_s_caption_may_stand_in_a_paragraph_of_its_own(page):
+    report = page('(ref:k) Rope, $y$.\n\n```{r k, fig.cap="(ref:k)", echo=F}\nf()\n```')
+    assert report.words == "the output of codeFigure 1: Rope, y."
+
+
 def test_numbers_keep_clear_of_tags(page):
     report = page("$$a$$\n\n$$b \\label{b}$$\n\n$$c \\tag{1}$$\n\nBy \\eqref{b} and $\\eqref{b}$.")
     assert report.rows == ["a", "b(2)", "c(1)"]
@@ -70,6 +81,7 @@ def test_numbers_keep_clear_of_tags(page):
         ("Text\n\n## Knots {#sec-k}\n\n@sec-k", "Knots", "Knots"),
         ("Text\n\n(k)=\n## Knots\n\n{ref}`k`", "Knots", "Knots"),
         ("Text\n\n## Old knots\n\n[see](#old-knots)", "see", "Old knots"),
+        ("```{gadget}\n:name: k\n\nRope\n```\n\n{numref}`k`", "Figure 1", "{gadget}"),
         ("```{math}\n:label: k\nb\n```\n\n{eq}`k`", "(1)", "b(1)"),
         ("\\begin{equation} b (\\#eq:k) \\end{equation}\n\n\\@ref(eq:k)", "(1)", "b(1)"),
         ("| p |\n|---|\n\n: Sums {#tbl-k}\n\n@tbl-k", "Table 1", "Table 1: Sums"),

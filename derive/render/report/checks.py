@@ -57,7 +57,7 @@ def _details(step: Step, file: str) -> Iterator[tuple[str, Sequence[Node]]]:
         yield "If so, add", [element("code", comment(f"assume {step.answer}", file))]
     if step.fix:
         label, option = ("Fix", "") if is_applied(step) else ("Possible fix", " --unsafe")
-        how = "" if step.other_fixes else f" To apply it, run “derive fix{option}”."
+        how = "" if step.other_fixes else f"\u2003To apply it, run “derive fix{option}”."
         yield label, [*_repair(step.fix), how]
     elif step.verdict == "refuted":
         yield "Fix", ["None was found."]

@@ -27,6 +27,7 @@ _ESCAPES = str.maketrans(
 )
 _LONG_WORD = re.compile(r"\S{24}(?=\S{4})")
 _BREAK = "\0"
+_TASKS = {"☐": r"\square", "☑": r"\boxtimes"}
 _PUNCTUATION = "‘’‚“”„–—…•†‡€™§©«»®°¡¿£¥"
 
 
@@ -132,7 +133,7 @@ def _is_native(character: str) -> bool:
 
 def _stand_in(character: str) -> Markup:
     """The command for a symbol. A box stands for one that our packages lack."""
-    if command := commands_by_character().get(character):
+    if command := commands_by_character().get(character) or _TASKS.get(character):
         return Markup(rf"\ensuremath{{{command}}}")
     spelled = get_builtin_uni2latex_dict().get(ord(character), "")
     if symbol := re.fullmatch(r"\\ensuremath\{(\\[A-Za-z]+)\}|\\text[a-z]+", spelled):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from derive.notes import Note
@@ -28,7 +28,7 @@ _NUMBERED = re.compile(
 )
 _NESTING = re.compile(r"\\(?:begin|end) ?\{[^{}]*\}|\\.|[{}]", re.DOTALL)
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
-_TAG = re.compile(r"\\tag\*?\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))")
+_TAG = re.compile(r"\\tag\*?\s*(?:\{((?:[^{}]|\{[^{}]*\})*)|(\w))")
 _NO_NUMBER = re.compile(r"\\(?:nonumber|notag)\b")
 
 
@@ -53,17 +53,20 @@ class Counters:
         default_factory=lambda: {"part": "I", **dict.fromkeys(_LETTERED, "a")}
     )
 
+    has_chapters: bool = False
+
     def step(self, name: str) -> str:
         for other in self.values:
             if name in self._parents(other):
                 self.values[other] = 0
         self.values[name] += 1
-        return self._shown(name)
+        self.has_chapters |= name == "chapter"
+        return self.shown(name)
 
     def change(self, order: Element) -> None:
         name = order["name"]
         if name == "appendix":
-            top = "chapter" if self.values["chapter"] else "section"
+            top = "chapter" if self.has_chapters else "section"
             self.values[top], self.styles[top] = 0, "A"
         elif order["add"] == "step":
             self.step(name)
@@ -71,6 +74,7 @@ class Counters:
             self.within[name] = order["within"]
         elif re.fullmatch(r"-?\d{1,6}", amount := order["value"] or order["add"]):
             self.values[name] = int(amount) + (self.values[name] if order["add"] else 0)
+            self.has_chapters |= self.values["chapter"] > 0
 
     def _parents(self, name: str) -> list[str]:
         chain = [name]
@@ -78,8 +82,8 @@ class Counters:
             chain.append(parent)
         return chain[1:]
 
-    def _shown(self, name: str) -> str:
-        parents = [p for p in reversed(self._parents(name)) if self.values[p] or p != "chapter"]
+    def shown(self, name: str) -> str:
+        parents = [p for p in reversed(self._parents(name)) if self.has_chapters or p != "chapter"]
         numbers = (numeral(self.values[c], self.styles.get(c, "1")) for c in [*parents, name])
         dots = ("." * (counter not in _LETTERED) for counter in [*parents, name])
         return "".join(dot + number for dot, number in zip(dots, numbers, strict=True)).lstrip(".")
@@ -119,7 +123,9 @@ class Numbering:
             if node.tag == "label":
                 self.labels.setdefault(node["key"], self._current)
             elif node.tag == "counter":
-                self._counters.change(node)
+                self._counter(node)
+            elif node.tag == "numeral":
+                nodes[index] = numeral(self._counters.values[node["name"]], node["style"])
             elif node.tag == "display":
                 self._display(node)
             elif node.tag == "footnote":
@@ -132,6 +138,13 @@ class Numbering:
                 self._container(node)
             if node.tag in ("box", "figure", "li", "footnote", "subequations"):
                 self._current = outer
+
+    def _counter(self, node: Element) -> None:
+        self._counters.change(node)
+        if node["add"] == "step":
+            self._current = replace(
+                self._current, name="", number=self._counters.shown(node["name"])
+            )
 
     def _container(self, node: Element) -> None:
         """A label in a figure may come before its caption. One in a numbered item names that."""
@@ -150,14 +163,16 @@ class Numbering:
 
     def _line(self, node: Element) -> None:
         counter, name = node["counter"], node["name"]
-        if counter == "subsubsection" and self._counters.values["chapter"]:
+        if counter == "subsubsection" and self._counters.has_chapters:
             counter = ""
         number = self._counters.step(counter) if counter else ""
         if node.tag == "heading":
             name = counter.removeprefix("sub").removeprefix("sub").capitalize()
         node.attributes["id"] = self._anchor("section" if node.tag == "heading" else "caption")
         title = tuple(self._copied(node.children))
-        self._current = Target(self._page, node["id"], name, number, title)
+        is_starred = self._is_latex and node.tag == "heading" and not number
+        inherited = self._current.number if is_starred else number  # as LaTeX has it
+        self._current = Target(self._page, node["id"], name, inherited, title)
         self._walk(node.children)
         if counter == "subfigure":
             number = f"({number[-1]})"

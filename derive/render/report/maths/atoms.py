@@ -392,6 +392,8 @@ class _Parser:
 
     def words(self, token: str) -> Atom:
         """Text, and beside it any maths that it holds, since math-core cannot nest the two."""
+        if token == r"\hyperref" and (end := self.text.find("]", self.position)) >= 0:
+            self.position = end + 1
         if not self._accept("{"):
             return self._atom()
         atoms = self._words_in(commands.TEXT_FONTS[token])

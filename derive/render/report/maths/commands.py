@@ -125,7 +125,7 @@ TEXT_FONTS = _aliases(
         r"\textsf": "textsf",
         r"\texttt": "texttt",
     }
-) | {r"\marginnote": r"\text"}
+) | dict.fromkeys(_commands("marginnote hyperref"), r"\text")
 # Left out, with so many arguments. The report has its own colours, numbers and spacing.
 IGNORED = (
     dict.fromkeys(

@@ -9,9 +9,13 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
 from derive.render.report.model import Element, element
+from derive.render.report.prose.tex_commands import FONTS, SWITCHES
 
 _KEY = r"\w(?:[\w:./+-]*\w)?"
 _QUARTO = re.compile(r"(?i)(?:fig|tbl|sec|lst|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg|eq)-")
+_LAYOUT = (
+    r"\\(?:(?:new|clear)page|pagebreak|noindent|(?:small|med|big)skip|(?:index|vspace)\{.*?\})"
+)
 _ROLE_FONTS = {"sub": "sub", "sup": "sup", "subscript": "sub", "superscript": "sup", "del": "s"}
 
 
@@ -62,15 +66,19 @@ def _tex(match: re.Match[str]) -> Element:
     return element("label" if match[1] == "label" else "ref", key=match[2], style=style)
 
 
+def _font(match: re.Match[str]) -> Element:
+    return element(FONTS.get(match[1]) or SWITCHES.get(match[1], "em"), match[2])
+
+
 _RULES: dict[str, Callable[[re.Match[str]], Element | None]] = {
     r"(?:\{([\w:-]+)\}|:(\w{1,20}):)`([^`]+)`": _role,
     rf"(?<![\w/])@({_KEY})": _mention,
     r"\[([^][\ue000]*@[^][\ue000]*)\](?![(\[])": _citation,
+    r"(\\(?:emph|text[a-z]{2}|underline))\{([^{}]*)\}": _font,
+    r"\{(\\(?:em|it|bf|tt)) ([^{}]*)\}": _font,
     r"\\@ref\(([^()\s]+)\)": lambda match: element("ref", key=match[1], style="number"),
     r"\\(label|ref|eqref|[cC]ref|autoref|cite[pt]?)\{([^{}]+)\}": _tex,
-    r"\\(?:newpage|clearpage|pagebreak|noindent|(?:index|vspace\*?)\{[^{}]*\})": lambda _: element(
-        "em"
-    ),
+    _LAYOUT: lambda _: element("em"),
     r"\{ *((?:[#.][A-Za-z]|-(?= *[}#.])|[a-z][\w.-]+=)[^{}\n\ue000]*)\}": lambda match: element(
         "attributes", typed=match[1]
     ),

@@ -30,7 +30,10 @@ _TAGS = {"dl": "p", "dt": "strong", "dd": "blockquote", "thead": "", "tbody": ""
 _FIELD = re.compile(r"(?m)^(title|subtitle|author|date|bibliography): *[\"']?([^>|\s].*?)[\"']? *$")
 _TASK = re.compile(r"\[([ xX])\] ")
 _TABLE_CAPTION = re.compile(r"(?:Table)?: +(?:\(#(tab:[\w-]+)\) *)?")
-_FIGURE_DIRECTIVE = re.compile(r"\{(figure|figure-md|image)\} *(.*)")
+_TEXT_REFERENCE = re.compile(r"\(ref:[\w-]+\)")
+_NAME = re.compile(r"(?m)^:name:")
+_EMBEDDED = re.compile(r"\{(?!code|literal)([\w-]+)\} *(.*)")  # with a name, it is a figure too
+_FIGURE = re.compile(r"\{(figure|figure-md|image)\} *(.*)")
 
 
 @cache
@@ -66,25 +69,26 @@ class _Reader:
         self.slots, self.slugs = slots, slugs
         self.tree = Growth(self._words)
         self.env: dict[str, Any] = {}
-        self.footnotes: dict[str, list[Element]] = {}  # by label, each place that refers to one
-        self.definitions: dict[str, Element] = {}
+        self.footnotes: dict[str, Element] = {}  # by label
+        self.captions: dict[str, Element] = {}  # bookdown's, by the `(ref:name)` that opens each
         self.keys: list[str] = []  # of `(target)=` lines, for what comes next
 
     def read(self) -> list[Node]:
         self._blocks(_parser().parse(self.slots.text, self.env))
         self._name_next()
-        for label, definition in self.definitions.items():
-            if not (places := self.footnotes.get(label)):
-                self.tree.root.children.append(
-                    element("p", element("sup", label), *definition.children)
-                )
-            for place in places or []:
-                place.tag, place.attributes = "sup", {}
-                place.children = [element("ref", key=f"footnote:{label}", style="number")]
-            if places and places[0] not in list(elements(definition.children)):
-                name = element("label", key=f"footnote:{label}")
-                places[0].tag, places[0].children = "footnote", [name, *definition.children]
+        self._place_footnotes()
         return [self.tree.root]
+
+    def _place_footnotes(self) -> None:
+        """Each at its first mark. Later marks refer to it, and one without a mark ends the text."""
+        for node in elements([self.tree.root]):
+            key = f"footnote:{node['footnote']}"
+            if definition := self.footnotes.pop(node["footnote"], None):
+                node.children = [element("label", key=key), *definition.children]
+            elif node["footnote"]:
+                node.tag, node.children = "sup", [element("ref", key=key, style="number")]
+        for label, definition in self.footnotes.items():
+            self.tree.root.children += [element("p", element("sup", label)), definition]
 
     def _words(self, text: str) -> Iterator[Node]:
         for index, part in enumerate(SLOT.split(text)):
@@ -117,7 +121,7 @@ class _Reader:
             self.tree.add(element("p"))
             return
         if name == "footnote_reference":
-            node = self.definitions[token.meta["label"]] = element("p")
+            node = self.footnotes[token.meta["label"]] = element("p")
             self.tree.open(name, node, apart=True)
             return
         if name in ("container", "container_title"):
@@ -172,16 +176,17 @@ class _Reader:
             self.tree.raw(
                 re.sub(r"(?s)<(script|style)\b.*?</\1>", "", content) if "html" in info else ""
             )
-        elif figure := _FIGURE_DIRECTIVE.match(info):
+        elif figure := _FIGURE.match(info) or (_NAME.search(content) and _EMBEDDED.match(info)):
             options = {option[1]: option[2] or "" for option in OPTION.finditer(content)}
-            words = self._phrase(re.sub(r"(?s)\A\s*---\n.*?\n---", "", OPTION.sub("", content)))
             options |= dict(re.findall(r"(?m)^(name|width|alt): *(.*)", content))
-            body = [element("p", *words)]
-            self.tree.add(directives.container(figure[1], info, options, [figure[2]], [*body]))
+            words = self._phrase(re.sub(r"(?s)\A\s*---\n.*?\n---", "", OPTION.sub("", content)))
+            head = info if figure.re is _FIGURE else "{figure}"
+            path = figure[2] or options.get("fig") or f"{{{figure[1]}}}"
+            self.tree.add(directives.container("", head, options, [path], [element("p", *words)]))
         else:
             nodes, kind, said, keys = directives.chunk(info, content)
             if kind and said and isinstance(last := nodes[-1], Element):
-                last.children.append(directives.caption(kind, self._phrase(said), keys))
+                last.children.append(directives.caption(kind, self._caption(said), keys))
             self.tree.add(*nodes)
 
     # Words
@@ -197,6 +202,13 @@ class _Reader:
         inner, self.tree = self.tree, outer
         return inner.root.children
 
+    def _caption(self, text: str) -> list[Node]:
+        """That of a chunk, which may take its words from a paragraph above."""
+        if (paragraph := self.captions.pop(text, None)) is None:
+            return self._phrase(text)
+        (opening, *words), paragraph.children = paragraph.children, []
+        return [str(opening).removeprefix(text), *words]
+
     def _paragraph(self, token: Token) -> None:
         """Some are more: a task, the caption of a table, or an image with its caption."""
         children, holder = token.children or [], self.tree.top
@@ -211,7 +223,9 @@ class _Reader:
         words = holder.children[start:]
         shown = [node for node in words if not is_blank([node])]
         keys = [node["key"] for node in elements(words) if node.tag == "label"]
-        if said:
+        if named := _TEXT_REFERENCE.match(first.content):
+            holder.children[start:] = [self.captions.setdefault(named[0], Element("p", words))]
+        elif said:
             holder.children[start:] = [directives.caption("table", words, [said[1] or "", *keys])]
         elif len(shown) == 1 and children[0].type == "image" and children[0].content.strip():
             caption = directives.caption("figure", self._phrase(children[0].content), keys)
@@ -256,8 +270,7 @@ class _Reader:
 
     def _footnote(self, token: Token) -> None:
         if label := token.meta.get("label"):
-            self.footnotes.setdefault(label, []).append(place := element("sup", label))
-            self.tree.add(place)
+            self.tree.add(element("footnote", footnote=label))
         else:
             self.tree.open("footnote", element("footnote"))
             self._inlines(self.env["footnotes"]["list"][token.meta["id"]]["tokens"], None)
@@ -266,6 +279,7 @@ class _Reader:
     def _node(self, node: Element) -> None:
         """Attributes name what they stand in, and may size the image before them."""
         if node.tag != "attributes":
+            node.children = [*self._words(plain(node.children))]
             self.tree.add(node)
             return
         settings, siblings = directives.settings_in(node["typed"]), self.tree.top.children

@@ -19,7 +19,7 @@ FONTS = _commands(
     {
         "em": "emph textit textsl",
         "strong": "textbf",
-        "code": "texttt",
+        "code": "texttt lstinline path",
         "u": "underline uline ul hl",
         "s": "sout st xout",
         "sup": "textsuperscript",
@@ -67,31 +67,38 @@ SILENT = _commands(
         " endlastfoot arraybackslash FloatBarrier onehalfspacing doublespacing singlespacing"
         " onecolumn twocolumn titlepage footnotemark MakeUppercase uppercase boldmath unboldmath"
         " displaystyle frenchspacing subfloat subfigure makebox framebox shortstack makecell"
+        " newthought smallcaps gls glspl Gls acrshort capstart goodbreak frame SetAlgoLined"
         " DontPrintSemicolon ensuremath ( ) - / @ !",
         1: "index glossary vspace color textcolor colorbox pagecolor cellcolor rowcolor cline"
         " hhline bibliographystyle nocite pagestyle thispagestyle pagenumbering hypersetup"
         " captionsetup usepackage RequirePackage documentclass usetikzlibrary tikzset lstset"
         " input include includeonly subfile phantom hphantom vphantom parbox scalebox rotatebox"
         " raisebox adjustbox markright theoremstyle selectlanguage foreignlanguage linespread"
-        " enlargethispage newcounter newlength setstretch column hypertarget hyperlink noalign",
+        " enlargethispage newlength setstretch column hypertarget hyperlink noalign"
+        " fancyhead fancyfoot fancyhf setlist microtypesetup pgfplotsset mathversion everymath"
+        " everydisplay addvspace AddToShipoutPicture chapterimage glslink",
         2: "setlength addtolength addtocontents markboth fontsize rule resizebox fcolorbox"
         " import subimport inputfrom subinputfrom includefrom subincludefrom multirow"
-        " multicolumn nomenclature setbeamertemplate setbeamercolor settowidth",
-        3: "addcontentsline definecolor pdfbookmark InputIfFileExists",
+        " multicolumn nomenclature setbeamertemplate setbeamercolor settowidth"
+        " pdfbookmark setboolean SetKwInput SetKwInOut fancypagestyle",
+        3: "addcontentsline definecolor InputIfFileExists",
+        9: "newtheoremstyle",
     }
-) | {r"\pdfbookmark": 2}
+)
+LENGTH = r"\s*=?\s*-?[\d.]+\s*(?:pt|[cm]m|in|e[mx]|\\[a-z]+)(?:\s*(?:plus|minus)\s*[\d.]+\w+)*"
 # These are followed by a length, or stand for one.
 LENGTHS = _commands(
     {
         None: "vskip hskip kern parindent parskip itemsep itemindent baselineskip tabcolsep"
-        " arraycolsep leftskip rightskip textwidth linewidth columnwidth textheight"
+        " parsep topsep partopsep arraycolsep leftskip rightskip"
+        " textwidth linewidth columnwidth textheight"
     }
 )
 BREAKS = _commands(
     {
         "p": "par newpage clearpage cleardoublepage pagebreak smallskip medskip bigskip vfill"
-        " framebreak",
-        "br": "\\ newline linebreak",
+        " framebreak smallbreak medbreak bigbreak",
+        "br": "\\ newline linebreak break",
         "hr": "hrule hrulefill",
     }
 )
@@ -100,6 +107,7 @@ SYMBOLS = _commands(
     {
         " ": "hfill hfil space enspace quad qquad thinspace dotfill",
         ", ": "and",
+        " ▷ ": "Comment tcp tcc",
         **{name: name for name in ("TeX", "LaTeX", "today")},
         "§": "S",
         "¶": "P",
@@ -109,6 +117,7 @@ SYMBOLS = _commands(
         "/": "slash",
     }
 ) | {"~": "\xa0", "\\\n": " ", r"\,": "\xa0"}
+NUMERALS = _commands({"1": "arabic", "a": "alph", "A": "Alph", "i": "roman", "I": "Roman"})
 LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "'": "’"}
 # A line of pseudocode: the words before and after its condition, and how the indent changes.
 STATEMENTS = {
@@ -120,6 +129,9 @@ STATEMENTS = {
         f"end{name}": (f"end {name}", "", -1, 0)
         for name in ("for", "while", "if", "loop", "function", "procedure")
     },
+    "kwin": ("input", "", 0, 0),
+    "kwout": ("output", "", 0, 0),
+    "foreach": ("for each", "do", 0, 1),
     "forall": ("for all", "do", 0, 1),
     "if": ("if", "then", 0, 1),
     "elsif": ("else if", "then", -1, 1),

@@ -29,6 +29,7 @@ MARKS = (
 #   ref               a reference to a `key`; its `style` is number, bracketed, named or title
 #   cite              a citation of `keys`; see `citations.py`
 #   img               an image at `src`
+#   numeral           the value of the counter of a `name`, in a `style`
 #   footnote
 FLOWS = ("blockquote", "box", "figure", "li", "td", "th", "subequations")  # hold blocks
 LINES = ("heading", "title", "figcaption")  # hold words; a `counter` numbers them
