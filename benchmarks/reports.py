@@ -19,7 +19,7 @@ from urllib.parse import unquote
 
 from derive.notes import SUFFIXES, Note, NoteError, read_note
 from derive.notes.macros import DEFINER
-from derive.render.report import ReportError, build_reports, compile_pdf, render_reports
+from derive.render.report import ReportError, build_reports, compile_pdf, html, render_reports
 from derive.render.report.maths.displays import Typesetter
 from derive.render.report.model import Display, Report, descendants, plain
 from derive.results import Region
@@ -101,7 +101,7 @@ def measure(folder: Path, output: Path, options: argparse.Namespace) -> Counter[
     def count(name: str, what: object, amount: int = 1) -> None:
         totals[name] += amount
         if options.show and amount:
-            print(f"{name}: {' '.join(str(what).split())[:400]}")
+            print(f"{name}: {' '.join(str(what).split())[:400]}", flush=True)
 
     notes = notes_in(folder)
     reports = build_reports([(note, []) for note in notes], _unworked, lambda path: folder)
@@ -148,6 +148,8 @@ def main() -> None:
     parser.add_argument("--output", type=Path, help="keep the reports here")
     parser.add_argument("--show", action="store_true", help="print each fault")
     options = parser.parse_args()
+    if not options.output:
+        html.embedded_font = lambda page: ""  # it takes half the time, and no figure depends on it
     totals = Counter[str]()
     with tempfile.TemporaryDirectory() as scratch:
         for folder in options.folders:

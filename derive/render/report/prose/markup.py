@@ -59,9 +59,9 @@ class Growth(HTMLParser):
     def open(self, name: str, node: Element, *, apart: bool = False) -> None:
         """An element that stands `apart` is filled, and is not put in the tree."""
         if node.tag == "li" and self.top.tag == "ol" and not node["label"]:
-            count = sum(isinstance(n, Element) and n.tag == "li" for n in self.top.children)
-            number = numeral(int(self.top["start"] or 1) + count, self.top["style"])
-            node.attributes["label"] = f"{number}."
+            count = int(self.top["start"] or 1)
+            self.top.attributes["start"] = str(count + 1)
+            node.attributes["label"] = f"{numeral(count, self.top['style'])}."
         if len(self._open) < MAX_DEPTH:
             self.add(*[node] * (not apart))
             self._open.append((name, node))
@@ -75,7 +75,7 @@ class Growth(HTMLParser):
         return None
 
     def raw(self, html: str) -> None:
-        self.feed(html)
+        self.feed(html.replace("<![", "&lt;!["))  # the parser raises on a marked section
         self.close()
         self.reset()
 

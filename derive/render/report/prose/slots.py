@@ -41,7 +41,8 @@ class Slots:
         self._pieces = sorted((p.low, p.high, p.start, p.end) for p in own)
         self._contents: dict[str, list[Node]] = {}
         self._offsets = [0]  # in the source, of each line of `text`
-        self.text, done = "", 0
+        self._parts: list[str] = []
+        done = 0
         tokens: list[Token] = []
         parser.block.parse(source.text, parser, {}, tokens)
         for start, end, nodes in self._stretches(tokens):
@@ -49,8 +50,10 @@ class Slots:
                 self._copy(done, start)
                 number = str(len(self._contents))
                 self._contents[number] = [self._at(start), *nodes, self._at(end)]
-                self.text, done = f"{self.text}\ue000{number}\ue001", end
+                self._parts.append(f"\ue000{number}\ue001")
+                done = end
         self._copy(done, len(source.text))
+        self.text = "".join(self._parts)
 
     def take(self, number: str) -> list[Node]:
         """What a slot holds. It is given only once."""
@@ -66,7 +69,7 @@ class Slots:
     def _copy(self, start: int, end: int) -> None:
         text = self.source.text[start:end].replace("\ue000", "\ufffd")
         self._offsets += (start + line_end.end() for line_end in re.finditer("\n", text))
-        self.text += text
+        self._parts.append(text)
 
     def _stretches(self, tokens: list[Token]) -> Iterator[tuple[int, int, list[Node]]]:
         for token in tokens:
