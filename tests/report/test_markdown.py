@@ -54,7 +54,12 @@ def test_footnotes_have_marks_and_stand_at_the_end(page):
 
 def test_a_footnote_is_kept_inside_a_box_or_without_a_mark(page):
     report = page("::: {.note}\nIn[^k].\n:::\n\n[^k]: Kept.\n\n[^m]: Loose.")
-    assert report.words == "NoteIn1.mLoose.Kept. ↑"
+    assert report.words == "NoteIn1.2Kept. ↑Loose. ↑"
+
+
+def test_footnotes_may_refer_to_one_another_without_end(page):
+    chain = "".join(f"[^{n}]: See[^{(n + 1) % 500}].\n\n" for n in range(500))
+    assert page(f"Go[^0].\n\n{chain}").words.endswith("See500. ↑See1. ↑")
 
 
 def test_a_chunk_s_caption_may_stand_in_a_paragraph_of_its_own(page):

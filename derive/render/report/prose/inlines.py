@@ -84,7 +84,7 @@ _RULES: dict[str, Callable[[re.Match[str]], Element | None]] = {
     ),
     r"(?<!~)~([^~\s\ue000]{1,20})~(?!~)": lambda match: element("sub", match[1]),
     r"\^(?!\[)([\w+-]{1,20})\^": lambda match: element("sup", match[1]),
-    r"\[![A-Za-z]+\][+-]?": lambda match: element("callout", name=match[0].strip("[!]+-")),
+    r"\[![A-Za-z]+\][+-]?": lambda match: element("em", match[0], callout=match[0].strip("[!]+-")),
 }
 _PATTERNS = {re.compile(pattern): read for pattern, read in _RULES.items()}
 

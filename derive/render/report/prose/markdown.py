@@ -24,7 +24,7 @@ from derive.render.report.prose.cells import attach, code_cell
 from derive.render.report.prose.inlines import dialects_plugin
 from derive.render.report.prose.markup import Growth, share
 from derive.render.report.prose.slots import SLOT, Slots
-from derive.render.report.prose.tree import Draft, is_a, is_blank
+from derive.render.report.prose.tree import Draft, is_blank
 
 _TAGS = {"dl": "p", "dt": "strong", "dd": "blockquote", "thead": "", "tbody": ""}
 _FIELD = re.compile(r"(?m)^(title|subtitle|author|date|bibliography): *[\"']?([^>|\s].*?)[\"']? *$")
@@ -80,15 +80,18 @@ class _Reader:
         return [self.tree.root]
 
     def _place_footnotes(self) -> None:
-        """Each at its first mark. Later marks refer to it, and one without a mark ends the text."""
-        for node in elements([self.tree.root]):
+        """Each at its first mark in the text, or for want of one at the end. Other marks refer."""
+        marks = [node for node in elements([self.tree.root]) if node["footnote"]]
+        inner = [node for node in elements(self.footnotes.values()) if node["footnote"]]
+        marked = {node["footnote"] for node in marks}
+        loose = [element("footnote", footnote=key) for key in self.footnotes if key not in marked]
+        self.tree.root.children.append(element("p", *loose))
+        for node in (*marks, *loose, *inner):
             key = f"footnote:{node['footnote']}"
             if definition := self.footnotes.pop(node["footnote"], None):
                 node.children = [element("label", key=key), *definition.children]
-            elif node["footnote"]:
+            else:
                 node.tag, node.children = "sup", [element("ref", key=key, style="number")]
-        for label, definition in self.footnotes.items():
-            self.tree.root.children += [element("p", element("sup", label)), definition]
 
     def _words(self, text: str) -> Iterator[Node]:
         for index, part in enumerate(SLOT.split(text)):
@@ -118,6 +121,7 @@ class _Reader:
         tag = _TAGS.get(token.tag, token.tag)
         node = Element("heading" if name == "heading" else tag, [], {"level": tag[1:]})
         if name == "paragraph":  # raw HTML may stay open from one paragraph to the next
+            self._name_next()
             self.tree.add(element("p"))
             return
         if name == "footnote_reference":
@@ -148,11 +152,10 @@ class _Reader:
             self.slugs[slug] += 1
             self._name_next()
         elif name == "container":
-            titles = [child for child in node.children[:3] if is_a(child, "title")][:1]
-            title = [
-                word for found in elements(titles) if found in titles for word in found.children
-            ]
-            body = [child for child in node.children if child not in titles]
+            opening = next((child for child in node.children if not is_blank([child])), None)
+            named = opening if isinstance(opening, Element) and opening.tag == "title" else None
+            title = named.children if named else []
+            body = [child for child in node.children if child is not named]
             head, options = opener.meta["head"], opener.meta["options"]
             node.children = [directives.container(opener.info, head, options, title, body)]
         elif name == "blockquote" and (callout := _callout(node)):
@@ -224,7 +227,8 @@ class _Reader:
         shown = [node for node in words if not is_blank([node])]
         keys = [node["key"] for node in elements(words) if node.tag == "label"]
         if named := _TEXT_REFERENCE.match(first.content):
-            holder.children[start:] = [self.captions.setdefault(named[0], Element("p", words))]
+            self.captions[named[0]] = Element("p", words)
+            holder.children[start:] = [self.captions[named[0]]]
         elif said:
             holder.children[start:] = [directives.caption("table", words, [said[1] or "", *keys])]
         elif len(shown) == 1 and children[0].type == "image" and children[0].content.strip():
@@ -293,7 +297,7 @@ class _Reader:
 def _callout(quote: Element) -> Element | None:
     """The title of a quote that opens with `[!NOTE]`."""
     for node in elements(quote.children):
-        if node.tag == "callout":
-            node.tag = "em"
-            return element("title", name=node["name"].capitalize())
+        if name := node.attributes.pop("callout", ""):
+            node.children = []
+            return element("title", name=name.capitalize())
     return None
