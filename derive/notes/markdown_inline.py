@@ -105,6 +105,7 @@ class Scanner:
         self.text = text
         self._line_start = 0  # after the marks of quotes and lists, or after an HTML block's tag
         self._missing: set[str] = set()  # closers that are known not to come
+        self._scope = Scope({})  # finds where definitions end, within one budget
 
     def line(self, start: int, stop: int | None = None) -> tuple[list[Mark], int]:
         """The marks up to `stop` or the first line end outside them all, and where they end."""
@@ -186,7 +187,7 @@ class Scanner:
         return marks
 
     def _definition(self, match: re.Match[str]) -> list[Mark]:
-        return [Mark("definition", match.start(), Scope({}).define_at(self.text, match.start()))]
+        return [Mark("definition", match.start(), self._scope.define_at(self.text, match.start()))]
 
     # Markup
 

@@ -76,8 +76,9 @@ class View:
             if step.answer:
                 edit = self._comment(f"assume {step.answer}", opening, is_display)
                 yield self._action(f"Assume {one_line(step.answer)}", entry, [edit])
-            edit = self._comment("skip", opening, is_display)
-            yield self._action("Skip this formula", entry, [edit])
+            if is_display:
+                edit = self._comment("skip", opening, is_display)
+                yield self._action("Skip this display", entry, [edit])
 
     @cached_property
     def _note(self) -> Note | None:

@@ -155,13 +155,15 @@ def test_a_comment_goes_just_before_the_formula(name, before, after):
     findings = Findings((FileResult(name, (replace(step, answer="$u > 0$"),)),), {})
     view = View(TextDocument("file:///a", before), name, findings, {name: before})
     actions = view.actions(lsp.Range(lsp.Position(0, 0), lsp.Position(9, 0)))
-    for action, said in zip(actions, ["derive: assume $u > 0$", "derive: skip"], strict=True):
+    kind = note.blocks[max(note.openings)].kind
+    comments = ["derive: assume $u > 0$", *["derive: skip"] * (kind == "display")]
+    for action, said in zip(actions, comments, strict=True):
         (change,) = action.edit.changes["file:///a"]
         at = change.range.start.line + 1, change.range.start.character + 1
         edited = apply_edits(before, [Edit(*at, *at, change.new_text)])
         assert edited == after.replace("SAID", said)
         *_, remark, formula = [b for b in note_from_text(edited, name).blocks if b.kind != "break"]
-        assert (remark.kind, formula.kind) == ("comment", note.blocks[max(note.openings)].kind)
+        assert (remark.kind, formula.kind) == ("comment", kind)
 
 
 NEOVIM = """
