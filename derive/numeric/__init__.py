@@ -2,7 +2,7 @@
 
 from derive.numeric.counterexamples.disagreement import Disagreement
 from derive.numeric.evaluation import constant, draw, evaluate, simulate
-from derive.numeric.examination import Agreement, Undecided, examine, one_sided
+from derive.numeric.examination import Agreement, Undecided, examine
 
 __all__ = [
     "Agreement",
@@ -12,6 +12,5 @@ __all__ = [
     "draw",
     "evaluate",
     "examine",
-    "one_sided",
     "simulate",
 ]

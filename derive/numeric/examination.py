@@ -7,12 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from flint import ctx
 
-from derive.numeric.core.point import PRECISION, Plan
+from derive.numeric.core.point import Plan
 from derive.numeric.core.sampling import Texture
 from derive.numeric.counterexamples.disagreement import Disagreement
-from derive.numeric.counterexamples.showing import show, values_at
 from derive.numeric.needs.assumptions import related
 from derive.numeric.needs.couplings import random_size, unstated_independence
 from derive.numeric.numbers.arrays import pairs
@@ -32,8 +30,7 @@ from derive.numeric.search.contradictions import contradict
 from derive.numeric.search.edges import probes
 from derive.numeric.search.ties import fails_at_a_tie
 from derive.numeric.search.trials import HIGH_PRECISION, Question, Trial, may_hide_a_slip
-from derive.numeric.search.valueless import one_sided_point
-from derive.results import Counterexample
+from derive.numeric.search.valueless import one_sided_trial
 from derive.terms import ZERO, Facts, Term, contains, operands, operators_in
 from derive.terms.latex import is_internal
 from derive.terms.operators import AVERAGES
@@ -66,7 +63,7 @@ class Agreement:
 class Undecided:
     reason: str
     contradictory: bool = False  # no point satisfies the facts
-    suspicion: Disagreement | None = None  # it fails if its integrals are taken as finite sums
+    suspicion: Disagreement | None = None  # a side has no value there, or stand-ins were used
     unlikely: bool = False  # it fails at a point that proves nothing, so a proof is a long shot
 
 
@@ -83,23 +80,12 @@ def examine(claim: Term, facts: Facts, points: int = 4) -> Outcome:
             outcome = _examine(question, points, budget)
             if not isinstance(outcome, Agreement):
                 return outcome
-            doubt = _untested_coupling(question) or (points > 1 and _at_a_tie(question))
-            return doubt or outcome
+            doubt = _untested_coupling(question) or _without_a_value(question)
+            return doubt or (points > 1 and _at_a_tie(question)) or outcome
     except Failure as failure:
         return Undecided(str(failure))
     except RecursionError:
         return Undecided("it is nested too deeply to be evaluated")
-
-
-def one_sided(claim: Term, facts: Facts) -> Counterexample | None:
-    """Where the facts hold but only one side of a relation has a value, as for log x^2 = 2 log x
-    at x = -1, or where a series diverges. Proofs and tests say nothing about such points."""
-    with suppress(Failure, RecursionError), np.errstate(all="ignore"), ctx.workprec(PRECISION):
-        question = Question(claim, facts)
-        if question.conclusion.op in ("=", "<", "<=") and (found := one_sided_point(question)):
-            left, right = ("undefined" if side is None else show(side) for side in found[1])
-            return Counterexample(values_at(claim, found[0]), left, right)
-    return None
 
 
 def _examine(question: Question, points: int, budget: Budget) -> Outcome:
@@ -125,6 +111,14 @@ def _untested_coupling(question: Question) -> Undecided | None:
         return Undecided(f"it holds if {who} are independent, which is not stated")
     if name := random_size(question.claim, question.survey.sizes, question.survey.facts):
         return Undecided(f"it holds for a fixed ${name}$, which is said to be random")
+    return None
+
+
+def _without_a_value(question: Question) -> Undecided | None:
+    if trial := one_sided_trial(question):
+        side = "left" if trial.comparison.left is None else "right"
+        reason = f"its {side} side has no value in a part of the stated range"
+        return Undecided(reason, suspicion=Disagreement(question, trial), unlikely=True)
     return None
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from derive.algebra import prove, simplify
-from derive.numeric import Agreement, Disagreement, Undecided, examine, one_sided
+from derive.numeric import Agreement, Disagreement, Undecided, examine
 from derive.terms import INFINITY, ONE, REALS, SUPPORT, Facts, Sym, call, contains
 
 
@@ -33,6 +33,17 @@ def grid(*rows):
     return call("matrix", *(call("tuple", *row) for row in rows))
 
 
+def step(condition):
+    return call("indicator", condition)
+
+
+def weighted(weights):
+    normal = over(j, at(weights, j) * at(X, j) * at(X, j).T, n)
+    return normal**-1 * over(j, at(weights, j) * at(r, j) * at(X, j), n)
+
+
+h, r = Sym("h", (n,)), Sym("r", (n,))
+EVENTS = [fact for e in (x, y) for fact in (call("random", e), call("in", e, call("set", 0, 1)))]
 DIGAMMAS = over(j, psi((a + 1 - j) / 2)) + d * log(2)
 # A true claim that is proved and tested, a false one that fails, and their facts.
 PAIRS = {
@@ -58,6 +69,20 @@ PAIRS = {
         eq(E(u.T * S**-1 * v), a * u.T * W**-1 * v),
         eq(E(S**-1), a * W),
         law(S, "inverse_wishart", W, a),
+    ),
+    "a slope with a kink": (
+        eq(D(a * over(j, absolute(at(u, j))), at(u, k)), a * call("sign", at(u, k))),
+        eq(D(a * over(j, absolute(at(u, j))), at(u, k)), a),
+    ),
+    "weighted least squares": (
+        eq(over(i, at(h, i) * (at(r, i) - at(X, i).T * weighted(h)) * at(X, i), n), 0),
+        eq(over(i, (at(r, i) - at(X, i).T * weighted(h)) * at(X, i), n), 0),
+    ),
+    "disjoint events": (
+        eq(E(step(call("or", eq(x, 1), eq(y, 1)))), E(step(eq(x, 1))) + E(step(eq(y, 1)))),
+        eq(E(step(call("or", eq(x, 1), eq(y, 1)))), E(step(eq(x, 1)))),
+        eq(E(x * y), 0),
+        *EVENTS,
     ),
     "trigamma": (eq(D(psi(x), x), call("trigamma", x)), eq(D(psi(x), x), psi(x))),
     "sigmoid of a vector": (
@@ -130,10 +155,6 @@ def best(body, kind="argmax", domain=SUPPORT):
     return call(kind, x, domain, body)
 
 
-def step(condition):
-    return call("indicator", condition)
-
-
 def norm(vector, p=2):
     return call("norm", vector, p)
 
@@ -193,6 +214,11 @@ TRAPS = {
     ),
     "a local optimum": (eq(best(x**4 - 32 * x, "argmin"), 2), eq(best(x**3 - 75 * x), -5)),
     "an unbounded objective": (le(best(x - x**2, "maximum"), 1), le(best(x**3, "maximum"), 100)),
+    "a second root": (
+        call("implies", eq(x**2 - 50 * x + 600, 0), call("or", eq(x, 20), eq(x, 30)), x),
+        call("implies", eq(x**2 - 50 * x + 600, 0), eq(x, 20), x),
+    ),
+    "nested events": (eq(E(x * y), E(x)), eq(E(x * y), E(y)), le(x, y), *EVENTS),
     "a singular matrix": (eq(tr(X.T * (X * X.T) ** -1 * X), n), eq(WIDE, d), lt(n, d)),
     "a random length": (
         eq(E(at(SAMPLE, 1)), a),
@@ -207,7 +233,9 @@ def confirms(claim, known):
     """As the judge has it: a proof that a spot check does not contradict, or a test."""
     facts = Facts(known)
     spot = examine(claim, facts, points=1)
-    if isinstance(spot, Disagreement) or getattr(spot, "contradictory", False):
+    if isinstance(spot, Disagreement) or (
+        isinstance(spot, Undecided) and (spot.contradictory or spot.unlikely)
+    ):
         return False
     return bool(prove(claim, facts, thorough=True)) or isinstance(examine(claim, facts), Agreement)
 
@@ -247,11 +275,14 @@ def test_facts_that_contradict_each_other_confirm_nothing(claim, known):
     ids=["logarithm", "series", "integral"],
 )
 def test_a_region_where_one_side_has_no_value_is_found(claim, enough):
-    found = one_sided(claim, Facts())
+    ranges = [call("real", x), call("real", a)]
+    found = examine(claim, Facts(ranges), points=1).suspicion.counterexample()
     assert [found.left, found.right].count("undefined") == 1
-    assert all(len(value) <= 2 for value in found.values.values())
-    assert one_sided(claim, Facts([enough])) is None
+    assert all(len(value) <= 4 for value in found.values.values())
+    assert not confirms(claim, ranges)
+    assert confirms(claim, [*ranges, enough])
+    assert confirms(claim, [])
 
 
 def test_a_pole_is_no_such_region():
-    assert one_sided(eq((x**2 - 1) / (x - 1), x + 1), Facts()) is None
+    assert confirms(eq(log(exp((x**2 - 1) / (x - 1))), x + 1), [call("real", x)])

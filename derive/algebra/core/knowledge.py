@@ -23,6 +23,7 @@ from derive.terms import (
     Term,
     free_symbols,
     lower,
+    name_of,
     shape,
     subterms,
 )
@@ -267,11 +268,26 @@ def learn_from(term: Term, scope: normal.Scope) -> None:
         variable, domain = normal.bind(term, scope)
         learn_from(term.args[2], {**scope, variable: domain})
         return
+    if term.op == "derivative":
+        _learn_kinks(term.args[0], name_of(term.args[1]), scope)
     for arg in term.args:
         learn_from(arg, scope)
     for part, sign in _needs(term, scope):
         if not shape(part):
             _learn(part, sign, scope)
+
+
+def _learn_kinks(body: Term, name: str, scope: normal.Scope) -> None:
+    """A sum of multiples of absolute values has a slope only where none of them is zero."""
+    moving = [arg for arg in body.args if name in free_symbols(arg)]
+    if body.op == "abs" and moving and not shape(body) and name_of(body.args[0]) == name:
+        _learn(body.args[0], signs.NOT_ZERO, scope)
+    elif body.op == "sum":
+        variable, domain = normal.bind(body, scope)
+        _learn_kinks(body.args[2], name, {**scope, variable: domain})
+    elif body.op in ("add", "neg") or (body.op == "mul" and len(moving) == 1):
+        for arg in moving:
+            _learn_kinks(arg, name, scope)
 
 
 def _needs(term: Term, scope: normal.Scope) -> list[tuple[Term, int]]:

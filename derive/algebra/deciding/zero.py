@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 
 from derive.algebra.core import knowledge
-from derive.algebra.core.arrays import matrices
+from derive.algebra.core.arrays import matrices, words
 from derive.algebra.core.calculus import sums
 from derive.algebra.core.probability import expectations, joints
 from derive.algebra.core.scalars import functions, powers, rational, signs
@@ -34,6 +34,7 @@ from derive.algebra.form.rewriting import at, opened, replace, substitute, trans
 from derive.algebra.form.workspace import Contradiction, Undefined
 
 MOST_SPLITS = 6
+MOST_WEIGHTED_SUMS = 4  # inside each other
 
 
 def _is_plainly_zero(poly: Poly) -> bool:
@@ -50,9 +51,10 @@ def stages(poly: Poly, conditions: Conditions) -> Iterator[Poly]:
         (("table",), lambda p: transform(p, word_rules.without_rank_one)),
         (("table",), lambda p: transform(p, matrices.determinant_lemma)),
         (("entry", "trace"), lambda p: conditions.apply(word_rules.reduce(p, conditions.words))),
-        ((), _interpolated),
+        ((), lambda p: p if (line := _interpolated(p)) is p else conditions.apply(line)),
         (("sum",), _from_one_point),
         (("sum",), lambda p: transform(p, _mirrored)),
+        (("sum",), lambda p: _with_weights(p, conditions)),
         (("gamma",), lambda p: transform(p, _duplicated)),
     ]
     used = {base.op for base in walk(poly)}
@@ -101,6 +103,20 @@ def _in_partial_fractions(poly: Poly) -> Poly:
         )
 
     return transform(poly, change, finish)
+
+
+def _with_weights(poly: Poly, conditions: Conditions) -> Poly:
+    """Weighted sums as words, which an inverse can cancel. That is kept only if it gives zero."""
+    inverted = (base for base in walk(poly) if base.op == "table")
+    if not any(inner.op == "sum" for base in inverted for inner in base.args[0].atoms()):
+        return poly
+    form = poly
+    for _ in range(MOST_WEIGHTED_SUMS):
+        if (changed := transform(form, words.with_diagonal)) == form:
+            break
+        form = changed
+    reduced = word_rules.reduce(form, conditions.words)
+    return reduced if _is_plainly_zero(reduced) else poly
 
 
 def _is_averaged(base: Atom, poly: Poly) -> bool:

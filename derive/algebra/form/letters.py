@@ -108,12 +108,22 @@ def has(base: Atom, trait: str) -> bool:
     return inherited and workspace().facts.has(variable.domain.like, trait)
 
 
+def is_diagonal(matrix: Atom) -> bool:
+    """Does each term of a table hold the indicator that its two indices are equal?"""
+    i, j = matrix.bound
+    gaps = (i.poly - j.poly, j.poly - i.poly)
+    return all(
+        any(base.op == "is_zero" and base.args[0] in gaps for base, _ in factors)
+        for factors in matrix.args[0].terms
+    )
+
+
 @remembered
 def is_symmetric(base: Atom) -> bool:
     if base.shape[0] != base.shape[1]:
         return False
     if base.op == "table":
-        return table(base.bound[::-1], base.args[0]) is base
+        return is_diagonal(base) or table(base.bound[::-1], base.args[0]) is base
     return has(base, "symmetric")
 
 

@@ -48,6 +48,7 @@ class Plan:
     redrawn: Mapping[str, int] = field(default_factory=dict)  # how often
     styles: Mapping[str, Style] = field(default_factory=dict)
     given: Mapping[str, Value] = field(default_factory=dict)
+    reach: int = 0  # how far beside the author's solution the search for a root starts
     precision: int = PRECISION
     by_stand_in: bool = False  # a few weighted nodes stand in for each integral and series
     careful: bool = False  # integrals are enclosed where that is possible

@@ -321,10 +321,19 @@ def _with_plain_minus_one(term: Term) -> Term:
 
 
 def _expect(scope: Scope, term: Term) -> Value:
+    """Facts that hold for certain, as that two events exclude each other, are conditioned on."""
     body, *held = term.args
-    facts = scope.point.survey.facts
-    if not held and scope.parent is not None and facts.has(scope.name, "random"):
+    survey = scope.point.survey
+    if not held and scope.parent is not None and survey.facts.has(scope.name, "random"):
         return scope.parent.value(term)
+    if not survey.certain:
+        return _mean(scope, body, held)
+    possible = call("indicator", call("and", *survey.certain))
+    return divide(_mean(scope, possible * body, held), _mean(scope, possible, held))
+
+
+def _mean(scope: Scope, body: Term, held: list[Term]) -> Value:
+    facts = scope.point.survey.facts
     if not held and any(DISTRIBUTIONS[law.op].other_means for _, law in facts.laws.values()):
         body = _with_tabled_means(body, facts)
     evidence: Evidence = {}
@@ -355,6 +364,8 @@ def _joint(scope: Scope, term: Term) -> Value:
             before = evidence.setdefault(Cell(label_of(outcome), place + rest), x)
             if before is not x and not may_vanish(before - x):
                 return NIL
+    if survey.certain:
+        scope.point.doubt = "no distribution was found that meets the assumptions"
     named = {cell.name: None for cell in evidence if cell.name in survey.facts.laws}
     if label != TRUE_LAW or not named:
         return scope.point.population.joint(label, evidence)

@@ -70,13 +70,15 @@ class Disagreement:
 
     @cached_property
     def _simplest(self) -> Trial:
+        if self._trial.comparison.is_one_sided:
+            return self._trial
         return simplest(self._question, self._trial, self._cost)
 
     def curve(self) -> Curve | None:
         """Both sides against one real variable, through the counterexample."""
         point, comparison = self._simplest
         claim, survey = comparison.claim, point.survey
-        if claim is None or comparison.twin or survey.equations:
+        if claim is None or comparison.twin or survey.equations or comparison.is_one_sided:
             return None
         differing = (
             k

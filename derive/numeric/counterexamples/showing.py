@@ -54,6 +54,8 @@ def show(value: Value, digits: int = 6) -> str:
 
 def _show_apart(left: Value, right: Value) -> tuple[str, str]:
     """With as many digits as it takes to see the difference."""
+    if left is None or right is None:
+        return ("undefined", show(right)) if left is None else (show(left), "undefined")
     digits = 6
     differ = any(
         is_infinite(a) or is_infinite(b) or not may_vanish(a - b) for a, b in pairs(left, right)
@@ -153,7 +155,10 @@ def _distribution(point: Point, names: list[str]) -> tuple[str, str] | None:
     shown = [cell for symbol in symbols for cell in cells_of(point.root, symbol)]
     mixed = (other for cell in shown for other in population.mixing.get(cell, (0, {}))[1])
     cells = list(dict.fromkeys([*shown, *mixed]))
-    if math.prod(len(population.support(cell.name)) for cell in cells) > 4 * MOST_OUTCOMES:
+    if (
+        point.survey.certain
+        or math.prod(len(population.support(cell.name)) for cell in cells) > 4 * MOST_OUTCOMES
+    ):
         return None
     groups = population.grouped(cells)
     tables = [population.outcomes(population.weights(TRUE_LAW, g, {}), groups[g]) for g in groups]

@@ -17,12 +17,15 @@ from derive.numeric.needs.uses import Style, Use, uses
 from derive.numeric.numbers.failures import Unsupported
 from derive.terms import (
     ONE,
+    ZERO,
+    Call,
     Facts,
     Sym,
     Term,
     call,
     free_symbols,
     name_of,
+    operands,
     operators_in,
     shape,
     subterms,
@@ -44,7 +47,7 @@ class Survey:
         facts, self.doubt = _meaningful(facts, both)
         implied = _implied(both, facts)
         relevant, self.unrelated = related(both, facts.propositions)
-        self.stated, given = facts, [*relevant, *self.premises]
+        self.stated, given = facts, [_as_certain(fact, facts) for fact in relevant] + self.premises
         if invented := _continuous_laws(given, both):
             implied += invented
             self.doubt = "a continuous distribution is not described"
@@ -143,7 +146,17 @@ class Survey:
                 for law in facts.laws.values()
             )
         )
-        self.entangled = _names(fact for fact in given if self._entangles(fact))
+        tying = [fact for fact in given if self._entangles(fact)]
+        self.certain = [fact for fact in tying if self._can_be_conditioned_on(fact)]
+        self.entangled = _names(fact for fact in tying if fact not in self.certain)
+
+    def _can_be_conditioned_on(self, fact: Term) -> bool:
+        """Is it about variables with listed values, of which nothing else is said?"""
+        others = {*self.facts.laws, *(name for group in self.facts.independent for name in group)}
+        return others.isdisjoint(symbols := free_symbols(fact)) and all(
+            self.facts.has(name, "random") and self.domain(name).values and not symbol.shape
+            for name, symbol in symbols.items()
+        )
 
     def _can_be_built(self, fact: Term) -> bool:
         if (moment := stated_moment(conclusion_of(fact))) is None:
@@ -180,6 +193,18 @@ def _meaningful(facts: Facts, claim: Term) -> tuple[Facts, str]:
     relevant = set(related(claim, facts.propositions)[0])
     reasons = (why for fact, why in dropped.items() if relevant & set(conjuncts(fact)))
     return Facts(kept), next((f"an assumption could not be met: {why}" for why in reasons), "")
+
+
+def _as_certain(fact: Term, facts: Facts) -> Term:
+    """If an event has no chance, or a product of events no mean, it never happens."""
+    match fact:
+        case Call("=", (Call("expect", (body,)), zero)) if zero == ZERO:
+            factors = operands(body, {"mul": None})
+            domains = [facts.domains.get(name) for name in free_symbols(body)]
+            binary = all(domain and domain.values == (ZERO, ONE) for domain in domains)
+            if binary and all(x.op == "indicator" or isinstance(x, Sym) for x in factors):
+                return call("=", body, 0)
+    return fact
 
 
 def _implied(claim: Term, facts: Facts) -> list[Term]:

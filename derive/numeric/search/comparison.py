@@ -49,6 +49,10 @@ class Comparison(NamedTuple):
     twin: Point | None = None
     margin: tuple[float, float] = NO_MARGIN  # of an inequality: relative to its sides, and absolute
 
+    @property
+    def is_one_sided(self) -> bool:
+        return (self.left is None) != (self.right is None)
+
 
 def compare(scope: Scope, claim: Term) -> Comparison:
     if claim.op in ("and", "forall", "implies"):

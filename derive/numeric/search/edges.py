@@ -25,11 +25,13 @@ LARGE_SIZES = ((12, 11, 10, 9), (40, 3, 2), (3, 40, 2))
 FACTORS = [fmpq(10) ** k for k in (1, -1, 3, -3, 6, -6)]
 SHARES = [fmpq(1, 10**k) for k in (2, 6)]  # of an interval, by which its ends are approached
 MOST_ROUNDS = 12
+ROOT_REACH = 20
 
 
 def probes(question: Question, trials: list[Trial]) -> Iterator[Trial]:
     """Further trials, where those that agree leave most room for a failure."""
     yield from _beside_boundaries(question, trials[0].point.plan)
+    yield from _other_roots(question, trials[0].point.plan)
     closest = min(trials, key=lambda trial: trial.comparison.margin)
     if closest.comparison.margin == NO_MARGIN:
         return
@@ -39,6 +41,15 @@ def probes(question: Question, trials: list[Trial]) -> Iterator[Trial]:
         with suppress(Failure):
             if question.survey.counts:
                 yield _descent(question, question.near(plan, budget, 2), budget)
+
+
+def _other_roots(question: Question, plan: Plan) -> Iterator[Trial]:
+    """From far above and below, Newton's method finds the outermost solutions of a premise."""
+    unknowns = question.goal.unknowns if question.goal else ()
+    signed = any(name in question.survey.styles for name in unknowns)
+    for reach in (ROOT_REACH, -ROOT_REACH)[: 2 - signed] if unknowns else ():
+        with suppress(Failure):
+            yield question.at(replace(plan, reach=reach), Budget(WORK_FOR_CASES))
 
 
 def _beside_boundaries(question: Question, plan: Plan) -> Iterator[Trial]:

@@ -286,5 +286,6 @@ def _starts(point: Point, wanted: list[Sym], conclusion: Term) -> list[dict[str,
     if not claimed:
         return [{}]
     if not any(symbol.shape for symbol in wanted):
-        return [{}, claimed]
+        far = {name: x + point.plan.reach * (1 + abs(x)) for name, x in claimed.items()}
+        return [far if point.plan.reach else {}, claimed]
     return [claimed, {name: value * fmpq(1, 4) for name, value in claimed.items()}]

@@ -51,15 +51,7 @@ def tabulate(matrix: Entries, size: Poly) -> Atom:
 def _diagonal_of(matrix: Atom) -> Poly | None:
     """The diagonal entry in the first index, if a table is zero elsewhere."""
     i, j = matrix.bound
-    delta = indicators.is_zero(i.poly - j.poly).atom
-    body = matrix.args[0]
-    return at(body, j, i.poly) if all((delta, 1) in factors for factors in body.terms) else None
-
-
-@remembered
-def is_diagonal(matrix: Atom) -> bool:
-    """A diagonal table is a letter of its own, unless arrays are written out."""
-    return not workspace().by_entries and _diagonal_of(matrix) is not None
+    return at(matrix.args[0], j, i.poly) if letters.is_diagonal(matrix) else None
 
 
 def _grid(matrix: Atom) -> list[list[Poly]] | None:

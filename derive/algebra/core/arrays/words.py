@@ -18,6 +18,7 @@ from derive.algebra.form.letters import (
     Word,
     Words,
     has,
+    is_diagonal,
     ones,
     powered,
     rotations,
@@ -41,8 +42,10 @@ from derive.algebra.form.poly import (
     domain_of,
     index_up_to,
     linear,
+    monomial,
     multiply,
     only,
+    split,
 )
 from derive.algebra.form.rewriting import Change, opened, rebuilds, substitute
 from derive.algebra.form.workspace import remembered, workspace
@@ -127,7 +130,7 @@ def entry(word: Word, i: Poly, j: Poly) -> Poly:
         len(word) == 1
         and first.base.op == "table"
         and first.power == 1
-        and not matrices.is_diagonal(first.base)
+        and (workspace().by_entries or not is_diagonal(first.base))  # That is a letter of its own.
     ):
         return element(first.base, (j, i) if first.transposed else (i, j))
     return atom_of_forms("entry", [_form(word, i, j), _form(transpose(word), j, i)]).poly
@@ -242,6 +245,36 @@ def splice(index: Atom, factors: Monomial) -> Poly | None:
     if left is None or right is None:
         return None
     return entry(left[0] + transpose(right[0]), left[1], right[1])
+
+
+def with_diagonal(of: Atom) -> Poly | None:
+    """A sum that joins two words with a weight on each term: the weights are a diagonal matrix."""
+    if of.op != "sum" or len(of.args[0].terms) != 1:
+        return None
+    bound, (body,) = opened(of)
+    ((factors, scale),) = body.terms.items()
+    for index in bound:
+        inside, outside = split(factors, lambda base: index.name in base.free)  # noqa: B023
+        if (joined := _weighted_splice(index, inside)) is not None:
+            return sums.total([v for v in bound if v is not index], joined * Poly({outside: scale}))
+    return None
+
+
+def _weighted_splice(index: Atom, factors: Monomial) -> Poly | None:
+    bases = [base for base, times in factors if times in (1, 2) for _ in range(int(times))]
+    ends = [(base, end) for base in bases if (end := _ending_in(base, index))]
+    ends.sort(key=lambda pair: (len(pair[0].free), len(pair[1][0]), pair[0].rank))
+    if len(ends) < 2:
+        return None
+    (first, (left, i)), (second, (right, j)) = ends[-2:]
+    weight = monomial((*factors, (first, -1), (second, -1)))
+    if any(name.startswith("#") for name in weight.free - {index.name}):
+        return None
+    diagonal = matrices.tabulate(
+        lambda a, b: indicators.is_zero(a - b) * substitute(weight, {index.name: a}),
+        domain_of(index).ends[1],
+    )
+    return entry((*left, Letter(diagonal), *transpose(right)), i, j)
 
 
 def as_words(poly: Poly, i: Atom | None, j: Atom | None) -> Words | None:
