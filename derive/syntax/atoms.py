@@ -84,11 +84,11 @@ def following(atoms: Atoms, place: int) -> Atom | None:
 
 def has(atoms: Atoms, *signs: str) -> bool:
     """Whether one of these signs stands outside all brackets and scripts."""
-    return any(atom.sign in signs for atom in atoms)
+    return not {atom.sign for atom in atoms}.isdisjoint(signs)
 
 
 def relates(atoms: Atoms) -> bool:
-    return any(atom.sign in RELATIONS for atom in atoms)
+    return not RELATIONS.keys().isdisjoint([atom.sign for atom in atoms])
 
 
 def span_of(atoms: Atoms) -> tuple[int, int]:

@@ -181,3 +181,171 @@ def test_an_opaque_atom_depends_on_its_symbols_and_on_those_bound_around_it():
 @pytest.mark.parametrize("written", [r"1 + x + \dots", "?", "(a + b"])
 def test_what_need_not_equal_itself_is_not_opaque_but_unread(written):
     assert claim_of(f"{written} = 0").left.raw() is None
+
+
+SPACE = r"Let $u, v \in \mathbb{R}^3$."
+CALCULUS = r"The derivative is $\frac{dy}{dx}$."
+
+
+@pytest.mark.parametrize(
+    ("setting", "written", "meant"),
+    [
+        ("", r"1,000 + 2.\overline{6}", r"1000 + \frac{8}{3}"),
+        (r"$r = 0,25$", r"\frac{1,5}{x}", r"\frac{\frac{3}{2}}{x}"),
+        ("", r"\sin 30^\circ", r"\sin\left( \frac{30 \pi}{180} \right)"),
+        ("", r"\text{logit}^{-1}(t)", r"\operatorname{sigmoid}(t)"),
+        ("", r"(t)_+", r"\max(t, 0)"),
+        ("", r"\max(y_1, \dots, y_n)", r"\max_{i=1}^n y_i"),
+        ("", r"\max_{1 \le i \le n} y_i", r"\max_{i=1}^n y_i"),
+        ("", r"\max_{t > 0} f(t)", r"\max_{t \in (0, \infty)} f(t)"),
+        ("", r"\sum_{0 \le k < n} k", r"\sum_{k=0}^{n - 1} k"),
+        ("", r"\sum_2^n y_i", r"\sum_{i=2}^n y_i"),
+        ("", r"\int \frac{du}{u}", r"\int \frac{1}{u} \, \mathrm{d}u"),
+        ("", r"\int_0^b c t", r"\int_0^b c t \, \mathrm{d}t"),
+        ("", r"\int dx \, dy \, x y", reading_of(r"\iint x y \, dx \, dy")),
+        ("", r"1_{[0, 1)}(t)", r"\mathbb{1}(0 \le t \text{ and } t < 1)"),
+        ("", r"t^2 + t \Big|_0^1", reading_of(r"[t^2 + t]_0^1")),
+        ("", r"c + \left. t^2 \right|_0^1", reading_of(r"c + [t^2]_0^1")),
+        ("", r"2 (a + b))", "2 (a + b)"),
+        ("", r"\frac{\Delta x^2}{\Delta t}", r"\frac{\Delta x^2}{\Delta t}"),
+        ("", r"\overline{x^2}", r"\bar{x^2}"),
+        ("", r"u^{(s + 3) - 1}", "u^{s + 3 - 1}"),
+        ("", r"a/b \, c", r"\frac{a}{b} c"),
+        ("", r"\mathbb{E}(X - m)^2", r"\mathbb{E}[(X - m)^2]"),
+        ("", r"\mathbb{E}[X - m]^2", r"(\mathbb{E}[X - m])^2"),
+        ("", r"\mathbb{E}(X - a)(Y - b)", r"\mathbb{E}[(X - a) (Y - b)]"),
+        ("", r"\mathbb{E}[Y; \eta]", r"\mathbb{E}[Y \mid \eta]"),
+        ("", r"\mathbb{E}_X[X Y] - \mathbb{E}_Y[Y]", r"\mathbb{E}[X Y \mid Y] - \mathbb{E}[Y]"),
+        ("", r"P(X > 0 \mid \theta)", r"\mathbb{E}[\mathbb{1}(0 < X) \mid \theta]"),
+        ("", r"p(a \| b)", reading_of(r"p(a \mid b)")),
+        ("", r"\nabla_b L \, (\nabla_b L)^T", reading_of(r"(\nabla_b L) (\nabla_b L)^T")),
+        ("", r"c_1 y_{t-1} + \dots + c_p y_{t-p}", r"\sum_{i=1}^p c_i y_{t - i}"),
+        ("", r"z_t + g z_{t-1} + g^2 z_{t-2} + \dots", r"\sum_{i=0}^{\infty} g^i z_{t - i}"),
+        ("", r"A_n A_{n-1} \cdots A_1", r"\prod_{i=1}^n A_{n - i + 1}"),
+        ("", r"\mathrm{diag}(k_1, \dots, k_m)^{-1}", r"(\operatorname{diag}(k))^{-1}"),
+        ("", r"X^t X", r"X^\top X"),
+        (r"$w^{k+1} = w^k - g$", r"w^k", "w_k"),
+        (r"$w^{k+1} = w \cdot w^k$", r"w^k", "w^k"),
+        (
+            CALCULUS,
+            r"(x^2 + 1)' (x - 3)",
+            r"\left( \frac{\partial}{\partial x} (x^2 + 1) \right) (x - 3)",
+        ),
+        (CALCULUS, r"2 x \, dx", r"2 x \frac{\partial x}{\partial \mathsf{s}}"),
+        (CALCULUS, r"b x + c y + d x", "b x + c y + d x"),
+        (MATRICES, r"A^{-T}", r"(A^{-1})^\top"),
+        (MATRICES, r"\langle A, B \rangle", r"\operatorname{tr}(A^\top B)"),
+        (VECTORS + " $x^T y$", r"(x - y)' \Sigma", r"(x - y)^\top \Sigma"),
+        (VECTORS, r"2 x \cdot y", r"(2 x)^\top y"),
+        (SPACE, r"(u \times v)_3", r"\left( " + reading_of(r"u \times v", SPACE) + r" \right)_3"),
+        (
+            "",
+            r"w^T z - (w_0 z_0 + w_1 z_1 + \dots + w_d z_d)",
+            r"w^\top z - \sum_{i=0}^d w_{i + 1} z_{i + 1}",
+        ),
+    ],
+)
+def test_everyday_notation(setting, written, meant):
+    assert reading_of(written, setting) == meant
+
+
+def test_a_cross_product_is_spelled_out():
+    assert reading_of(r"u \times v", SPACE).startswith(r"\begin{pmatrix} u_2 v_3 - u_3 v_2 \\")
+
+
+def test_a_matrix_with_dots_keeps_its_rows_and_columns_apart():
+    first, last = (rf"f(x_{row}, y_1) & \dots & f(x_{row}, y_n)" for row in "1m")
+    rows = rf"{first} \\ \vdots & \ddots & \vdots \\ {last}"
+    assert "f(x_{i'}, y_i)" in reading_of(rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (r"\int_A f(x) \, dx", r"\int_B f(x) \, dx"),
+        (r"\sum_{x \in S} p(x)", r"\sum_x p(x)"),
+        (r"\sum_{j \in S \setminus \{i\}} y_j", r"\sum_{j \in S} y_j"),
+        (r"\max_{\|w\| = 1} f(w)", r"\max_w f(w)"),
+        (r"\max_{w \in C} f(w)", r"\max_w f(w)"),
+        (r"\lim_{t \to 0^+} f(t)", r"\lim_{t \to 0^-} f(t)"),
+        (r"\lim_{t \downarrow 0} f(t)", r"\lim_{t \to 0} f(t)"),
+        (r"P(X \in A)", r"P(X \in B)"),
+        (r"P(X \in [0, 1])", r"P(X \in (0, 1))"),
+        (r"P(\text{heads twice})", r"P(\text{tails twice})"),
+        (r"Q(X > 0 \mid Y > 0)", r"P(X > 0 \mid Y > 0)"),
+        (r"\sum^n y_i", r"\sum^m y_i"),
+        (r"m^a(x, y)", r"m^b(x, y)"),
+        (r"s[n] + s(t)", r"s(n) + s(t)"),
+        (r"\nabla^3 f(x)", r"\nabla f(x)"),
+        (r"A^\dagger", r"A^*"),
+        (r"\frac{\partial \hat{x}}{\partial x}", r"\frac{\partial x}{\partial x}"),
+    ],
+)
+def test_no_difference_is_dropped(one, other):
+    claim = claim_of(f"{one} = {other}")
+    assert claim.term(claim.left) != claim.term(claim.right)
+
+
+@pytest.mark.parametrize(
+    ("setting", "written", "cause"),
+    [
+        ("", r"3 \text{ kg}", "units"),
+        ("", r"100 \% 30", "between numbers"),
+        ("", r"2,5 x", "comma between digits"),
+        ("", r"1 \; 000", "side by side"),
+        ("", r"[1011]", "integer part"),
+        ("", r"(101)_2", "subscript"),
+        ("", r"\|f\|_{\mathcal{H}}", "this norm"),
+        ("", r"\overline{a + b}", "accent"),
+        ("", r"\dim V", "operator"),
+        ("", r"f \circ g", "composition"),
+        ("", r"\nabla \cdot F", "divergence"),
+        ("", r"e^{i t}", "complex"),
+        ("", r"\sum x y", "not clear"),
+        ("", r"\max\{y_k\}", "over what"),
+        ("", r"\det(\mathbf{a} \;\; \mathbf{b})", "only a space"),
+        ("", r"\mathbb{E}_p[X] - \mathbb{E}_r[X]", "subscript"),
+        ("", r"\begin{cases} 1 & n \text{ odd} \\ 0 & n \text{ even} \end{cases}", "in words"),
+        ("", "f" + "'" * 500 + "(x)", "order"),
+        ("A convolution.", r"f * g", "convolution"),
+        (CALCULUS, r"r \, dr \, dx", "product of differentials"),
+        (MATRICES, r"e^{t A}", "of a matrix"),
+        (MATRICES, r"\|A\|_2", "operator norm"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_has_no_sure_meaning_is_opaque(setting, written, cause):
+    claim = claim_of(f"{written} = 0", setting)
+    assert cause in cause_of(claim.term(claim.left))
+
+
+@pytest.mark.parametrize(
+    ("setting", "written", "doubt"),
+    [
+        ("On the cross product.", r"a \times b", r"$\times$ is a cross product"),
+        ("", r"& a \\ & b \\ &", "a row that opens with no sign stands apart"),
+        ("", r"\mathcal{F} g", r"$\mathcal{F}$ is an operator"),
+    ],
+)
+def test_a_doubt_is_a_choice_whose_other_reading_is_opaque(setting, written, doubt):
+    assert reading_of(written, setting) != doubt
+    assert reading_of(written, setting, doubt) == doubt
+
+
+@pytest.mark.parametrize(
+    ("formula", "names"),
+    [
+        (r"SSE + SSR = SST", {r"\mathrm{SSE}", r"\mathrm{SSR}", r"\mathrm{SST}"}),
+        (r"ab + ba = 2ab", {"a", "b"}),
+        (r"\frac{\Delta y}{\Delta x} = 2", {r"\Delta x", r"\Delta y"}),
+        (r"\delta x + 1 = \delta", {r"\delta", "x"}),
+        (r"\mathbb{E}(I_k) = 1 - I", {"I_k", "I"}),
+    ],
+)
+def test_names(formula, names):
+    assert shapes_in(formula).keys() == names
+
+
+def test_a_rank_that_nothing_shows_is_known_to_be_guessed():
+    claim = claim_of(r"P Q = Q P", r"Let $x^T x = 1$ and $z = 2^P$.")
+    assert claim.shapes.guessed(claim.term(claim.left)) == {"Q"}

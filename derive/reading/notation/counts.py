@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from fractions import Fraction
 
 from derive.reading.notation.unreadable import Unreadable
@@ -16,46 +17,53 @@ def is_count(term: Term) -> bool:
     return isinstance(term, Sym | Num)
 
 
-def offset(term: Term) -> tuple[Term, Fraction]:
-    """A term as something plus a number."""
-    match term:
+def weights(count: Term) -> dict[Term, Fraction]:
+    """A term as a weighted sum, with its number under `ONE`. No weight is zero."""
+    match count:
         case Num(value):
-            return ZERO, value
-        case Call("neg", (Num(value),)):
-            return ZERO, -value
-        case Call("add", summands):
-            bases, shifts = zip(*map(offset, summands), strict=True)
-            rest = [t for base in bases for t in (base.args if base.op == "add" else [base])]
-            rest = [summand for summand in rest if summand != ZERO] or [ZERO]
-            return (call("add", *rest) if rest[1:] else rest[0]), sum(shifts, Fraction())
-    return term, Fraction()
+            return {ONE: value} if value else {}
+        case Call("neg", (part,)):
+            return {term: -weight for term, weight in weights(part).items()}
+        case Call("mul", (Num(value), part)) if value:
+            return {term: value * weight for term, weight in weights(part).items()}
+        case Call("add", parts):
+            total: defaultdict[Term, Fraction] = defaultdict(Fraction)
+            for term, weight in (item for part in parts for item in weights(part).items()):
+                total[term] += weight
+            return {term: weight for term, weight in total.items() if weight}
+    return {count: Fraction(1)}
+
+
+def _summed(weighted: dict[Term, Fraction]) -> Term:
+    """What is added comes first, and the number last."""
+    order = sorted(weighted.items(), key=lambda item: (item[0] == ONE, item[1] < 0, repr(item[0])))
+    if len(order) == 1 and ONE in weighted:
+        return Num(weighted[ONE])
+    sizes = [Num(abs(w)) if t == ONE else t if abs(w) == 1 else abs(w) * t for t, w in order]
+    terms = [size if weight > 0 else -size for size, (_, weight) in zip(sizes, order, strict=True)]
+    return call("add", *terms) if terms[1:] else terms[0] if terms else ZERO
 
 
 def tidy(term: Term) -> Term:
-    """Work out the numbers in sums, and the powers 0 and 1."""
+    """Work out sums of counts, the powers 0 and 1, and the factors 1."""
 
     def fold(part: Term) -> Term:
         if part.op == "pow" and part.args[1] in (ZERO, ONE):
             return part.args[0] if part.args[1] == ONE else ONE
-        base, shift = offset(part)
-        if base == ZERO:
-            return Num(shift)
-        return base + shift if shift > 0 else base - -shift if shift else base
+        if part.op == "mul" and ONE in part.args:
+            rest = [factor for factor in part.args if factor != ONE] or [ONE]
+            return call("mul", *rest) if rest[1:] else rest[0]
+        return _summed(weights(part)) if part.args and is_count(part) else part
 
     return rewrite(term, fold)
 
 
 def divided(count: Term, by: int) -> Term | None:
     """The quotient, if the count shows that there is no remainder: `2n + 4` gives `n + 2`."""
-    base, shift = offset(count)
-    if shift % by:
+    weighted = weights(count)
+    if any(weight % by for weight in weighted.values()):
         return None
-    match base:
-        case Num():
-            return Num(shift / by)
-        case Call("mul", (Num(factor), rest)) if factor == by:
-            return tidy(rest + shift / by)
-    return None
+    return _summed({term: weight / by for term, weight in weighted.items()})
 
 
 def double_factorial(count: Term) -> Term:

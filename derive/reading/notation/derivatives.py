@@ -250,8 +250,9 @@ def _at_estimate(body: Term, variable: Term) -> Term:
     root = next((part for part in subterms(variable) if isinstance(part, Sym)), None)
     free = free_symbols(body)
     if root and root.name not in free:
-        for name, estimate in free.items():
-            if plain_name(name) == root.name:
+        functions = (part for part in subterms(body) if part.op in ("apply", "conditional"))
+        for name, estimate in free_symbols(call("tuple", *functions)).items():
+            if plain_name(name) == root.name and name in free:
                 inner = call("derivative", rename(body, name, root), variable)
                 return call("at", root, estimate, inner)
     return call("derivative", body, variable)

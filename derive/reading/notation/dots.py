@@ -6,20 +6,23 @@ Where the steps are in doubt, as in `1/2 + 1/4 + ...`, the dots are not read.
 
 from __future__ import annotations
 
-from derive.reading.notation.counts import divided, is_count, offset, tidy
+from derive.reading.notation.counts import divided, is_count, tidy, weights
+from derive.reading.notation.opaque import may_be_an_array
 from derive.reading.notation.unreadable import Unreadable
 from derive.terms import (
     INFINITY,
+    ONE,
     ZERO,
     Call,
     Num,
     Sym,
     Term,
     call,
-    free_symbols,
     fresh,
+    name_of,
     rewrite,
     substitute,
+    subterms,
 )
 
 DOTS = Call("dots")
@@ -60,21 +63,20 @@ class _Pattern:
         one, other = _as_power(one, other), _as_power(other, one)
         counts = is_count(one) and is_count(other)
         alike = one.op == other.op and len(one.args) == len(other.args) > 0
-        if alike and not (counts and offset(one)[0] != one):
+        if alike and not (counts and ONE in weights(one) | weights(other)):
             return Call(one.op, tuple(map(self._generalise, one.args, other.args)))
         if not counts or _are_two_names(one, other):
             raise Unreadable(_NO_PATTERN)
         return self._in_step(one, other)
 
     def _in_step(self, one: Term, other: Term) -> Term:
-        """Each count runs along with the first, at a fixed distance."""
+        """Each count runs along with the first, or against it."""
         self._ends.append((one, other))
         first, last = self._ends[0]
-        (base, shift), (own_base, own_shift) = offset(first), offset(one)
-        distance = own_shift - shift
-        if base != own_base or tidy(last + distance) != tidy(other):
-            raise Unreadable(_NO_PATTERN)
-        return self.index + distance if distance else self.index
+        for slope in (1, -1, 2):
+            if not weights(one + slope * (last - first) - other):
+                return tidy(one + slope * (self.index - first))
+        raise Unreadable(_NO_PATTERN)
 
 
 def _fill(binder: str, before: list[Term], after: list[Term], index: Sym) -> list[Term]:
@@ -83,7 +85,7 @@ def _fill(binder: str, before: list[Term], after: list[Term], index: Sym) -> lis
         raise Unreadable("the dots have too few neighbours")
     if binder == "array" and after and len({*before, *after}) == 1 and (span := after[0].span):
         return [after[0] * call("ones", Sym(f"?{span[0]}"))]  # (c, ..., c)
-    index = fresh(index, free_symbols(call("tuple", *before, *after)))
+    index = fresh(index, set(map(name_of, subterms(call("tuple", *before, *after)))))
     endless = not after
     *before, first, last = *before, *after[:1]
     pattern, after = _Pattern(first, last, index), after[1:]
@@ -97,10 +99,10 @@ def _fill(binder: str, before: list[Term], after: list[Term], index: Sym) -> lis
         stop, last = tidy(stop + step), after.pop(0)
     if step > 1 and before and _differ_in_numbers_only(before[-1], first):
         raise Unreadable(_UNCLEAR_STEP)
-    if step < 0 and binder == "array":
-        raise Unreadable("the dots count downwards")
+    matrices = binder == "product" and any(map(may_be_an_array, subterms(first)))
+    counted = _counted(pattern, start, stop, step, binder == "array" or endless or matrices)
     span = (first.span[0], last.span[1]) if first.span and last.span else None
-    return [*before, call(binder, index, *_counted(pattern, start, stop, step), span=span), *after]
+    return [*before, call(binder, index, *counted, span=span), *after]
 
 
 def _step(pattern: _Pattern, before: list[Term], first: Term) -> int:
@@ -114,8 +116,9 @@ def _step(pattern: _Pattern, before: list[Term], first: Term) -> int:
     distance = pattern.last - pattern.first
     if not isinstance(pattern.last, Num) and any(divided(distance, step) for step in _STEPS[2:]):
         raise Unreadable(_UNCLEAR_STEP)  # 1 + ... + (2n - 1)
-    falls = not before and isinstance(pattern.last, Num) and not isinstance(pattern.first, Num)
-    return -1 if falls else 1
+    growth = weights(distance)
+    signs = {weight > 0 for term, weight in growth.items() if term != ONE or len(growth) == 1}
+    return -1 if signs == {False} else 1
 
 
 def _alternates(pattern: _Pattern, previous: Term) -> bool:
@@ -123,13 +126,15 @@ def _alternates(pattern: _Pattern, previous: Term) -> bool:
     return any(pattern.gives(opposite, pattern.first - step) for step in _STEPS)
 
 
-def _counted(pattern: _Pattern, start: Term, stop: Term, step: int) -> tuple[Term, Term]:
-    """The range of the index, and the general term. Longer steps are counted from one."""
-    if step in (1, -1):
+def _counted(
+    pattern: _Pattern, start: Term, stop: Term, step: int, in_order: bool
+) -> tuple[Term, Term]:
+    """The range of the index, and the general term. Other steps than 1 are counted from one."""
+    if step == 1 or (step == -1 and not in_order):
         return call("range", *(start, stop)[::step]), pattern.general
     count = stop if stop == INFINITY else divided(stop - start + step, step)
     # 2, 4, ..., 64 may as well double.
-    too_few = isinstance(stop, Num) and tidy(start + step) == pattern.first
+    too_few = step > 1 and isinstance(stop, Num) and tidy(start + step) == pattern.first
     if count is None or too_few:
         raise Unreadable(_UNCLEAR_STEP)
     return call("range", 1, count), pattern.member(tidy(step * pattern.index + start - step))

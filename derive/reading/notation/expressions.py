@@ -39,6 +39,7 @@ from derive.reading.notation.symbols import (
 )
 from derive.reading.notation.unreadable import Garbled, Unreadable
 from derive.syntax import Atom, Atoms, following, span_of
+from derive.syntax.atoms import Kind
 from derive.syntax.spellings import ACCENTS, BRACKETS
 from derive.terms import INFINITY, ONE, Call, Num, Span, Sym, Term, call, subterms
 
@@ -48,19 +49,25 @@ _OPENS_AN_ARRAY = re.compile(r"[\s{]*(?:\\?[A-Z]|\\(?:mathbf|boldsymbol|bm))")
 _CLOSERS = (")", "]", r"\}")
 _STRAY_BRACKET = "a bracket without a partner was meant to have one elsewhere"
 
-# The first that knows a factor reads it.
-_NOTATIONS: tuple[Callable[[Grammar, Atoms, int], Read | None], ...] = (
-    sums.read,
-    integrals.read,
+# By the kind of a factor's first atom. The first that knows the factor reads it.
+_OF_NAMES = (
     derivatives.read,
     differentials.read,
-    limits.read,
     moments.read,
     probabilities.read,
     special.read,
     functions.read,
     letters.read,
 )
+_NOTATIONS: dict[Kind, tuple[Callable[[Grammar, Atoms, int], Read | None], ...]] = {
+    "sign": (sums.read, integrals.read, derivatives.read),
+    "letter": (sums.read, *_OF_NAMES),
+    "word": (limits.read, *_OF_NAMES),
+    "command": (derivatives.read, probabilities.read, letters.read),
+    "group": (moments.read, special.read),
+    "number": (special.read,),
+    "text": (special.read,),
+}
 
 
 class Reader(Grammar):
@@ -112,10 +119,10 @@ class Reader(Grammar):
                 yield from self.symbols_in(part)
 
     def primary(self, atoms: Atoms, place: int) -> Read:
-        for read in _NOTATIONS:
+        atom = atoms[place]
+        for read in _NOTATIONS.get(atom.kind, ()):
             if found := read(self, atoms, place):
                 return found
-        atom = atoms[place]
         if atom.kind == "number":
             number, end = numeral(atoms, place, self.vocabulary.decimal_commas)
             return self.scripted(number, atoms[end - 1], atom.start), end
@@ -145,11 +152,8 @@ class Reader(Grammar):
                 return matrices.matrix(self, atom)
         raise Unreadable.at(atom)
 
-    def postfixed(self, term: Term, atoms: Atoms, place: int) -> Read | None:
-        if place == len(atoms) or atoms[place].sign not in ("!", r"\%"):
-            return None
+    def postfixed(self, term: Term, atoms: Atoms, place: int, start: int) -> Read:
         mark, after = atoms[place], following(atoms, place)
-        start = term.span[0] if term.span else mark.start
         if mark.sign == r"\%":
             if after and after.kind == "number":
                 raise Unreadable(r"$\%$ between numbers is not read")

@@ -9,7 +9,7 @@ from functools import partial
 from derive.reading.notation import calls
 from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.products import touches
-from derive.reading.notation.punctuation import has_separators, is_bracket
+from derive.reading.notation.punctuation import has_separators, is_bracket, unscripted
 from derive.reading.notation.symbols import letter, spell, stem
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following, has, split
@@ -88,8 +88,8 @@ def _operator(reader: Grammar, atoms: Atoms, place: int) -> Read:
         argument, end = reader.expression([replace(angle[0], sup=None)]) * PI / 180, place + 2
     elif group is None:
         argument, end = reader.tight_product(atoms, place + 1, partial(_takes, reader))
-    elif head.text == "diag" and has_separators(group):
-        argument, end = reader.factor([group], 0)[0], place + 2
+    elif head.text == "det" or (head.text == "diag" and has_separators(group)):
+        argument, end = reader.expression([unscripted(group)]), place + 2
     else:
         argument, end = reader.expression(group.parts[0]), place + 2
     span = (head.start, group.core_end if group else atoms[end - 1].end)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from derive.reading.notation import products
 from derive.reading.notation.choices import Choices
@@ -49,8 +50,8 @@ class Grammar(Choices, ABC):
         """A factor, without any `!` or `%` after it."""
 
     @abstractmethod
-    def postfixed(self, term: Term, atoms: Atoms, place: int) -> Read | None:
-        """The factor with the mark at this place, if there is one."""
+    def postfixed(self, term: Term, atoms: Atoms, place: int, start: int) -> Read:
+        """The factor with the `!` or `%` at this place."""
 
     @abstractmethod
     def scripted(self, term: Term, atom: Atom, start: int | None = None) -> Term:
@@ -96,6 +97,9 @@ class Grammar(Choices, ABC):
     def expression(self, atoms: Atoms) -> Term:
         if not atoms:
             raise Garbled("an expression is missing")
+        if len(atoms) == 1 and atoms[0].bare and atoms[0].kind in ("letter", "number"):
+            with suppress(Unreadable):  # the commonest case by far, as in every index
+                return self.primary(atoms, 0)[0]
         terms: list[Term] = []
         place, spelt = 0, products.regrouped(self, atoms)
         try:
@@ -150,9 +154,9 @@ class Grammar(Choices, ABC):
         try:
             self._descend()
             term, place = self._sure_factor(atoms, place)
-            while marked := self.postfixed(term.at((start, atoms[place - 1].end)), atoms, place):
+            while place < len(atoms) and atoms[place].sign in ("!", r"\%"):
                 self._descend()
-                term, place = marked
+                term, place = self.postfixed(term, atoms, place, start)
             return term, place
         finally:
             self._depth = depth

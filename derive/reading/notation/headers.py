@@ -112,6 +112,7 @@ class Header:
             return None
         if usual == SUPPORT and isinstance(first, Num):
             raise Unreadable("a sum has no upper limit")
+        self._reader.doubt("a sum with no upper limit goes on for ever")
         return None if usual == SUPPORT else call("range", first, usual.args[1])
 
     def _members(self, variable: Term, right: Atoms) -> Term:

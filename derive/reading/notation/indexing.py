@@ -128,7 +128,11 @@ class Indexing:
         self._note_lists([atom for cell in diagonal for atom in cell])
 
     def _note_lists(self, level: Atoms) -> None:
-        for name, subscripts in _subscripts_near_dots(level).items():
+        near_dots = _subscripts_near_dots(level)
+        for pair in pairwise(level) if near_dots else ():  # a_0 x_0 + a_1 x_1 + ...
+            if all(is_symbol(atom) and spell(atom.sub) == "0" for atom in pair):
+                self._from_zero.update(stem(unwrap(atom)) for atom in pair)
+        for name, subscripts in near_dots.items():
             for first, last in pairwise(subscripts):
                 self._note_ends(name, first, last)
 
@@ -162,7 +166,7 @@ class Indexing:
         starts = subscript_parts(first, pairs=len(ends) == 2)
         if len(starts) != len(ends) or not all(map(could_be_index, starts + ends)):
             return
-        if any(part[0].kind == "number" for part in starts):
+        if any(part[0].kind == "number" for part in starts + ends):
             shown = zip(starts, pattern_of(ends, self.letters), strict=True)
             self._add(name, tuple(end if spell(start) == end else None for start, end in shown))
         if spell(first) == "0":

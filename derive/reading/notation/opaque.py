@@ -59,17 +59,17 @@ def is_exposed(term: Term) -> bool:
 
 def _order_may_matter(term: Term) -> bool:
     factors = term.args if term.op in _PRODUCTS else ()
-    return any(map(_has_unknown_rank, factors)) and sum(map(_may_be_an_array, factors)) > 1
+    return any(map(_has_unknown_rank, factors)) and sum(map(may_be_an_array, factors)) > 1
 
 
 def _has_unknown_rank(term: Term) -> bool:
     return is_opaque(term) or any(map(_has_unknown_rank, _ranked_parts(term)))
 
 
-def _may_be_an_array(term: Term) -> bool:
+def may_be_an_array(term: Term) -> bool:
     if is_opaque(term) or term.op in _ARRAY_OPS or _LIKE_AN_ARRAY.match(name_of(term)):
         return True
-    return any(map(_may_be_an_array, _ranked_parts(term)))
+    return any(map(may_be_an_array, _ranked_parts(term)))
 
 
 def _ranked_parts(term: Term) -> tuple[Term, ...]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.syntax import Atom, Atoms
 from derive.syntax.spellings import RELATIONS
 
@@ -25,6 +27,10 @@ def is_dots(atoms: Atoms) -> bool:
 
 def unbracketed(atoms: Atoms) -> Atoms:
     return atoms[0].parts[0] if len(atoms) == 1 and is_bracket(atoms[0]) else atoms
+
+
+def unscripted(atom: Atom) -> Atom:
+    return replace(atom, sub=None, sup=None, primes=0, end=atom.core_end)
 
 
 def with_commas(pieces: list[Atoms]) -> Atoms:

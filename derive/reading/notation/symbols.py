@@ -78,6 +78,8 @@ def spell(atoms: Atoms | None) -> str:
 
 
 def _spell(atom: Atom) -> str:
+    if atom.kind in ("letter", "number") and atom.bare and atom.text[0] != "\\":
+        return atom.text
     parts = [spell(part) for part in atom.parts]
     if atom.kind == "group":
         half = len(atom.text) // 2
@@ -111,6 +113,8 @@ def subscript_parts(atoms: Atoms, pairs: bool = False) -> list[Atoms]:
 def could_be_index(part: Atoms) -> bool:
     if not part or part[0].sign in ("+", "-"):
         return False
+    if len(part) == 1 and part[0].bare and not part[0].parts:
+        return part[0].kind in ("letter", "number")
     return all(
         atom.kind in ("letter", "number") or atom.text in ("+", "-", "()") for atom in walk(part)
     )

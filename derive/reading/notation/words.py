@@ -31,8 +31,8 @@ def find_words(formulas: Iterable[str]) -> frozenset[str]:
 
 
 def _names(formulas: list[str]) -> Iterator[str]:
-    """A run is a name if two of its letters hardly occur elsewhere. One such letter is enough
-    for a run that is spelt like a word, or that a formula opens with and defines."""
+    """A run is a name if two of its letters hardly occur elsewhere. It is enough that they never
+    stand alone if it is all capitals, is spelt like a word, or is what a formula defines."""
     runs = {run for text in formulas for run in _RUN.findall(_NOT_LETTERS.sub(" ", text))}
     subjects = {found[1] for found in map(_SUBJECT.match, formulas) if found}
     runs_with = Counter(char for run in runs for char in set(run))
@@ -40,11 +40,11 @@ def _names(formulas: list[str]) -> Iterator[str]:
     for run in runs:
         if len(run) < 2 or _NEIGHBOURING_LETTERS.fullmatch(run):
             continue
-        never_alone = set(run) - runs
-        if len(run) == 2:
-            named = run.isupper() and run in subjects and never_alone == set(run)
-        elif run in subjects or _LIKE_A_WORD.fullmatch(run):
-            named = bool(never_alone - {"d"}) and (run[1:].isupper() or len(never_alone) > 1)
+        never_alone = set(run) - runs - {"d"}
+        if run.isupper() and never_alone == set(run):
+            named = len(run) > 2 or run in subjects
+        elif len(run) > 2 and (run in subjects or _LIKE_A_WORD.fullmatch(run)):
+            named = len(never_alone) > (not run.isupper())
         else:
             named = False
         if named or (len(run) > 2 and len(rare & set(run)) > 1):

@@ -1,4 +1,4 @@
-"""The entries of a short vector that are written with numbers, as `b_0` and `b_1` for b in R^2."""
+"""Entries that are not indexed from one: `b_0` and `b_1` for b in R^2, or `w_0, ..., w_d`."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
+from derive.reading.notation.counts import is_count, tidy
 from derive.reading.shapes.views import View, calls_of, view_of
-from derive.terms import Num, Shape, Term
+from derive.terms import ZERO, Num, Shape, Term
 
 _NUMBERED = re.compile(r"(.+)_(\d)")
 
@@ -32,3 +33,15 @@ def numbered_entries(
         if complete and fitting and defined.isdisjoint([vector, *members.values()]):
             entries |= {view: (vector, number - first + 1) for number, view in members.items()}
     return entries
+
+
+def counted_from_zero(formulas: list[Term]) -> dict[View, Term]:
+    """The families that a sum or list runs through from 0, each with its number of members."""
+    lengths: dict[View, Term] = {}
+    for binder in (part for op in ("sum", "array") for part in calls_of(op, formulas)):
+        index, domain, body = binder.args
+        if domain.op == "range" and domain.args[0] == ZERO and is_count(domain.args[1]):
+            for member in calls_of("index", [body]):
+                if member.args[1:] == (index,) and (view := view_of(member)):
+                    lengths.setdefault(view, tidy(domain.args[1] + 1))
+    return lengths

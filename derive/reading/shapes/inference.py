@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
+from derive.reading.notation.counts import tidy
 from derive.reading.notation.symbols import plain_name
-from derive.reading.shapes.entries import numbered_entries
+from derive.reading.shapes.entries import counted_from_zero, numbered_entries
 from derive.reading.shapes.hints import hints
 from derive.reading.shapes.overloads import settled
 from derive.reading.shapes.ranks import Search, is_capital, surely_scalar
@@ -56,8 +57,12 @@ class Shapes:
         self._views = list(dict.fromkeys([*declared.elements, *declared.axes, *used]))
         self._scalars = surely_scalar([*formulas, call("ones", *declared.sizes())])
         searched = self._search(formulas, hinted, declared, inherited)
-        for view, rank in self._ranks(searched).items():
+        ranks, lengths = self._ranks(searched), counted_from_zero(formulas)
+        for view, rank in ranks.items():
             self._add(view, rank, declared, inherited)
+        # A true vector has no entry 0, so there the indices move up by one.
+        self._shifted = {v for v in lengths if not ranks[v] and len(ranks.get((v[0], 0), ())) == 1}
+        self.found.axes |= {view: (lengths[view],) for view in self._shifted}
         self._names = {view: name for group in self._groups() for view, name in self._link(*group)}
         self._unsure = self._guesses(declared)
         self._fit_estimates()
@@ -96,7 +101,10 @@ class Shapes:
             if not term.args:
                 return self.symbol(view).at(term.span)
             family = self.symbol(view).at(term.args[0].span)
-            return Call("index", (family, *map(self.typed, term.args[1:])), term.span)
+            indices = [self.typed(index) for index in term.args[1:]]
+            if view in self._shifted:
+                indices = [tidy(indices[0] + 1)]
+            return Call("index", (family, *indices), term.span)
         if term.op == "T" and term.args[0].op == "list":
             return self.typed(term.args[0]).at(term.span)
         return settled(map_args(term, self.typed))

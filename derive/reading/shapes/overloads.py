@@ -23,6 +23,7 @@ from derive.terms import (
     call,
     free_symbols,
     fresh,
+    name_of,
     rewrite,
     shape,
     subterms,
@@ -151,9 +152,10 @@ def _diag(x: Term) -> Term:
 
 def _array(index: Term, domain: Term, member: Term) -> Term:
     first, last = domain.args
-    if member.op == "index" and member.args[1:] == (index,) and first == ONE:
-        family = member.args[0]
-        if same_size(shape(family)[0], last):
+    if member.op == "index" and member.args[-1] == index and first == ONE:
+        *outer, _ = member.args
+        family = call("index", *outer) if outer[1:] else outer[0]
+        if name_of(index) not in free_symbols(family) and same_size(shape(family)[0], last):
             return family
     return call("array", index, domain, member)
 
