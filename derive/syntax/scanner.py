@@ -7,8 +7,17 @@ import unicodedata
 from collections.abc import Callable, Container
 
 from derive.syntax import spellings as spelt
-from derive.syntax.atoms import WIDE, Atom, Atoms, Brace, has, relates, split
+from derive.syntax.atoms import WIDE, Atom, Atoms, has, relates, split
 from derive.syntax.brackets import nest, unbraced, without_layout
+from derive.syntax.merging import (
+    braced,
+    in_font,
+    labelled,
+    prose,
+    with_fractions,
+    with_increments,
+    word,
+)
 
 MAX_DEPTH = 40
 MAX_DIGITS = 400
@@ -69,7 +78,7 @@ class _Scanner:
         while (token := self._token()) and token != closer:
             place, start = len(found), self.at - len(token)
             if token in spelt.SWITCHES:
-                found += self._in_font(spelt.SWITCHES[token], start, self.atoms(closer))
+                found += in_font(spelt.SWITCHES[token], self.atoms(closer), start, self.at)
             else:
                 self._add(token, found)
             if len(found) > place:
@@ -83,7 +92,7 @@ class _Scanner:
                 elif lefts and (blank := lefts.pop()) and self._peek() in ("_", "^"):
                     self._close_evaluation(found, *blank)
         self.depth -= 1
-        return _infix(self._nested(_with_increments(found, self.words)))
+        return with_fractions(self._nested(with_increments(found, self.words)))
 
     def _nested(self, atoms: Atoms) -> Atoms:
         if (nested := nest(atoms, MAX_DEPTH - self.depth)) is None:
@@ -191,12 +200,12 @@ class _Scanner:
         return [Atom("unknown", token, start, self.at, parts)]
 
     def brace(self, token: str, start: int) -> Atoms:
-        return _braced(self.atoms("}"), start, self.at)
+        return braced(self.atoms("}"), start, self.at)
 
     def font(self, token: str, start: int) -> Atoms:
         if self._peek() == "*":
             self._token()
-        return self._in_font(token, start, self._argument())
+        return in_font(token, self._argument(), start, self.at)
 
     def accent(self, token: str, start: int) -> Atoms:
         parts = [self._argument()]
@@ -218,7 +227,7 @@ class _Scanner:
 
     def decoration(self, token: str, start: int) -> Atoms:
         """It is a script of a sign or name. Over a letter it is an accent, and else a label."""
-        decoration, base = self._argument(), _braced(self._argument(), start, self.at)
+        decoration, base = self._argument(), braced(self._argument(), start, self.at)
         if not base or not decoration:
             return base
         named = base[-1].parts[0] if base[-1].kind == "group" and not base[-1].text else base
@@ -228,7 +237,7 @@ class _Scanner:
             return named
         if len(decoration) == 1 and decoration[0].kind in ("sign", "letter"):
             return [Atom("unknown", token, start, self.at, [decoration, base])]
-        return _labelled(base, decoration)
+        return labelled(base, decoration)
 
     def labelled_brace(self, token: str, start: int) -> Atoms:
         label = self._argument() if token == r"\cancelto" else []
@@ -237,7 +246,7 @@ class _Scanner:
             self._token()
             label = self._argument()
         signed = inner and inner[0].sign in ("+", "-")
-        return _labelled(inner if signed else _braced(inner, start, self.at), label)
+        return labelled(inner if signed else braced(inner, start, self.at), label)
 
     def labelled_arrow(self, token: str, start: int) -> Atoms:
         below = self.atoms("]") if self._peek() == "[" and self._token() else None
@@ -325,27 +334,6 @@ class _Scanner:
                 atom.text, atom.start, atom.space = before.text + plain, before.start, before.space
             found.append(atom)
 
-    def _in_font(self, font: str, start: int, inner: Atoms) -> Atoms:
-        plain = all(a.kind in ("letter", "word", "number") and a.bare for a in inner[:-1])
-        if font in spelt.UPRIGHT and inner and plain and inner[0].kind in ("letter", "word"):
-            name = "".join(atom.text for atom in inner)
-            if any(atom.space > 4 for atom in inner[1:]) and not name.startswith("arg"):
-                spaced = "".join(" " * bool(atom.space) + atom.text for atom in inner)
-                return [Atom("text", spaced.strip(), start, self.at)]
-            if name.isalnum():
-                word = _word(name, start, self.at)
-                word.take_scripts(inner[-1])
-                return [word]
-        if font == r"\mathcal" and plain and len(inner) == 2 and inner[0].kind == "letter":
-            name = "".join(atom.text for atom in inner)  # such as the MN of a matrix normal
-            if name.isalpha() and name.isupper():
-                inner[1].text, inner = name, inner[1:]
-        for atom in inner:
-            if font in spelt.ALPHABETS and atom.kind in ("letter", "number"):
-                atom.kind, atom.text = "letter", f"{spelt.ALPHABETS[font]}{{{atom.text}}}"
-            atom.bold |= font in spelt.BOLD
-        return _braced(inner, start, self.at) if len(inner) == 1 else inner
-
     def text_box(self, command: str, start: int) -> Atoms:
         first, last = self._raw_argument()
         content = _SPACING.sub(" ", self.text[first:last])
@@ -354,7 +342,7 @@ class _Scanner:
         name = _SPLIT_NAME.sub("arg", content.strip())
         in_a_sentence = content[-1:].isspace() and name.islower() and name not in spelt.WORDS
         if _NAME.fullmatch(name) and (len(name) == 1 or (name.isascii() and not in_a_sentence)):
-            return [_word(name, start, self.at)]
+            return [word(name, start, self.at)]
         if name in spelt.SIGNS or not name or name.replace(".", "", 1).isdecimal():
             return self._inner(first, last)
         found = [atom for piece in self._prose(first, last) for atom in piece]
@@ -381,7 +369,7 @@ class _Scanner:
             if place % 4 == 2:
                 found.append(self._inner(first, first + len(piece)))
             elif place % 4 == 0 and (words := _SPACING.sub(" ", piece).strip()):
-                found.append([_prose(words, first, first + len(piece))])
+                found.append([prose(words, first, first + len(piece))])
             first += len(piece)
         return found
 
@@ -437,51 +425,3 @@ def _add_small(base: Atom, which: str, plain: str, start: int, end: int) -> None
         script.append(atom)
     setattr(base, which, script)
     base.end = end
-
-
-def _prose(text: str, start: int, end: int) -> Atom:
-    """A trailing space keeps prose such as `()` from being taken for the markup that it spells."""
-    return Atom("text", text + " " if text[0] in "([|\\" else text, start, end)
-
-
-def _word(name: str, start: int, end: int) -> Atom:
-    prose = name.lower() in spelt.CONNECTIVES or ("." in name and not name.startswith("const"))
-    return Atom("text" if prose else "word", name.rstrip("."), start, end)
-
-
-def _with_increments(atoms: Atoms, words: Container[str]) -> Atoms:
-    """`\\Delta x` as one letter, which has the scripts of the x."""
-    joined: Atoms = []
-    for atom in atoms:
-        sign = joined[-1] if joined and joined[-1].text in spelt.INCREMENTS else None
-        if sign and sign.bare and not sign.bold and atom.kind == "letter":
-            name = f"{sign.text} {atom.text}"
-            if name in words or sign.text in words:
-                atom.text, atom.start, atom.space = name, joined.pop().start, sign.space
-        joined.append(atom)
-    return joined
-
-
-def _labelled(held: Atoms, label: Atoms) -> Atoms:
-    if held and label:
-        held[0].braces += (Brace(list(held), label),)
-    return held
-
-
-def _braced(inner: Atoms, start: int, end: int) -> Atoms:
-    """Braces around one atom only widen it."""
-    if len(inner) == 1 and (inner[0].sup is None or inner[0].kind == "sign"):
-        atom = inner[0]
-        atom.start, atom.end = start, end
-        atom.core_end = end if atom.bare else atom.core_end
-        return inner
-    if not inner or relates(inner) or has(inner, "\\\\", "&"):
-        return inner
-    return [Atom("group", "", start, end, [inner])]
-
-
-def _infix(atoms: Atoms) -> Atoms:
-    for old, new in ((r"\over", r"\frac"), (r"\choose", r"\binom")):
-        if any(atom.sign == old for atom in atoms) and len(parts := split(atoms, [old])) == 2:
-            return [Atom("command", new, atoms[0].start, atoms[-1].end, [*map(unbraced, parts)])]
-    return atoms
