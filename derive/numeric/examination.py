@@ -32,7 +32,7 @@ from derive.numeric.search.ties import fails_at_a_tie
 from derive.numeric.search.trials import HIGH_PRECISION, Question, Trial, may_hide_a_slip
 from derive.numeric.search.valueless import one_sided_trial
 from derive.terms import ZERO, Facts, Term, contains, operands, operators_in
-from derive.terms.latex import is_internal
+from derive.terms.kinds import is_internal
 from derive.terms.operators import AVERAGES
 
 WORK_FOR_A_CLAIM = 24_000

@@ -84,7 +84,7 @@ def _is_operand(atom: Atom, before: Atoms, rest: Atoms) -> bool:
     bracketed = atom.kind == "group"
     words = (atom.parts[0][0] if bracketed else atom).text.lower().split()
     after = next((other for other in rest if other.sign != "&"), None)
-    if words[0][0] in "([" or words[-1][-1] in ":：":
+    if words[0][0] in "([),;" or words[-1][-1] in ":：":
         return False
     if before and before[-1].sign in JOINERS:
         return not (bracketed and after and not after.sign)

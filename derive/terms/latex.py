@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from derive.terms.binding import free_symbols, name_of
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.kinds import piece_of, spelling
 from derive.terms.operators import EIGENVALUES, FUNCTIONS, TRAITS
 from derive.terms.term import (
     INFINITY,
@@ -24,11 +25,6 @@ from derive.terms.term import (
     Sym,
     Term,
 )
-
-UNNAMED_SIZE = r"\mathrm{dim}"  # how a size that the note does not name begins
-NORMALISER = r"{Z_{"  # and how the unknown constant of a proportionality does
-# The name of the function that stands for a piece of a formula that was not read.
-OPAQUE = re.compile(r"\{⟦(?P<spelling>.*)⟧(?P<cause>.*)\}", re.DOTALL)
 
 
 class _Grip(IntEnum):
@@ -48,11 +44,6 @@ class _Text(NamedTuple):
     grip: _Grip = _Grip.ATOM
 
 
-def is_internal(name: str) -> bool:
-    """Is it the name of a symbol that no note has, and so means nothing to a reader?"""
-    return name.startswith((UNNAMED_SIZE, NORMALISER))
-
-
 def latex(term: Term) -> str:
     """The term as a lecturer would write it."""
     return _print(term).text
@@ -69,12 +60,11 @@ def _print(term: Term) -> _Text:
             return _fraction(Num(value.numerator), Num(value.denominator))
         case Num(value):
             return _Text(str(value))
-        case Sym(name) | Call("apply", (Sym(name), *_)) if piece := OPAQUE.match(name):
-            loose = re.search("[-+]", piece["spelling"])
-            return _Text(piece["spelling"], _Grip.SUM if loose else _Grip.OPEN)
+        case Sym(name) | Call("apply", (Sym(name), *_)) if piece := piece_of(name):
+            loose = re.search("[-+]", piece.spelling)
+            return _Text(piece.spelling, _Grip.SUM if loose else _Grip.OPEN)
         case Sym(name) | Label(name):
-            # Braces only tell namesakes apart.
-            name = re.sub(r"^\{(.*)\}$", r"\1", name.removesuffix("{}"))
+            name = spelling(name)
             return _Text(name, _Grip.RAISED if re.search(r"['^]", _outer(name)) else _Grip.ATOM)
     return _PRINTERS[term.op](*term.args)
 

@@ -27,7 +27,8 @@ from derive.numeric.numbers.scalars import (
 from derive.numeric.search.trials import Trial
 from derive.results import Counterexample
 from derive.terms import Sym, Term, call, free_symbols, operands, operators_in
-from derive.terms.latex import OPAQUE, is_internal, latex
+from derive.terms.kinds import is_internal, piece_of, twin
+from derive.terms.latex import latex
 from derive.terms.operators import AVERAGES, BINDERS, TRUE_LAW
 
 SHORT_BITS = 10  # A longer fraction is shown as a decimal.
@@ -90,7 +91,7 @@ def values_at(claim: Term, point: Point, shown: Mapping[str, Term] | None = None
     found = _values(claim, point, bool(operators_in(claim) & ABOUT_LAWS))
     values: dict[str, str] = {}
     for name, text in found:
-        values[name + "{}" * (name in values)] = text
+        values[twin(name, name in values)] = text
     return values
 
 
@@ -141,7 +142,7 @@ def _function(point: Point, name: str) -> str:
     keys = [key for key in point.functions if key[0] == name]
     function = point.functions[keys[0]]
     bounded = not (is_infinite(function.within.low) or is_infinite(function.within.high))
-    if len(keys) > 1 or keys[0][2] != 1 or not function.simple or bounded or OPAQUE.match(name):
+    if len(keys) > 1 or keys[0][2] != 1 or not function.simple or bounded or piece_of(name):
         return ""
     low, middle, high = (function([fmpq(t)]) for t in (-1, 0, 1))
     weights = {"t^2": (low + high) / 2 - middle, "t": (high - low) / 2, "": middle}

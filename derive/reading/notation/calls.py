@@ -21,6 +21,7 @@ from derive.reading.notation.symbols import (
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has
 from derive.terms import Sym, Term, call, free_symbols, fresh, name_of
+from derive.terms.kinds import function, twin
 
 DUMMY = Sym(r"\mathsf{t}")  # the variable in which a prime differentiates
 
@@ -79,21 +80,21 @@ def _is_call_by_habit(reader: Grammar, head: Atom, group: Atom) -> bool:
         return called or not value_here
     if value_here and any(is_symbol(atom) and stem(unwrap(atom)) == name for atom in inner):
         return False
-    function, product = f"${name}$ is a function", f"${name}$ multiplies the bracket after it"
+    calls, product = f"${name}$ is a function", f"${name}$ multiplies the bracket after it"
     if not called:
         if value_elsewhere or name in reader.operands:
             return False
         usual = name in _USUAL_FUNCTIONS and not head.sub and group.text == "()"
         sequence = group.text == "[]" and len(inner) < 4 and inner[0].text in _COUNTERS
-        return reader.either(usual or sequence or head.kind == "word", function, product)
+        return reader.either(usual or sequence or head.kind == "word", calls, product)
     product_first = value_here or (group.text == "[]" and vocabulary.functions[name].text != "[]")
     if product_first or value_elsewhere:
-        return reader.either(not product_first, function, product)
+        return reader.either(not product_first, calls, product)
     return True
 
 
 def application(reader: Grammar, head: Atom, group: Atom) -> Term:
-    """f(x), f_i(x), f'(x) or f^{-1}(x). A function's name is braced to keep it from a value's."""
+    """f(x), f_i(x), f'(x) or f^{-1}(x)."""
     sub = head.sub or []
     parametrised = len(sub) == 1 and _is_a_parameter(reader, sub[0])
     named, power = unraised(reader, replace(head, sub=None) if parametrised else head)
@@ -105,12 +106,12 @@ def application(reader: Grammar, head: Atom, group: Atom) -> Term:
         arguments += reader.symbols_in(power)
     own = reader.items(group.parts[0])
     name = name_of(symbol) + (f"^{{{mark}}}" if mark and not mark.isdecimal() else "")
-    function = Sym(f"{{{name}{'{}' * _is_a_namesake(reader, head, group)}}}", span=symbol.span)
-    value: Term = call("apply", function, *arguments, *own, span=(head.start, group.core_end))
+    called = function(twin(name, _is_a_namesake(reader, head, group))).at(symbol.span)
+    value: Term = call("apply", called, *arguments, *own, span=(head.start, group.core_end))
     if head.primes and own:
         if own[1:]:
             reader.doubt("a prime does not differentiate in the last argument")
-        value = _primed(function, arguments + own, head.primes)
+        value = _primed(called, arguments + own, head.primes)
     if power and mark.isdecimal():
         if mark != "2":
             reader.doubt("a superscript on a function is no power")
@@ -139,12 +140,12 @@ def _is_a_parameter(reader: Grammar, sub: Atom) -> bool:
     )
 
 
-def _primed(function: Sym, arguments: list[Term], primes: int) -> Term:
+def _primed(called: Term, arguments: list[Term], primes: int) -> Term:
     """A prime differentiates in the last argument."""
     *fixed, point = arguments
     taken = free_symbols(call("tuple", *fixed))
     variable = point if isinstance(point, Sym) else fresh(DUMMY, taken)
-    term = differentiated(call("apply", function, *fixed, variable), variable, primes)
+    term = differentiated(call("apply", called, *fixed, variable), variable, primes)
     return term if variable is point else call("at", variable, point, term)
 
 

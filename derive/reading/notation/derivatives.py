@@ -28,13 +28,14 @@ from derive.terms import (
     rewrite,
     subterms,
 )
+from derive.terms.kinds import is_function
 
 _TIED = "the two copies of an entry in a symmetric matrix are one variable"
 _OTHER_LAYOUT = "derivatives are laid out the other way"
 _VARIABLES = ("x", "t", "z", "u", "s")
 _MOST_NESTED = 8
 _LONGEST_TOP = 4  # atoms before the slash of dy/dx
-_CONSTANT_NAME = re.compile(r"[a-n{]|\\(?:alpha|beta|lambda|mu|sigma)")  # or a function's
+_CONSTANT_NAME = re.compile(r"[a-n]|\\(?:alpha|beta|lambda|mu|sigma)")
 
 
 def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
@@ -63,7 +64,7 @@ def _nested(term: Term) -> Iterator[Term]:
 def primed(reader: Grammar, body: Term, primes: int) -> Term:
     """`(a x^2)'`, where one symbol is plainly the variable."""
     symbols = free_symbols(body)
-    variables = [name for name in symbols if not _CONSTANT_NAME.match(name)]
+    variables = [name for name in symbols if not (is_function(name) or _CONSTANT_NAME.match(name))]
     unsure = symbols.keys() & {"f", "g", "h"} or contains(body, "index", "matrix")
     if len(variables) != 1 or variables[0] not in _VARIABLES or unsure:
         raise Unreadable("a prime on a bracket is not read")

@@ -24,6 +24,7 @@ from derive.terms import (
     substitute,
     subterms,
 )
+from derive.terms.kinds import size_to_find
 
 DOTS = Call("dots")
 
@@ -84,7 +85,7 @@ def _fill(binder: str, before: list[Term], after: list[Term], index: Sym) -> lis
     if len(before) < (1 if after else 2):
         raise Unreadable("the dots have too few neighbours")
     if binder == "array" and after and len({*before, *after}) == 1 and (span := after[0].span):
-        return [after[0] * call("ones", Sym(f"?{span[0]}"))]  # (c, ..., c)
+        return [after[0] * call("ones", size_to_find(span[0]))]  # (c, ..., c)
     index = fresh(index, set(map(name_of, subterms(call("tuple", *before, *after)))))
     endless = not after
     *before, first, last = *before, *after[:1]

@@ -46,6 +46,7 @@ _OPERATORS: dict[str, Build] = {
     **dict.fromkeys(["asinh", "arsinh", "arcsinh"], lambda x: _log(x + call("sqrt", x**2 + 1))),
     **dict.fromkeys(["acosh", "arcosh", "arccosh"], lambda x: _log(x + call("sqrt", x**2 - 1))),
     **dict.fromkeys(["atanh", "artanh", "arctanh"], lambda x: _log((1 + x) / (1 - x)) / 2),
+    **dict.fromkeys(["acoth", "arcoth"], lambda x: _log((x + 1) / (x - 1)) / 2),
     "coth": lambda x: 1 / call("tanh", x),
     "softplus": lambda x: call("log", 1 + call("exp", x)),
     **dict.fromkeys(["ReLU", "relu", "RELU"], lambda x: call("max", x, 0)),

@@ -17,12 +17,13 @@ from derive.reading.notation.numerals import check_list
 from derive.reading.notation.opaque import cause_of, is_exposed, opaque
 from derive.reading.notation.punctuation import commas_around_dots, is_bracket
 from derive.reading.notation.reach import reaches_on, sure_end
-from derive.reading.notation.symbols import is_symbol
+from derive.reading.notation.symbols import is_symbol, letter
 from derive.reading.notation.unreadable import Garbled, Unreadable
 from derive.reading.notation.vocabulary import Vocabulary
 from derive.syntax import Atom, Atoms, following, has, span_of, split, written
 from derive.syntax.spellings import ADDITIVE, TIMES
 from derive.terms import Call, Span, Sym, Term, call
+from derive.terms.kinds import Piece, Sure
 
 Read = tuple[Term, int]  # a term, and the place after it
 
@@ -30,6 +31,7 @@ PLUS_MINUS = Sym(r"\pm")
 MAX_DEPTH = 60  # of products and factors inside each other
 TOO_DEEP = "derive does not read operators nested this deep"
 
+_OF_NUMBERS = ("p", "P", "Pr", "det", "tr", "Tr", "KL")
 _INFIX = (r"\odot", r"\circ", r"\otimes", "/")
 
 
@@ -73,12 +75,15 @@ class Grammar(Choices, ABC):
         """The value of `head(...)`, with the scripts that stand on its brackets."""
         return self.scripted(value.at((head.start, group.core_end)), group, head.start)
 
-    def opaque(self, atoms: Atoms, cause: Unreadable) -> Term:
+    def opaque(self, atoms: Atoms, cause: Unreadable, sure: Sure = Sure.NOTHING) -> Term:
         """The atom that stands for a piece which is not read. Raises where none can."""
         if isinstance(cause, Garbled) or not self.lenient or _is_elided(atoms):
             raise cause
         self._partly_read = True
-        return opaque(written(atoms), self.symbols_in(atoms), str(cause)).at(span_of(atoms))
+        if sure is Sure.NOTHING and _is_a_number(atoms):
+            sure = Sure.NUMBER
+        symbols = () if sure is Sure.CONSTANT else self.symbols_in(atoms)
+        return opaque(Piece(written(atoms), str(cause), sure), symbols).at(span_of(atoms))
 
     def items(self, atoms: Atoms) -> list[Term]:
         """A list with commas. `x_1, ..., x_n` becomes one array."""
@@ -254,6 +259,16 @@ def _ends_product(atoms: Atoms, place: int) -> bool:
 def _is_elided(atoms: Atoms) -> bool:
     """Dots at an end, or a question mark, may stand for something else each time."""
     return has([atoms[0], atoms[-1]], r"\dots") or any(atom.text == "?" for atom in atoms)
+
+
+def _is_a_number(atoms: Atoms) -> bool:
+    """Whatever stands in them, a norm, a determinant and a probability are numbers."""
+    match atoms:
+        case [Atom(kind="group", text="||" | r"\|\|")]:
+            return True
+        case [head, group] if is_bracket(group):
+            return letter(head) in _OF_NUMBERS
+    return False
 
 
 def _has_a_coefficient(product: Atoms) -> bool:

@@ -14,6 +14,7 @@ from derive.syntax import Atom, Atoms, has, relates, split, walk
 from derive.syntax.brackets import without_layout
 from derive.syntax.spellings import RELATIONS
 from derive.terms import INFINITY, SUPPORT, Num, Sym, Term, call, free_symbols, name_of
+from derive.terms.kinds import size_to_find
 
 _SEPARATORS = ("\\\\", ":", ";", "|")
 _RISING = ("<", r"\le")
@@ -144,11 +145,13 @@ class Header:
         if name not in indexing.letters or all(atom.text != name for atom in walk(scripts)):
             return SUPPORT
         end = indexing.end_of(name, self._body[0].start)
-        return call("range", 1, self._reader.expression([end]).at(None) if end else Sym(f"?{name}"))
+        return call(
+            "range", 1, self._reader.expression([end]).at(None) if end else size_to_find(name)
+        )
 
 
 def _index_places(atom: Atom) -> Atoms:
-    return (atom.sub or []) + [inner for inner in atom.sup or [] if inner.text == "()"]
+    return (atom.sub or []) + [inner for inner in atom.sup or [] if inner.text in ("()", "[]")]
 
 
 def _between(low: Term, high: Term, signs: list[str]) -> Term | None:

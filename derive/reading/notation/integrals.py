@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 from derive.reading.notation import sets
 from derive.reading.notation.binders import bind
@@ -34,8 +36,14 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
         body_atoms.pop()
     body_atoms = body_atoms[has(body_atoms[:1], *TIMES) :]
     body = reader.expression(body_atoms) if body_atoms else ONE
-    for number, variable in enumerate(variables):
-        body = _integrated(reader, signs[max(0, len(signs) - 1 - number)], variable, body)
+    own_signs = [signs[max(0, len(signs) - 1 - number)] for number in range(len(variables))]
+    for sign, together in groupby(zip(own_signs, variables, strict=True), itemgetter(0)):
+        bound = [variable for _, variable in together]
+        domain, conditions = _domain(reader, sign, call("tuple", *bound) if bound[1:] else bound[0])
+        if conditions:
+            body = call("indicator", call("and", *conditions)) * body
+        for variable in bound:
+            body = _integrated(reader, variable, domain, body)
     return body.at(span_of(atoms[place:end])), end
 
 
@@ -129,16 +137,13 @@ def _is_differential(atoms: Atoms, place: int) -> bool:
     return is_symbol(variable) and variable.kind != "word" and (closes or opens)
 
 
-def _integrated(reader: Grammar, sign: Atom, variable: Term, body: Term) -> Term:
-    domain, conditions = _domain(reader, sign, variable)
-    if conditions:
-        body = call("indicator", call("and", *conditions)) * body
+def _integrated(reader: Grammar, variable: Term, domain: Term, body: Term) -> Term:
     if variable.op == "apply" or (isinstance(variable, Sym) and variable.name[0] in "FP"):
         reader.doubt("an integral is taken against a measure")
     if variable.op in _MEASURES:
         measure, variable = variable, _variable_in(reader, variable, domain)
         body = body * call("derivative", measure.at(None), variable)
-    if sign.sub and sign.sup:
+    if domain.op == "interval":
         domain = call("interval", *map(_plain_limit, domain.args))
     return bind("integral", variable, domain, body)
 

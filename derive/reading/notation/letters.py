@@ -12,6 +12,7 @@ from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following
 from derive.syntax.spellings import BIG, WORDS
 from derive.terms import ONE, PI, call
+from derive.terms.kinds import Sure
 
 _COMPLEX = "complex numbers are not read"
 
@@ -29,7 +30,7 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
         if _is_pi(reader, atoms, place):
             return reader.scripted(PI.at((atom.start, atom.core_end)), atom), place + 1
         if _is_imaginary(reader, atom):
-            unit = reader.opaque([replace(atom, sup=None)], Unreadable(_COMPLEX))
+            unit = reader.opaque([replace(atom, sup=None)], Unreadable(_COMPLEX), Sure.CONSTANT)
             return reader.scripted(unit, atom), place + 1
     if atom.kind == "word" and _is_an_unknown_operator(reader, atom, after):
         raise Unreadable(f"the operator {atom.text} is not read")

@@ -13,6 +13,7 @@ from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following, has, span_of, split
 from derive.syntax.spellings import RELATIONS
 from derive.terms import INFINITY, TRUE, Sym, Term, call, free_symbols, fresh, subterms
+from derive.terms.kinds import is_function
 
 _POWERS = ("-1", r"\top")  # no upper limits
 _BINDERS = {
@@ -123,7 +124,7 @@ def _only_unknown(reader: Grammar, body: Term, points: list[Term]) -> Sym:
     if len(points) == 1:  # the subscript of a derivative may as well say what is held fixed
         reader.doubt("the subscript of a bar is no point")
     found = [symbol for name, symbol in free_symbols(body).items() if name not in fixed]
-    found = [symbol for symbol in found if not symbol.name.startswith("{")]
+    found = [symbol for symbol in found if not is_function(symbol.name)]
     found = [symbol for symbol in found if symbol.name in reader.vocabulary.integrated] or found
     if len(found) != 1:
         raise Unreadable("the variable to evaluate in is not clear")

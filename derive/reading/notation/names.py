@@ -94,6 +94,8 @@ def _is_an_iterate(reader: Grammar, name: str, sup: Atoms) -> bool:
         return False
     if not could_be_index(sup) or sup[-1].text == "T":
         return False
+    if name not in indexing.iterates and spell(sup).isdecimal() and spell(sup) not in "01":
+        return False
     likely = name in indexing.iterates and spell(sup) != "2"
     said = f"the superscripts of ${name}$ are"
     return reader.either(likely, f"{said} indices", f"{said} powers")

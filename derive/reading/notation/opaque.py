@@ -11,28 +11,28 @@ reader must take more into it, and `under_binders` lets it depend on every varia
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from derive.terms import Call, Shape, Sym, Term, call, free_symbols, map_args, name_of, subterms
-from derive.terms.latex import OPAQUE
+from derive.terms import Call, Shape, Term, call, free_symbols, map_args, name_of, subterms
+from derive.terms.kinds import Piece, Sure, opaque_function, piece_of
 from derive.terms.operators import BINDERS, FUNCTIONS
 
 _PRODUCTS = ("mul", "dot", "times")
 # What these give has the rank of what they take, or they take scalars alone.
 _KEEP_RANK = frozenset({"add", "neg", "div", "pow", *_PRODUCTS, "sum", "product", "integral"})
 _OF_SCALARS = frozenset({*FUNCTIONS, "factorial", "limit"})
+_OF_REALS = frozenset({"bars", "abs", "norm", "sqrt", "log", "max", "min", "variance", "<", "<="})
 _LIKE_AN_ARRAY = re.compile(r"(?:\\[a-z]+\{)*\\?[A-Z]|\\boldsymbol")
 _ARRAY_OPS = frozenset({"T", "transpose", "matrix", "list", "identity", "ones", "diag"})
 
 
-def opaque(spelling: str, symbols: Iterable[Term], cause: str, shape: Shape = ()) -> Term:
-    """`cause` tells the user why the piece was not read."""
-    return call("apply", Sym(f"{{⟦{spelling}⟧{cause}}}", shape), *dict.fromkeys(symbols))
+def opaque(piece: Piece, symbols: Iterable[Term], shape: Shape = ()) -> Term:
+    return call("apply", opaque_function(piece, shape), *dict.fromkeys(symbols))
 
 
 def is_opaque(term: Term) -> bool:
     """True of an atom, and of the symbol that names its function."""
-    return name_of(term).startswith("{⟦")
+    return piece_of(name_of(term)) is not None
 
 
 def opaque_parts(term: Term) -> list[Term]:
@@ -42,14 +42,19 @@ def opaque_parts(term: Term) -> list[Term]:
 
 def cause_of(term: Term) -> str:
     """Why the first atom in a term was not read. Empty if there is none."""
-    named = (OPAQUE.match(name) for name in free_symbols(term))
-    return next((found["cause"] for found in named if found), "")
+    return next((piece.cause for piece in _pieces(term)), "")
+
+
+def _pieces(term: Term) -> Iterator[Piece]:
+    return filter(None, map(piece_of, free_symbols(term)))
 
 
 def is_exposed(term: Term) -> bool:
     """Whether a rule could be used on the term that an atom in it may not obey."""
     if is_opaque(term) or not cause_of(term):
         return False
+    if all(piece.sure is Sure.CONSTANT for piece in _pieces(term)):
+        return term.op in _OF_REALS or any(map(is_exposed, term.args))
     if term.op not in _KEEP_RANK | _OF_SCALARS:
         return True
     if term.op in BINDERS and cause_of(term.args[1]):
@@ -63,11 +68,15 @@ def _order_may_matter(term: Term) -> bool:
 
 
 def _has_unknown_rank(term: Term) -> bool:
-    return is_opaque(term) or any(map(_has_unknown_rank, _ranked_parts(term)))
+    if piece := piece_of(name_of(term)):
+        return piece.sure is Sure.NOTHING
+    return any(map(_has_unknown_rank, _ranked_parts(term)))
 
 
 def may_be_an_array(term: Term) -> bool:
-    if is_opaque(term) or term.op in _ARRAY_OPS or _LIKE_AN_ARRAY.match(name_of(term)):
+    if is_opaque(term):
+        return _has_unknown_rank(term)
+    if term.op in _ARRAY_OPS or _LIKE_AN_ARRAY.match(name_of(term)):
         return True
     return any(map(may_be_an_array, _ranked_parts(term)))
 
@@ -83,7 +92,7 @@ def _ranked_parts(term: Term) -> tuple[Term, ...]:
 
 def under_binders(term: Term, bound: tuple[Term, ...] = ()) -> Term:
     """The term, with each atom also a function of the variables that are bound around it."""
-    if not cause_of(term):
+    if all(piece.sure is Sure.CONSTANT for piece in _pieces(term)):
         return term
     if term.op == "apply" and is_opaque(term):
         return Call("apply", tuple(dict.fromkeys((*term.args, *bound))), term.span)

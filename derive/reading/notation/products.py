@@ -11,7 +11,7 @@ from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has, span_of, walk
 from derive.syntax.atoms import NEW_ROW
 from derive.syntax.spellings import ADDITIVE, TIMES, WORDS
-from derive.terms import Call, Num, Term, call, free_symbols
+from derive.terms import Call, Num, Term, call
 
 _OF_VECTORS = {r"\cdot": "dot", r"\times": "times"}  # the looser one first
 _CROSS = r"$\times$ is a cross product"
@@ -118,7 +118,7 @@ def multiplied(reader: Choices, factors: list[Term], signs: dict[int, str]) -> T
         return factors[0]
     for sign, op in _OF_VECTORS.items():
         cuts = [place for place, own in signs.items() if own == sign]
-        if len(cuts) == 1 and all(map(_may_be_a_vector, (factors[: cuts[0]], factors[cuts[0] :]))):
+        if len(cuts) == 1:
             halves = pairwise((0, *cuts, len(factors)))
             return call(op, *(_part(reader, factors, signs, *half) for half in halves))
     if not signs and (product := _list_product(reader, factors)):
@@ -134,10 +134,6 @@ def _part(reader: Choices, factors: list[Term], signs: dict[int, str], low: int,
     first, last = factors[low].span, factors[high - 1].span
     term = multiplied(reader, factors[low:high], inner)
     return term.at((first[0], last[1])) if first and last else term
-
-
-def _may_be_a_vector(factors: list[Term]) -> bool:
-    return any(free_symbols(factor) or factor.op in ("list", "matrix", "T") for factor in factors)
 
 
 def _list_product(reader: Choices, factors: list[Term]) -> Term | None:

@@ -10,6 +10,7 @@ from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has, split, written
 from derive.syntax.spellings import SET_SIGNS
 from derive.terms import INFINITY, REALS, SUPPORT, TRUE, Call, Sym, Term, call, name_of
+from derive.terms.kinds import function
 
 _NONNEGATIVE = re.compile(r"^\+|\+$|>|\\ge")
 _NEGATIVE = re.compile(r"^-|-$|<")
@@ -84,13 +85,12 @@ def _is_everything(reader: Grammar, variable: Term, atoms: Atoms) -> bool:
         return True
     if name in reader.vocabulary.indexing.letters or atoms[1:]:
         return False
-    plain = not atoms[0].sub or spell(atoms[0].sub).lower() == name.lower()  # the range R_X of X
-    space = (
-        own in (r"\Omega", r"\Theta", "R")
-        or atoms[0].text.startswith(r"\mathcal")
-        or bool(atoms[0].sub)
-    )
-    likely = plain and (space or own.lower() == name.rstrip("'").lower())
+    namesake = own.lower() == name.rstrip("'").lower()
+    styled = atoms[0].text.startswith(r"\mathcal") or own in (r"\Omega", r"\Theta", "R")
+    if namesake and styled and atoms[0].bare:
+        return True
+    of_it = spell(atoms[0].sub).lower() == name.lower()  # the range R_X of X
+    likely = of_it if atoms[0].sub else namesake or styled
     whole = f"${written(atoms)}$ holds"
     return reader.either(likely, f"{whole} all possible values", f"{whole} only some values")
 
@@ -103,9 +103,10 @@ def _in_named(reader: Grammar, member: Term, atoms: Atoms) -> Term:
     if not name_of(named):
         raise Unreadable(_UNREAD)
     name, others = rf"\mathbb{{1}}_{{{name_of(named)}}}", named.args[1:]
+    members = member.args if member.op == "tuple" else [member]
     if name_of(member) in reader.vocabulary.indexing.letters and named.op != "apply":
         return call("<", 0, call("index", Sym(name), member, *others))
-    return call("<", 0, call("apply", Sym(f"{{{name}}}"), member, *others))
+    return call("<", 0, call("apply", function(name), *members, *others))
 
 
 def _marks(atom: Atom) -> str:

@@ -12,6 +12,7 @@ from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following, has, relates, split
 from derive.syntax.spellings import SET_SIGNS
 from derive.terms import ZERO, Sym, Term, call
+from derive.terms.kinds import size_to_find
 
 CONSTANT = Sym(r"\mathrm{const}")
 
@@ -69,10 +70,6 @@ def _of_a_set(reader: Grammar, atom: Atom, after: Atom | None) -> Read | None:
     return None
 
 
-def _unknown_size(atom: Atom) -> Sym:
-    return Sym(f"?{atom.start}")
-
-
 def _parts(atom: Atom) -> list[Atoms]:
     return subscript_parts(atom.sub, pairs=True) if atom.sub else []
 
@@ -93,7 +90,9 @@ def _ones(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
     if after and after.text == "()" and not atom.bold and not atom.sub and atom.kind == "letter":
         raise Unreadable("the event of an indicator is not read")
     if atom.bold or atom.kind == "letter" or len(sizes) in (1, 2):
-        return call("ones", *([reader.expression(size) for size in sizes] or [_unknown_size(atom)]))
+        return call(
+            "ones", *([reader.expression(size) for size in sizes] or [size_to_find(atom.start)])
+        )
     return None
 
 
@@ -104,7 +103,7 @@ def _delta(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
     patterns = vocabulary.indexing.patterns.get(r"\delta", [])
     if (None, None) not in patterns:
         return None
-    own = r"\delta" in vocabulary.defined | vocabulary.defined_members or len(patterns) > 1
+    own = r"\delta" in vocabulary.defined | vocabulary.defined_members or (None,) in patterns
     likely = vocabulary.speaks_of("kronecker") or not own
     if own and not reader.either(likely, r"$\delta$ is Kronecker's", r"$\delta$ is a variable"):
         return None
@@ -118,7 +117,9 @@ def _identity(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
     square = not atom.sub or has(atom.sub, r"\times")
     if not (sized or square) or not _is_identity(reader, atom):
         return None
-    return call("identity", reader.expression(atom.sub or []) if sized else _unknown_size(atom))
+    return call(
+        "identity", reader.expression(atom.sub or []) if sized else size_to_find(atom.start)
+    )
 
 
 def _is_identity(reader: Grammar, atom: Atom) -> bool:

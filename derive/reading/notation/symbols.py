@@ -133,18 +133,18 @@ def pattern_of(parts: list[Atoms], index_letters: Container[str]) -> Pattern:
 
 
 def upper_index(atom: Atom) -> Atoms | None:
-    """The `i` of `x^{(i)}`."""
+    """The `i` of `x^{(i)}` or `x^{[i]}`."""
     sup = atom.sup
     if not sup or (sup[1:] and sup[1].sign in ("+", "-", "/")):
         return None
-    if sup[0].text == "()" and could_be_index(sup[0].parts[0]):
+    if sup[0].text in ("()", "[]") and could_be_index(sup[0].parts[0]):
         return sup[0].parts[0]
     return None
 
 
 def is_mark(sup: Atoms) -> bool:
     """Whether a superscript is part of a name, as in `x^*`, `x^{(1)}` and `x^{new}`."""
-    numbered = len(sup) == 1 and sup[0].text == "()" and spell(sup)[1:-1].isdigit()
+    numbered = len(sup) == 1 and sup[0].text in ("()", "[]") and spell(sup)[1:-1].isdigit()
     worded = all(atom.kind in ("word", "text") and atom.text not in TRANSPOSES for atom in sup)
     return numbered or worded or bool(_MARK.fullmatch(spell(sup)))
 

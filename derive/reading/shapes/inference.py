@@ -1,7 +1,7 @@
 """The shapes of one passage, and its terms with those shapes in them.
 
 The views of a name become one array where their ranks agree, and separate symbols where they do
-not. Those after the first have `{}` added to their names, which LaTeX does not show.
+not. Those after the first are its twins.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from derive.reading.shapes.entries import counted_from_zero, numbered_entries
 from derive.reading.shapes.hints import hints
 from derive.reading.shapes.overloads import settled
 from derive.reading.shapes.ranks import Search, is_capital, surely_scalar
-from derive.reading.shapes.sizes import UNNAMED_SIZE, Sizes
+from derive.reading.shapes.sizes import Sizes
 from derive.reading.shapes.views import (
     SOME,
     Declared,
@@ -28,8 +28,7 @@ from derive.reading.shapes.views import (
     views_in,
 )
 from derive.terms import ONE, Call, Shape, Sym, Term, call, free_symbols, map_args
-
-_TWIN = "{}"
+from derive.terms.kinds import twin, unnamed_size
 
 
 @dataclass
@@ -75,7 +74,7 @@ class Shapes:
         """The array that a view shows."""
         name, indices = view
         if view not in self.found.elements:  # only a rare reading has it
-            return Sym(name + _TWIN * 3 if indices else name, (Sym(UNNAMED_SIZE),) * indices)
+            return Sym(twin(name, 3) if indices else name, (unnamed_size(0),) * indices)
         if view not in self._symbols:
             self._symbols[view] = Sym(self._names[view], self.found.whole(view))
         return self._symbols[view]
@@ -181,8 +180,8 @@ class Shapes:
                 arrays.append(whole)
             twins[view] = len(arrays) - 1
         if len(arrays) > 1 and self._may_be_a_size(name):
-            twins = {view: twin + 1 if view[1] else 0 for view, twin in twins.items()}
-        return ((view, name + _TWIN * twin) for view, twin in twins.items())
+            twins = {view: number + 1 if view[1] else 0 for view, number in twins.items()}
+        return ((view, twin(name, number)) for view, number in twins.items())
 
     def _may_be_a_size(self, name: str) -> bool:
         """Such a symbol keeps its plain name, since it goes by that in shapes."""

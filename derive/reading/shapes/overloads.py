@@ -28,6 +28,7 @@ from derive.terms import (
     shape,
     subterms,
 )
+from derive.terms.kinds import Piece, function
 from derive.terms.latex import latex
 from derive.terms.shapes import Same, same_size, shape_from
 
@@ -86,7 +87,7 @@ def _transpose(x: Term) -> Term:
 def _unread(term: Term, cause: str) -> Term:
     """An opaque atom for a term whose shapes show that it means something else."""
     plain = rewrite(term, lambda part: Sym(repr(part)) if part.op in _UNPRINTED else part)
-    return opaque(latex(plain), free_symbols(term).values(), cause, shape(term))
+    return opaque(Piece(latex(plain), cause), free_symbols(term).values(), shape(term))
 
 
 def _product(*factors: Term) -> Term:
@@ -168,7 +169,7 @@ def _entries(vector: Term, *others: Term) -> tuple[Sym, Term, Term]:
 
 def _softmax(scores: Term) -> Term:
     if _rank(scores) != 1:
-        return call("apply", Sym(r"{\mathrm{softmax}}"), scores)
+        return call("apply", function(r"\mathrm{softmax}"), scores)
     index, members, score = _entries(scores)
     weight = call("exp", score)
     return call("array", index, members, weight / call("sum", index, members, weight))

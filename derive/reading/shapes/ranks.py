@@ -23,6 +23,7 @@ from derive.reading.shapes.views import (
     views_in,
 )
 from derive.terms import ONE, ZERO, Num, Shape, ShapeError, Term, call, subterms
+from derive.terms.kinds import Sure, function, is_function, piece_of
 from derive.terms.operators import FUNCTIONS
 from derive.terms.shapes import same_shape
 
@@ -41,7 +42,7 @@ _LINEAR = ("add", "neg", "sum", "expect", "div")
 _LAWS = ("~", "density", "conditional")
 _SCALAR_FROM = {"div": 1, "pow": 1, "index": 1, "range": 0, "identity": 0, "ones": 0}  # argument
 _CAPITAL = re.compile(r"(?:\\(?:hat|bar|tilde|boldsymbol)\{)*\\?[A-Z]")
-_WORDLIKE = ("{", r"\mathrm", r"\mathcal")  # functions, and names such as RSS
+_WORDLIKE = (r"\mathrm", r"\mathcal")  # names such as RSS
 
 
 def surely_scalar(formulas: Iterable[Term]) -> set[View]:
@@ -161,14 +162,15 @@ class Search:
     def _likely(self, view: View, array_due: bool) -> tuple[Shape, ...]:
         """The ranks to try, in order. `array_due` says that the place calls for an array."""
         (name, indices), bold = view, view in self._bold
-        if view in self._scalars and not bold:
+        piece = piece_of(name)
+        if (view in self._scalars and not bold) or (piece and piece.sure != Sure.NOTHING):
             return (SCALAR,)
-        if (f"{{{name}}}", indices) in self._known:  # L has the rank of L(w)
+        if (function(name).name, indices) in self._known:  # L has the rank of L(w)
             return tuple(
-                dict.fromkeys([self._known[f"{{{name}}}", indices], SCALAR, VECTOR, MATRIX])
+                dict.fromkeys([self._known[function(name).name, indices], SCALAR, VECTOR, MATRIX])
             )
         plain_member = view in self._listed and not bold and not name.startswith(r"\Sigma")
-        if plain_member or name.startswith(_WORDLIKE):
+        if plain_member or is_function(name) or name.startswith(_WORDLIKE):
             return (VECTOR, SCALAR, MATRIX) if array_due else (SCALAR, VECTOR, MATRIX)
         if is_capital(view):
             if view in self._varying:

@@ -26,11 +26,12 @@ from derive.terms import (
     name_of,
     subterms,
 )
+from derive.terms.kinds import Kind, size_to_find, unnamed_size
 from derive.terms.shapes import same_shape, same_size
 
 _COUNTING = ("sum", "product", "array", "forall")
 
-UNNAMED_SIZE = r"\mathrm{dim}"  # how a size that the note does not name begins
+UNNAMED_SIZE = Kind.UNNAMED_SIZE.value  # how a size that the note does not name begins
 
 
 class Sizes:
@@ -41,14 +42,14 @@ class Sizes:
         self._equal: dict[str, Term] = {}  # in the order of finding
 
     def unknown(self) -> Sym:
-        return Sym(f"?.{next(self._numbers)}")
+        return size_to_find(f".{next(self._numbers)}")
 
     def final(self, size: Term) -> Term:
         """A size that is still unknown gets a name of ours."""
         size = self._resolved(size)
         if not is_unknown(size):
             return map_args(size, self.final)
-        invented = Sym(f"{UNNAMED_SIZE}_{{{next(self._numbers)}}}")
+        invented = unnamed_size(next(self._numbers))
         return self._equal.setdefault(name_of(size), invented)
 
     def fit(self, a: Shape, b: Shape) -> bool:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from derive.terms import Shape, Sym, Term, subterms
+from derive.terms.kinds import Kind, kind_of, size_to_find
 
 View = tuple[str, int]
 
-SOME = Sym("?")  # a size that is not named
+SOME = size_to_find()  # a size that is not named
 
 
 @dataclass
@@ -32,8 +33,7 @@ class Declared:
 
 
 def is_unknown(size: Term) -> bool:
-    """The name of a size that is still to be found starts with a question mark."""
-    return isinstance(size, Sym) and size.name[0] == "?"
+    return isinstance(size, Sym) and kind_of(size.name) is Kind.SIZE_TO_FIND
 
 
 def view_of(term: Term) -> View | None:
