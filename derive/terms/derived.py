@@ -6,13 +6,10 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from derive.terms.binding import free_symbols, fresh
+from derive.terms.densities import gamma
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.shapes import shape
 from derive.terms.term import ONE, PI, Sym, Term, call, contains, rewrite
-
-
-def _gamma(x: Term) -> Term:
-    return call("gamma", x)
 
 
 def _covariance(x: Term, y: Term, *held: Term) -> Term:
@@ -22,7 +19,7 @@ def _covariance(x: Term, y: Term, *held: Term) -> Term:
 
 def _multigamma(d: Term, a: Term) -> Term:
     j = fresh(Sym("j"), free_symbols(d + a))
-    factors = call("product", j, call("range", 1, d), _gamma(a + (1 - j) / 2))
+    factors = call("product", j, call("range", 1, d), gamma(a + (1 - j) / 2))
     return PI ** (d * (d - 1) / 4) * factors
 
 
@@ -39,9 +36,9 @@ def _conditional(label: Term, of: Term, given: Term) -> Term:
 
 
 DERIVED: dict[str, Callable[..., Term]] = {
-    "factorial": lambda n: _gamma(n + 1),
-    "binomial": lambda n, k: _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)),
-    "beta_function": lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
+    "factorial": lambda n: gamma(n + 1),
+    "binomial": lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
+    "beta_function": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
     "multigamma": _multigamma,
     "sigmoid": _sigmoid,
     "normal_cdf": lambda x: (1 + call("erf", x / call("sqrt", 2))) / 2,

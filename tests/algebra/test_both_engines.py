@@ -37,12 +37,17 @@ def step(condition):
     return call("indicator", condition)
 
 
+def norm(vector, p=2):
+    return call("norm", vector, p)
+
+
 def weighted(weights):
     normal = over(j, at(weights, j) * at(X, j) * at(X, j).T, n)
     return normal**-1 * over(j, at(weights, j) * at(r, j) * at(X, j), n)
 
 
 h, r = Sym("h", (n,)), Sym("r", (n,))
+half, RANDOM = ONE / 2, [call("random", x), call("random", y)]
 EVENTS = [fact for e in (x, y) for fact in (call("random", e), call("in", e, call("set", 0, 1)))]
 DIGAMMAS = over(j, psi((a + 1 - j) / 2)) + d * log(2)
 # A true claim that is proved and tested, a false one that fails, and their facts.
@@ -83,6 +88,31 @@ PAIRS = {
         eq(E(step(call("or", eq(x, 1), eq(y, 1)))), E(step(eq(x, 1)))),
         eq(E(x * y), 0),
         *EVENTS,
+    ),
+    "jensen": (le(exp(E(x)), E(exp(x))), le(E(exp(x)), exp(E(x))), *RANDOM),
+    "jensen, given another": (le(E(x, y) ** 4, E(x**4, y)), le(E(x, y) ** 3, E(x**3, y)), *RANDOM),
+    "jensen for a reciprocal": (le(1 / E(x), E(1 / x)), le(1 / E(y), E(1 / y)), lt(0, x), *RANDOM),
+    "cauchy-schwarz": (
+        le(absolute(u.T * v), norm(u) * norm(v)),
+        le(2 * absolute(u.T * v), norm(u) * norm(v)),
+    ),
+    "cauchy-schwarz for means": (
+        le(E(x * y) ** 2, E(x**2) * E(y**2)),
+        le(E(x * y) ** 2, E(x) ** 2 * E(y**2)),
+        *RANDOM,
+    ),
+    "triangle": (
+        le(norm(u - v), norm(u) + norm(v)),
+        le(norm(u + v, half), norm(u, half) + norm(v, half)),
+    ),
+    "triangle for a sum": (
+        le(absolute(over(j, at(u, j))), over(j, absolute(at(u, j)))),
+        le(over(j, absolute(at(u, j))), absolute(over(j, at(u, j)))),
+    ),
+    "a conditional mean is a projection": (
+        eq(E((x - y) ** 2), E((x - E(x, y)) ** 2) + E((E(x, y) - y) ** 2)),
+        eq(E(x**2), E(E(x, y) ** 2)),
+        *RANDOM,
     ),
     "trigamma": (eq(D(psi(x), x), call("trigamma", x)), eq(D(psi(x), x), psi(x))),
     "sigmoid of a vector": (
@@ -153,10 +183,6 @@ def limit(body, variable=n, point=INFINITY):
 
 def best(body, kind="argmax", domain=SUPPORT):
     return call(kind, x, domain, body)
-
-
-def norm(vector, p=2):
-    return call("norm", vector, p)
 
 
 WHOLE, UNIT = call("in", n, call("range", 1, INFINITY)), call("interval", 0, 1)

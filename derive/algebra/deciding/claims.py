@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from itertools import permutations, product
 
@@ -11,7 +11,7 @@ from derive.algebra.core import knowledge, normal
 from derive.algebra.core.calculus import optima
 from derive.algebra.core.normal import NO_SCOPE, Scope
 from derive.algebra.core.scalars import powers, rational, signs
-from derive.algebra.deciding import conditions, implications, inequalities, zero
+from derive.algebra.deciding import conditions, implications, inequalities, standard, zero
 from derive.algebra.deciding.conditions import Conditions, Equation
 from derive.algebra.form.poly import Atom, Poly, domain_of, number, split
 from derive.algebra.form.workspace import GiveUp, workspace
@@ -142,10 +142,25 @@ class _Prover:
         if not shape(gap) and inequalities.is_mean_of_nonnegative(normal.scalar(gap, scope)):
             return True
         bounds = () if shape(gap) else inequalities.tangent_bounds(gap, scope)
-        return self._holds_inside(claim, scope, _AVERAGES) or any(
-            inequalities.has_sign(normal.scalar(bound, scope), allowed, self.rules)
-            for bound in bounds
+        return (
+            self._holds_inside(claim, scope, _AVERAGES)
+            or any(
+                inequalities.has_sign(normal.scalar(bound, scope), allowed, self.rules)
+                for bound in bounds
+            )
+            or (not shape(gap) and self._is_standard(gap, scope))
         )
+
+    def _is_standard(self, gap: Term, scope: Scope) -> bool:
+        """Is the gap not negative, given the standard inequalities for its parts?"""
+        known = list(standard.instances(gap, scope))
+        with ExitStack() as cases:
+            for term in known:
+                value = self.rules.apply(normal.scalar(term, scope))
+                cases.enter_context(signs.supposing(value, signs.NOT_NEGATIVE))
+            return bool(known) and inequalities.has_sign(
+                normal.scalar(gap, scope), signs.NOT_NEGATIVE, self.rules
+            )
 
     def _differ_by_a_constant(self, claim: Term, scope: Scope) -> bool:
         if not all(isinstance(x, Sym) or x.op == "index" for x in claim.args[2:]):

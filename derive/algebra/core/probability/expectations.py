@@ -122,8 +122,12 @@ def _of_product(factors: Monomial, held: Poly) -> Poly:
 
 def _by_tower(factors: Monomial, held: Poly, names: list[str]) -> Poly | None:
     for base, times in factors:
-        if base.op == "expect" and times == 1 and set(held.atoms()) <= set(base.args[1].atoms()):
-            rest = tuple(factor for factor in factors if factor[0] is not base)
+        if (
+            base.op == "expect"
+            and times in (1, 2)
+            and set(held.atoms()) <= set(base.args[1].atoms())
+        ):
+            (rest,) = monomial((*factors, (base, -1))).terms
             if _names(rest) <= _fixed_names(base.args[1]):
                 return expect(Poly({rest: 1}) * base.args[0], held)
     return None
