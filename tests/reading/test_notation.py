@@ -103,6 +103,7 @@ def test_second_reading(written, choice, meant):
         (r"\Gamma()", "missing"),
         (r"\left ² x", "unknown"),
         (r"\sqrt{f \text{()}}", "words"),
+        (r"\int f " + r"\, dx" * 500, "this deep"),
         ("-" * 2000 + "x", "this deep"),
         ("x/" * 2000 + "x", "this deep"),
         (r"\nabla_x " * 30 + "a", "this deep"),
@@ -286,6 +287,8 @@ def test_a_matrix_with_dots_keeps_its_rows_and_columns_apart():
         (r"m^a(x, y)", r"m^b(x, y)"),
         (r"s[n] + s(t)", r"s(n) + s(t)"),
         (r"\nabla^3 f(x)", r"\nabla f(x)"),
+        (r"a_{i1}", r"a_{1i}"),
+        (r"n_{i \cdot}", r"n_{\cdot i}"),
         (r"A^\dagger", r"A^*"),
         (r"\frac{\partial \hat{x}}{\partial x}", r"\frac{\partial x}{\partial x}"),
     ],
@@ -310,6 +313,7 @@ def test_no_difference_is_dropped(one, other):
         ("", r"f \circ g", "composition"),
         ("", r"\nabla \cdot F", "divergence"),
         ("", r"e^{i t}", "complex"),
+        ("", r"\mathcal{N}_+(t; 0, 1)", "subscript"),
         ("", r"\sum x y", "not clear"),
         ("", r"\max\{y_k\}", "over what"),
         ("", r"\det(\mathbf{a} \;\; \mathbf{b})", "only a space"),
@@ -358,3 +362,12 @@ def test_names(formula, names):
 def test_a_rank_that_nothing_shows_is_known_to_be_guessed():
     claim = claim_of(r"P Q = Q P", r"Let $x^T x = 1$ and $z = 2^P$.")
     assert claim.shapes.guessed(claim.term(claim.left)) == {"Q"}
+
+
+@pytest.mark.parametrize(
+    ("summand", "varies"),
+    [(r"x_{1:t}", True), (r"P_{t \mid t-1}", True), (r"m_{t \cdot}", True), (r"m_{max}", False)],
+)
+def test_a_label_that_holds_the_index_of_a_sum_varies_with_it(summand, varies):
+    claim = claim_of(rf"\sum_{{t=1}}^n {summand} = 0")
+    assert ("t" in free_symbols(claim.term(claim.left).args[2])) == varies

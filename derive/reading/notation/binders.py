@@ -17,6 +17,8 @@ from derive.terms import (
 )
 from derive.terms.operators import BINDERS
 
+MOST_BOUND = 12  # variables under one sign
+
 
 def bind(op: str, variable: Term, domain: Term, body: Term) -> Term:
     if variable.op == "array" and variable.args[2].op == "index":

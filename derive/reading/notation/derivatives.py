@@ -12,7 +12,7 @@ from derive.reading.notation.punctuation import has_separators
 from derive.reading.notation.reach import summand_end
 from derive.reading.notation.symbols import is_symbol, letter, plain_name, spell, unwrap
 from derive.reading.notation.unreadable import Garbled, Unreadable
-from derive.syntax import Atom, Atoms, has, span_of, walk
+from derive.syntax import Atom, Atoms, following, has, span_of, walk
 from derive.syntax.spellings import ADDITIVE, TIMES
 from derive.terms import (
     Call,
@@ -100,17 +100,24 @@ def _fraction(reader: Grammar, fraction: Atom, atoms: Atoms, after: int) -> Read
     variables = _differentials(reader, bottom, order=spell(top[0].sup))
     bracket = len(top) == 2 and after < len(atoms) and atoms[after].text == "[]"
     if len(top) == 1 or (bracket and reader.choose("a derivative acts on the bracket after it")):
+        if not fraction.bare:
+            raise Unreadable("a script on a derivative's sign is not read")
         body, end = _operand(reader, atoms, after)
         return _derivative(reader, body, variables), end
-    if len(top) == 2 and is_symbol(top[1]) and after < len(atoms) and _is_point(atoms[after]):
+    if (
+        len(top) == 2
+        and is_symbol(top[1])
+        and fraction.bare
+        and _is_point(following(atoms, after - 1))
+    ):
         return _at_point(reader, unwrap(top[1]), atoms[after], variables), after + 1
     term = _derivative(reader, reader.expression(top[1:]), variables)
     return reader.scripted(term, fraction), after
 
 
-def _is_point(atom: Atom) -> bool:
+def _is_point(atom: Atom | None) -> bool:
     """Nobody puts a factor in brackets that is one plain symbol, or a list."""
-    if atom.text != "()" or not atom.bare:
+    if atom is None or atom.text != "()" or not atom.bare:
         return False
     inner = atom.parts[0]
     single = len(inner) == 1 and inner[0].kind in ("letter", "number") and not inner[0].sup

@@ -43,6 +43,7 @@ class Grammar(Choices, ABC):
         self.text = text
         self.operands = operands  # the letters that this formula uses as values
         self.bold = bold  # collects the bold symbols, each with its number of indices
+        self.summed: set[str] = set()  # the letters that sums around this place bind
         self.lenient = False  # whether what cannot be read becomes opaque
         self._partly_read = False
         self._depth = 0

@@ -98,7 +98,9 @@ def _family(reader: Grammar, braces: Atom) -> Term | None:
         return None
     index, first, last = map(reader.expression, (*start, braces.sup))
     members = reader.items(braces.parts[0])
-    return call("array", index, call("range", first, last), members[0]) if members else None
+    if len(members) != 1:
+        raise Unreadable("a family of tuples is not read")
+    return call("array", index, call("range", first, last), members[0])
 
 
 def _norm(reader: Grammar, bars: Atom) -> Term:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.reading.notation import events, sets
-from derive.reading.notation.binders import plain_variable
+from derive.reading.notation.binders import MOST_BOUND, plain_variable
 from derive.reading.notation.counts import is_count, tidy
 from derive.reading.notation.grammar import Grammar
 from derive.reading.notation.punctuation import COMMA
@@ -41,7 +41,7 @@ class Header:
         for variable in self._pending:
             stated = call("range", 1, reader.expression(self._top)) if self._top else None
             self.bound.append((variable, stated or self._usual_range(variable)))
-        if not self.bound:
+        if not 0 < len(self.bound) <= MOST_BOUND or sign.primes:
             raise Unreadable(_UNCLEAR)
 
     def _add_unnamed(self, first: Atoms) -> None:

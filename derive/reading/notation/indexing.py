@@ -59,7 +59,7 @@ class Indexing:
             for pattern in patterns:
                 if len(pattern) == len(parts) and all(map(_fits, pattern, parts)):
                     indices = [p for label, p in zip(pattern, parts, strict=True) if label is None]
-                    return "".join(filter(None, pattern)), indices
+                    return _label(pattern, patterns), indices
         return spell(sub), []
 
     def names_a_block(self, name: str, sup: Atoms) -> bool:
@@ -175,6 +175,15 @@ class Indexing:
     def _add(self, name: str, pattern: Pattern) -> None:
         if None in pattern and pattern not in self.patterns[name]:
             self.patterns[name].append(pattern)
+
+
+def _label(pattern: Pattern, patterns: list[Pattern]) -> str:
+    """Where `a_{i1}` must be told from `a_{1i}`, the label keeps a place for each index."""
+    rivals = (other for other in patterns if other != pattern and len(other) == len(pattern))
+    label = "".join(filter(None, pattern))
+    if any("".join(filter(None, other)) == label for other in rivals):
+        return "".join(part or r"{\circ}" for part in pattern)
+    return label
 
 
 def _is_neighbour(sub: Atoms) -> bool:

@@ -7,12 +7,12 @@ from itertools import groupby
 from operator import itemgetter
 
 from derive.reading.notation import sets
-from derive.reading.notation.binders import bind
+from derive.reading.notation.binders import MOST_BOUND, bind
 from derive.reading.notation.dots import DOTS
-from derive.reading.notation.grammar import Grammar, Read
+from derive.reading.notation.grammar import TOO_DEEP, Grammar, Read
 from derive.reading.notation.reach import summand_end
 from derive.reading.notation.symbols import is_symbol, letter, spell
-from derive.reading.notation.unreadable import Unreadable
+from derive.reading.notation.unreadable import Garbled, Unreadable
 from derive.syntax import Atom, Atoms, following, has, span_of, split, walk
 from derive.syntax.spellings import ADDITIVE, TIMES
 from derive.terms import INFINITY, ONE, SUPPORT, Sym, Term, call, free_symbols, name_of
@@ -30,6 +30,8 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     body_atoms, variables, end = _parts(reader, atoms, start, signs)
     if DOTS in variables:
         variables, signs = reader.fill("array", variables), signs[:1]
+    if len(variables) > MOST_BOUND:
+        raise Garbled(TOO_DEEP)
     if len(variables) < len(signs):
         raise Unreadable("an integral sign lacks its differential")
     while has(body_atoms[-1:], *TIMES):

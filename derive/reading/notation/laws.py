@@ -8,6 +8,7 @@ from derive.reading.notation.grammar import Grammar
 from derive.reading.notation.matrices import column
 from derive.reading.notation.punctuation import has_separators, is_bracket
 from derive.reading.notation.symbols import letter, spell
+from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has, span_of
 from derive.terms import ONE, Term, call, contains
 from derive.terms.distributions import DISTRIBUTIONS
@@ -19,6 +20,15 @@ _KEYS = {
     for name in law.names
 }
 _NAMES = {name for name, _ in _KEYS}
+_OF_ARRAYS = (
+    "normal",
+    "located_t",
+    "dirichlet",
+    "multinomial",
+    "matrix_normal",
+    "wishart",
+    "inverse_wishart",
+)
 _SHORT_NAMES = re.compile(r"[a-z]|exp|be|po|du|chi\^2")  # a law only in the right font or place
 
 
@@ -37,7 +47,15 @@ def distribution(reader: Grammar, atoms: Atoms, by_itself: bool = False) -> Term
     if len(values) > 2 and name in DISTRIBUTIONS["dirichlet"].names:
         values = [column(values)]
     law = _law(reader, name, values)
+    if law and len(atoms) > 1:
+        _check_subscript(heads[-1], law)
     return law and law.at(span_of(atoms))
+
+
+def _check_subscript(head: Atom, law: Term) -> None:
+    """It may give a dimension. Anything else, as in `N_+` or `t_5(c)`, names another law."""
+    if head.sub and not (law.op in _OF_ARRAYS and head.sub[0].kind in ("letter", "number")):
+        raise Unreadable("a subscript on a distribution is not read")
 
 
 def _heads_and_parameters(atoms: Atoms) -> tuple[Atoms, Atoms]:
@@ -63,10 +81,11 @@ def density(reader: Grammar, head: Atom, group: Atom) -> Term | None:
     if not styled or head.text == "n":
         return None
     values = reader.items(group.parts[0])
-    if not has(group.parts[0], "|", ";") and (law := _law(reader, name, values)):
-        return law  # its variable is the one on the other side
-    law = _law(reader, name, values[1:])
-    return law and call("density", law, values[0])
+    alone = None if has(group.parts[0], "|", ";") else _law(reader, name, values)
+    if law := alone or _law(reader, name, values[1:]):
+        _check_subscript(head, law)
+    # With no value, its variable is the one on the other side.
+    return alone or (law and call("density", law, values[0]))
 
 
 def _name(head: Atom) -> str:

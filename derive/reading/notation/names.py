@@ -14,7 +14,7 @@ from derive.reading.notation.symbols import (
     upper_index,
 )
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, has
+from derive.syntax import Atom, Atoms, has, walk
 from derive.terms import Sym, Term, call
 
 
@@ -52,6 +52,8 @@ def unraised(reader: Grammar, atom: Atom, primes: int = 0) -> tuple[Term, Atoms 
     """The symbol or member of a family, and what is left of the superscript."""
     indexing = reader.vocabulary.indexing
     label, indices = indexing.subscript(stem(atom), atom.sub) if atom.sub else ("", [])
+    if label and not indices and reader.summed:
+        indices = _summed_letters(reader, atom.sub or [])
     mark, upper, power = _superscript(reader, atom, atom.sup) if atom.sup else ("", None, None)
     indices = [upper, *indices] if upper else indices
     base = _in_its_weight(reader, atom)
@@ -63,6 +65,16 @@ def unraised(reader: Grammar, atom: Atom, primes: int = 0) -> tuple[Term, Atoms 
         return Sym(name, span=span), power
     family = Sym(name, span=(atom.start, atom.core_end) if name == base else span)
     return call("index", family, *map(reader.expression, indices), span=span), power
+
+
+def _summed_letters(reader: Grammar, label: Atoms) -> list[Atoms]:
+    """Under a sum over t, `x_{1:t}` differs from term to term. But `m_x` is a constant under a
+    sum over the values of x."""
+    letters = reader.vocabulary.indexing.letters
+    found = {atom.text: atom for atom in walk(label) if atom.text in reader.summed and atom.bare}
+    return [
+        [atom] for name, atom in found.items() if name in letters or name not in reader.operands
+    ]
 
 
 def _superscript(reader: Grammar, atom: Atom, sup: Atoms) -> tuple[str, Atoms | None, Atoms | None]:

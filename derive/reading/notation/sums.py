@@ -27,7 +27,11 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
         end = _sum_end(reader, atoms, end, names)
     else:
         end = _product_end(reader, atoms, start, end, names)
-    body = reader.expression(atoms[start:end])
+    outer, reader.summed = reader.summed, reader.summed | names
+    try:
+        body = reader.expression(atoms[start:end])
+    finally:
+        reader.summed = outer
     if header.conditions:
         holds = call("and", *header.conditions)
         body = (

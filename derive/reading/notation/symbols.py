@@ -16,6 +16,7 @@ Pattern = tuple[str | None, ...]
 TRANSPOSES = ("T", "t", r"\top")
 
 _MARK = re.compile(r"\(?(?:[-+*]+|\\(?:perp|dagger|circ|pm|mp)|new|old) ?\)?")
+_TOTALS = (r"\cdot", "*", ".")  # in the place of an index that is summed out
 _CAPITAL = re.compile(r"\\?[A-Z]")
 _FONT = re.compile(r"\\math(?:bb|cal|frak|rm|bf)\{(.*)\}")
 _STRAY_FONTS = {rf"\mathbb{{{name}}}" for name in "XYW"}  # no standard set or operator
@@ -101,10 +102,16 @@ def subscript_parts(atoms: Atoms, pairs: bool = False) -> list[Atoms]:
     """`ij` and `i,j` have two parts, `t+1` has one. With `pairs`, so has `12` two."""
     if len(atoms) == 1 and atoms[0].text == "()" and atoms[0].bare:
         return [atoms]
-    if len(parts := split(atoms, [","])) > 1 or any(atom.kind == "sign" for atom in atoms):
+    if len(parts := split(atoms, [","])) > 1 or any(a.sign not in ("", *_TOTALS) for a in atoms):
         return parts
     first = atoms[0]
-    if pairs and len(atoms) == 1 and first.kind == "number" and len(first.text) == 2:
+    if (
+        pairs
+        and len(atoms) == 1
+        and first.kind == "number"
+        and len(first.text) == 2
+        and first.text.isdecimal()
+    ):
         starts = (first.start, first.start + 1)
         return [[Atom("number", d, at, at + 1)] for d, at in zip(first.text, starts, strict=True)]
     return [[atom] for atom in atoms]
@@ -127,7 +134,7 @@ def pattern_of(parts: list[Atoms], index_letters: Container[str]) -> Pattern:
         for part in parts
     ]
     labels = [part for part, index in zip(parts, indexed, strict=True) if part and not index]
-    if len(parts) > 2 and any(label[0].kind != "number" for label in labels):
+    if len(parts) > 2 and any(label[0].kind not in ("number", "sign") for label in labels):
         indexed = [False] * len(parts)
     return tuple(None if i else spell(part) for i, part in zip(indexed, parts, strict=True))
 
