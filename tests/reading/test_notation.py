@@ -233,6 +233,7 @@ CALCULUS = r"The derivative is $\frac{dy}{dx}$."
             r"\frac{1}{1 \cdot 2} + \dots + \frac{1}{n \cdot (n + 1)}",
             r"\sum_{i=1}^n \frac{1}{i (i + 1)}",
         ),
+        (r"Let $e \sim N(0, 1)$.", r"e^2 + e^{-t}", r"e^2 + \exp(-t)"),
         ("", r"X^t X", r"X^\top X"),
         (r"$w^{k+1} = w^k - g$", r"w^k", "w_k"),
         (r"$w^{k+1} = w \cdot w^k$", r"w^k", "w^k"),

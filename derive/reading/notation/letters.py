@@ -7,7 +7,15 @@ from dataclasses import replace
 from derive.reading.notation import calls
 from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.names import symbol
-from derive.reading.notation.symbols import TRANSPOSES, is_symbol, letter, stem, unwrap, upper_index
+from derive.reading.notation.symbols import (
+    TRANSPOSES,
+    is_symbol,
+    letter,
+    spell,
+    stem,
+    unwrap,
+    upper_index,
+)
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following
 from derive.syntax.spellings import BIG, WORDS
@@ -55,11 +63,17 @@ def _is_imaginary(reader: Grammar, atom: Atom) -> bool:
 def _is_euler(reader: Grammar, atom: Atom) -> bool:
     if letter(atom) != "e" or upper_index(atom):
         return False
-    if "e" in reader.vocabulary.defined and not reader.choose("$e$ is Euler's number"):
-        return False
-    if atom.kind == "word" or (atom.sup and atom.sup[-1].text not in TRANSPOSES):
+    vocabulary = reader.vocabulary
+    power = atom.sup is not None and atom.sup[-1].text not in TRANSPOSES
+    if "e" in vocabulary.defined | vocabulary.declared:
+        likely = power and not spell(atom.sup).isdecimal()
+    elif atom.kind == "word" or power:
         return True
-    return "e" not in reader.vocabulary.indexing.patterns and not reader.choose("$e$ is a variable")
+    elif "e" in vocabulary.indexing.patterns:
+        return False
+    else:
+        likely = not atom.sup
+    return reader.either(likely, "$e$ is Euler's number", "$e$ is a variable")
 
 
 def _is_pi(reader: Grammar, atoms: Atoms, place: int) -> bool:
@@ -67,7 +81,10 @@ def _is_pi(reader: Grammar, atoms: Atoms, place: int) -> bool:
     if atoms[place].text != r"\pi":
         return False
     vocabulary = reader.vocabulary
-    named = r"\pi" in vocabulary.indexing.patterns or r"\pi" in vocabulary.variables
+    named = (
+        r"\pi" in vocabulary.indexing.patterns
+        or r"\pi" in vocabulary.mentioned | vocabulary.declared
+    )
     doubled = place > 0 and atoms[place - 1].text == "2"
     return (
         not named or doubled or (atoms[place].sub is None and reader.choose(r"$\pi$ is the number"))

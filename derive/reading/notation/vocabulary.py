@@ -93,7 +93,8 @@ class Vocabulary:
         self.values: set[str] = set()  # letters that stand somewhere as a value
         self.unraised: set[str] = set()  # that stand outside all scripts
         self.quantities: set[str] = set()  # that end a product somewhere, and after no number
-        self.variables: set[str] = set()  # that stand alone, or are declared, bounded or drawn
+        self.mentioned: set[str] = set()  # that are a formula by themselves
+        self.declared: set[str] = set()  # that open a membership, a bound or a law
         self.drawn: set[str] = set()  # that stand before a tilde
         self.defined: set[str] = set()  # that open a statement with `=`
         self.defined_members: set[str] = set()  # that do so with a subscript
@@ -144,7 +145,7 @@ class Vocabulary:
         for subject in _subjects(formula):
             (self.defined if subject.bare else self.defined_members).add(letter(subject))
         if len(formula) == 1 and formula[0].bare:
-            self.variables.add(formula[0].text)
+            self.mentioned.add(formula[0].text)
         weights: defaultdict[tuple[str, bool], set[bool]] = defaultdict(set)
         averages: dict[str, Atoms] = {}
         for level in levels:
@@ -216,8 +217,8 @@ class Vocabulary:
         self.d_is_a_number |= name == "d" and symbol.bare and ends not in (False, "", "/")
         if after is None:
             return
-        if after.sign in _DECLARING:
-            self.variables.add(name)
+        if after.sign in _DECLARING and not symbol.sup:
+            self.declared.add(name)
         if after.sign == r"\sim":
             self.drawn.add(name)
         if after.text in ("()", "[]") and after.parts[0]:
