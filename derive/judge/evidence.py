@@ -30,6 +30,11 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     return found
 
 
+def spot_check(proposition: Term, known: tuple[Term, ...], points: int = 4) -> Evidence:
+    """The evaluator alone, for a question that confirms no step."""
+    return examine(proposition, Facts(known), points)
+
+
 @lru_cache(maxsize=512)
 def last_proof(proposition: Term, known: tuple[Term, ...]) -> Proof | None:
     return prove(proposition, Facts(known), thorough=True)

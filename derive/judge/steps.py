@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from derive.algebra import Proof
+from derive.context.densities import SPELLED_OUT
+from derive.context.hypotheses import Definition
+from derive.context.relevance import symbols_in
 from derive.judge.evidence import forget_evidence
-from derive.judge.findings import Finding
-from derive.judge.hearing import hear
-from derive.judge.repairs import Repair, carried
+from derive.judge.proceeding import Proceeding
+from derive.judge.repairs import Repair
+from derive.judge.safety import Corroboration
 from derive.judge.trials import Trial
+from derive.judge.verdict import Finding
 from derive.notes import Note
-from derive.numeric import Agreement, Disagreement
+from derive.numeric import Agreement
+from derive.obligations.residual import residual
 from derive.reading import read
-from derive.reading.densities import SPELLED_OUT
-from derive.reading.model import Claim, Passage
-from derive.reading.scope import symbols_in
+from derive.reading.model import Claim
 from derive.results import Edit, Fix, Step
 from derive.terms import Span, Term, contains, free_symbols
 from derive.terms.latex import latex
@@ -26,11 +29,11 @@ _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 
 def judge(note: Note) -> list[tuple[str, Step]]:
     """Every step of the note in reading order, each with the path of its file."""
-    passages = read(note)
-    findings = hear(passages, note.text)
+    findings = Proceeding(read(note), note.text).findings()
+    writer = _Writer(note, findings)
+    steps = [writer.step(claim) for claim in sorted(findings, key=lambda claim: claim.sign_span)]
     forget_evidence()
-    writer = _Writer(note, passages, findings)
-    return [writer.step(claim) for claim in sorted(findings, key=lambda claim: claim.sign_span)]
+    return steps
 
 
 @lru_cache(maxsize=4096)
@@ -38,9 +41,18 @@ def _maths(term: Term) -> str:
     return f"${latex(term)}$"
 
 
+def _what_changed(left: Term, right: Term, claim: Claim) -> str:
+    """Where that is a small part of the step."""
+    before, after = residual(left, right)
+    is_small = 2 * (before.size + after.size) < left.size + right.size and claim.sign == "="
+    printable = is_small and not contains(before - after, *SPELLED_OUT)
+    return f"as it takes {_maths(before)} to be {_maths(after)}" if printable else ""
+
+
 class _Writer:
-    def __init__(self, note: Note, passages: list[Passage], findings: dict[Claim, Finding]) -> None:
-        self.note, self.passages, self.findings = note, passages, findings
+    def __init__(self, note: Note, findings: dict[Claim, Finding]) -> None:
+        self.note, self.findings = note, findings
+        self.corroboration = Corroboration(findings)
 
     def line(self, offset: int) -> int:
         return self.note.place(offset, offset + 1).region.line
@@ -48,8 +60,11 @@ class _Writer:
     def step(self, claim: Claim) -> tuple[str, Step]:
         finding, place = self.findings[claim], self.note.place(*claim.span)
         trial = finding.trial
-        failure = trial.evidence if trial and isinstance(trial.evidence, Disagreement) else None
-        fixes = [fix for repair in finding.repairs if (fix := self._fix(repair))]
+        point = trial.point if trial and finding.verdict != "given" else None
+        safe = self.corroboration.bears_out(claim)
+        fixes = [fix for repair in finding.repairs if (fix := self._fix(repair, safe))]
+        explained = trial and (finding.confirmed or finding.flagged)
+        refuted = finding.failure if finding.verdict == "refuted" else None
         return place.path, Step(
             **vars(place.region),
             verdict=finding.verdict,
@@ -57,81 +72,72 @@ class _Writer:
             relation=claim.sign,
             right=claim.right.text(),
             reason=self._reason(claim, finding),
-            assumes=tuple(dict.fromkeys(self._assumptions(trial))) if trial else (),
-            counterexample=failure.counterexample() if failure else None,
+            assumes=tuple(dict.fromkeys(self._assumptions(trial))) if trial and explained else (),
+            suspect=finding.suspect,
+            answer=finding.doubt.answer if finding.doubt and finding.suspect else None,
+            counterexample=point.counterexample() if point else None,
             fix=fixes[0] if fixes else None,
             other_fixes=tuple(fixes[1:]),
-            survives=finding.survives,
-            curve=failure.curve() if failure else None,
+            survives=refuted.survives if refuted and refuted.claim is claim else None,
+            curve=point.curve() if point and finding.flagged else None,
             left_region=self.note.place(*claim.left.span).region,
             cell=place.cell,
             cell_line=place.cell_line,
         )
 
     def _reason(self, claim: Claim, finding: Finding) -> str:
-        line = str(self.line(finding.related.sign_span[0])) if finding.related else ""
-        trial = finding.trial
+        line, trial = str(self.line(finding.source)) if finding.source else "", finding.trial
         if finding.reason or not trial:
             return finding.reason.replace("{line}", line)
-        meaning = trial.meaning
-        note = f"{meaning.note} on line {line}" if meaning.premise else meaning.note
+        form = trial.form
+        note = f"{form.goal.note} on line {line}" if form.goal.premise else form.goal.note
         match trial.evidence:
-            case Proof(method=method):
-                same = trial.proposition.op == "=" and len(set(trial.proposition.args)) == 1
-                what = (
-                    ("by definition" if trial.rules else "both sides are the same")
-                    if same
-                    else method
-                )
+            case Proof(method=what):
+                if form.proposition.op == "=" and len(set(form.proposition.args)) == 1:
+                    what = "by definition" if form.definitions else "both sides are the same"
             case Agreement(points=points, sizes=sizes, gap=gap):
                 where = f" ({sizes})" if sizes else ""
                 what = f"agrees at {points} points{where}, largest gap {gap:.0e}"
-            case _ if meaning.premise:
+            case _ if trial.proviso:
+                return trial.proviso.fault
+            case _ if form.goal.premise:
                 return f"this does not follow from line {line}"
             case _:
                 fails = _FAILS.get(claim.sign)
-                what = (
-                    f"the right side {fails} the left" if fails else "this relation does not hold"
-                )
+                what = f"the right side {fails} the left" if fails else "it does not hold"
+                note = note or _what_changed(form.obligation.left, form.obligation.right, claim)
         return ", ".join(filter(None, (what, note)))
 
     def _assumptions(self, trial: Trial) -> Iterator[str]:
-        for rule in trial.rules:
-            if rule.claim:
-                doubt = ", unchecked" if rule.standing == "unchecked" else ""
-                head = rule.claim.opening.left.text()
-                yield f"${head}$ as on line {self.line(rule.start)}{doubt}"
-            else:
-                yield f"${latex(rule.head)} = {latex(rule.body)}$, by convention"
-        symbols = symbols_in(trial.proposition).keys()
-        for fact in (f for f in trial.facts if not symbols.isdisjoint(free_symbols(f.proposition))):
-            if contains(fact.proposition, *SPELLED_OUT):
-                yield f"the equation on line {self.line(fact.start)}"
-            elif fact.proposition.op not in ("real", "random"):
-                yield _maths(fact.proposition) + (
-                    f" (line {self.line(fact.start)})" if fact.start else ""
-                )
-        yield from (f"{_maths(convention)}, by convention" for convention in trial.conventions)
+        symbols = symbols_in(trial.form.proposition).keys()
+        for used in trial.form.uses:
+            said, line = used.proposition, self.line(used.start) if used.start else 0
+            if isinstance(used, Definition) and used.claim:
+                doubt = ", unchecked" if used.standing == "unchecked" else ""
+                yield f"${used.claim.opening.left.text()}$ as on line {line}{doubt}"
+            elif used.strength == "conventional":
+                yield f"{_maths(said)}, by convention"
+            elif used is trial.form.goal.premise or symbols.isdisjoint(free_symbols(said)):
+                continue
+            elif contains(said, *SPELLED_OUT):
+                yield f"the equation on line {line}"
+            elif said.op not in ("real", "random"):
+                yield _maths(said) + (f" (line {line})" if line else "")
         if isinstance(trial.evidence, Proof):
             yield from map(_maths, trial.evidence.conditions)
-        yield from sorted(trial.reading)
+        yield from sorted(trial.form.obligation.reading)
 
-    def _fix(self, repair: Repair) -> Fix | None:
+    def _fix(self, repair: Repair, safe: bool) -> Fix | None:
         edits = [self._edit(span, text) for span, text in repair.mending.edits]
         if None in edits:
             return None
-        hint = f"the two sides differ only in {repair.mending.kind}"
-        copies = (
-            self._edit(*edit)
-            for edit in dict.fromkeys(carried(repair, self.passages, self.note.text))
-        )
         return Fix(
             tuple(filter(None, edits)),
             repair.mended.text(),
-            hint,
+            f"the two sides differ only in {repair.mending.kind}",
             "proved" if repair.trial.proved else "tested",
-            tuple(filter(None, copies)),
-            safe=True,
+            tuple(filter(None, (self._edit(*edit) for edit in repair.copies))),
+            safe,
         )
 
     def _edit(self, span: Span, text: str) -> Edit | None:

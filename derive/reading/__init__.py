@@ -1,6 +1,5 @@
-"""From prose and syntax trees to claims, each with its facts and its plausible readings."""
+"""From prose and syntax trees to passages of facts and claims."""
 
-from derive.reading.asks import Ask, asks
 from derive.reading.document import read
 
-__all__ = ["Ask", "asks", "read"]
+__all__ = ["read"]

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from derive.notes import Block
-from derive.reading.cues import Role
+from derive.reading.lexicon.cues import Role
+from derive.reading.lexicon.properties import Property
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
+from derive.reading.outline import Place
 from derive.reading.shapes.inference import Shapes
 from derive.results import our_bug
-from derive.syntax import Atoms, scan, span_of
+from derive.syntax import Atoms, scan, span_of, walk
 from derive.syntax.brackets import without_layout
 from derive.terms import Span, Sym, Term
 
 Reading = frozenset[str]  # the choices on which it departs from the usual reading
 USUAL: Reading = frozenset()
+EQUALS = ("=", ":=", "=:", r"\equiv")
+_ROWS_LOOKED_BACK = 50
 _LAYOUT = ("&", "\\\\", "\n", r"\quad")
 
 
@@ -61,10 +67,26 @@ class Side:
             at = max(at, high)
         return " ".join(("".join(pieces) + source[at:end]).split())
 
+    @property
+    def letters(self) -> set[str]:
+        return {atom.text for atom in walk(self.atoms) if atom.kind in ("letter", "word")}
+
+    def offset_of(self, sign: str) -> int | None:
+        """Where the sign first stands, at any depth."""
+        return next((atom.start for atom in walk(self.atoms) if atom.sign == sign), None)
+
     def edited(self, edits: tuple[tuple[Span, str], ...]) -> Side:
         text = self.text(edits)
         atoms = without_layout(scan(text, 0, len(text), self._reader.vocabulary.words))
         return Side(atoms, self._reader.anew(USUAL, text), self._is_law)
+
+
+class Suggestion(NamedTuple):
+    """A property that words affirm or deny, of these symbols or else of whatever is at hand."""
+
+    name: Property
+    affirmed: bool
+    symbols: frozenset[str]
 
 
 @dataclass(eq=False)
@@ -78,26 +100,50 @@ class Claim:
     role: Role
     moods: frozenset[str]
     previous: Claim | None  # in its chain
-    paragraph: int
+    place: Place
     display: bool
     arrow: str = ""  # the implication that leads to its chain
     row: bool = False  # its chain stands under another in one display
     conditions: tuple[Term, ...] = ()  # stated beside it
     variables: tuple[str, ...] = ()  # what "constant" and "proportional" refer to
-    optimum: tuple[str, str] | None = None  # a function said to be at its "maxim"um or "minim"um
+    mentioned: tuple[str, ...] = ()  # the symbols that its sentence speaks of
+    suggestions: tuple[Suggestion, ...] = ()  # by the words near it
     following: Claim | None = None
     shapes: Shapes = field(init=False)
+    opening: Claim = field(init=False)  # of its chain
+
+    def __post_init__(self) -> None:
+        self.opening = self.previous.opening if self.previous else self
 
     @property
     def span(self) -> Span:
         return self.sign_span[0], max(self.right.span[1], self.sign_span[1])
 
     @property
-    def opening(self) -> Claim:
-        claim = self
-        while claim.previous:
-            claim = claim.previous
-        return claim
+    def start(self) -> int:
+        return self.sign_span[0]
+
+    @property
+    def paragraph(self) -> int:
+        return self.place.number
+
+    @property
+    def choices(self) -> set[str]:
+        """Where its notation has another reading."""
+        return self.left.choices | self.right.choices
+
+    @property
+    def head(self) -> Term | None:
+        """What its chain opens with."""
+        return self.term(self.opening.left)
+
+    def rows_above(self) -> Iterator[Claim]:
+        """The claim and the last few before it in its chain."""
+        claim: Claim | None = self
+        for _ in range(_ROWS_LOOKED_BACK):
+            if claim:
+                yield claim
+                claim = claim.previous
 
     def term(self, side: Side, reading: Reading = USUAL) -> Term | None:
         raw = side.raw(reading)
@@ -106,9 +152,22 @@ class Claim:
 
 class Fact(NamedTuple):
     proposition: Term
-    start: int
-    paragraph: int
+    start: int  # 0 if it was inferred from the way its symbols are used
+    place: Place
     passing: bool  # it opens a case, and gives way to the next one
+
+
+class Renewal(NamedTuple):
+    """ "Let x be ...": what was said of these symbols before may be about other things."""
+
+    names: frozenset[str]
+    start: int
+
+
+class Retraction(NamedTuple):
+    """ "Now drop the independence": facts of this kind end."""
+
+    name: Property
 
 
 class Request(NamedTuple):
@@ -119,15 +178,18 @@ class Request(NamedTuple):
     terms: list[list[tuple[str, Term | None]]]
 
 
+Item = Fact | Claim | Renewal | Retraction | Request
+
+
 @dataclass(eq=False)
 class Passage:
     """A stretch of a note in which each symbol has one meaning."""
 
-    level: int
+    start: int
     english: bool = True
     key_words: str = ""  # the note's words that call for a convention
     over_complex: bool = False  # it speaks of complex numbers
-    items: list[Fact | Claim | Request] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
     expressions: list[tuple[Term | None, Term]] = field(default_factory=list)  # each with its head
     redeclared: set[str] = field(default_factory=set)  # these start afresh
     introduced: set[str] = field(default_factory=set)
@@ -135,6 +197,15 @@ class Passage:
     transposed: set[str] = field(default_factory=set)  # so the author thinks them unsymmetric
     described: set[str] = field(default_factory=set)
     tied: set[str] = field(default_factory=set)
+    dependent: set[str] = field(default_factory=set)  # on others, in a way that is not written
     called: set[str] = field(default_factory=set)  # parameters called a rate, a scale and so on
     constants: set[str] = field(default_factory=set)
     symbols: dict[str, Sym] = field(default_factory=dict)
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return [item for item in self.items if isinstance(item, Claim)]
+
+    @property
+    def last_claim(self) -> Claim | None:
+        return self.claims[-1] if self.claims else None

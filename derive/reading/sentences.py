@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import dropwhile, islice, takewhile
 
 from derive.notes import Block, Note
-from derive.reading import cues
+from derive.reading.lexicon import cues
 from derive.reading.notation.words import find_words
+from derive.reading.outline import Outline, Place
 from derive.syntax import Atom, Atoms, continues, scan
 
 _SENTENCE_END = re.compile(
@@ -36,10 +38,10 @@ class Formula:
 class Sentence:
     """`text` has `‹k›` where formula k stands."""
 
-    paragraph: int
-    in_theorem: bool
+    place: Place
     text: str = ""
     formulas: list[Formula] = field(default_factory=list)
+    is_question: bool = False
     comment: Block | None = None  # an ask, which the sentence spells out
 
     def add(self, formula: Formula) -> None:
@@ -74,7 +76,8 @@ class Sentence:
 
 @dataclass(eq=False)
 class Section:
-    level: int
+    start: int
+    title: str = ""
     sentences: list[Sentence] = field(default_factory=list)
 
 
@@ -88,25 +91,42 @@ def sections(note: Note) -> list[Section]:
 
 def _wanted(note: Note) -> Iterator[Block]:
     """The blocks that `skip` and `off` leave."""
-    on, skip = True, False
-    for block in note.blocks:
-        word = note.text[block.start : block.end].strip() if block.kind == "comment" else ""
+    on, skipped = True, set[Block]()
+    for place, block in enumerate(note.blocks):
+        comment = note.text[block.start : block.end] if block.kind == "comment" else ""
+        word = re.split(r"\W", comment.strip())[0]
         if word in ("on", "off"):
-            on, skip = word == "on", False
+            on = word == "on"
         elif word == "skip":
-            skip = True
-        elif skip and block.kind == "display":
-            skip = False
-        elif on:
+            skipped.update(_skipped(note, note.blocks[place + 1 :]))
+        elif on and block not in skipped:
             yield block
+
+
+def _skipped(note: Note, blocks: Sequence[Block]) -> list[Block]:
+    """The next display, unless a whole paragraph with inline equations comes first."""
+    paragraph = list(
+        takewhile(lambda b: b.kind != "break", dropwhile(lambda b: b.kind == "break", blocks))
+    )
+    inline = [b for b in paragraph if b.kind == "inline" and "=" in note.text[b.start : b.end]]
+    finished = paragraph and note.text[paragraph[-1].start : paragraph[-1].end].rstrip()[-1:] == "."
+    if inline and finished and all(block.kind != "display" for block in paragraph):
+        return inline
+    return list(islice((block for block in blocks if block.kind == "display"), 1))
+
+
+def _has_a_title(paragraph: str) -> bool:
+    """Such as "Example 2." or "Proof:"."""
+    named = cues.STATEMENT.match(paragraph) or cues.PROOF.match(paragraph)
+    return bool(named or (cues.EXAMPLE.match(paragraph) and cues.TITLE.match(paragraph)))
 
 
 class _Cutter:
     def __init__(self, text: str, words: frozenset[str]) -> None:
         self.text, self.words = text, words
         self.sections = [Section(0)]
-        self.paragraph = 0
-        self.in_theorem = self.opens_paragraph = self.after_display = False
+        self.outline = Outline()
+        self.opens_paragraph, self.after_display = True, False
         self.open: Sentence | None = None
         self.last_display: Formula | None = None
 
@@ -114,8 +134,10 @@ class _Cutter:
         content = self.text[block.start : block.end]
         if block.kind == "break":
             self.opens_paragraph = True
+            if block.level:
+                self.outline.new_item(block.start)
         elif block.kind == "prose":
-            self._prose(content)
+            self._prose(block.start, content)
         elif block.kind in ("inline", "display"):
             self._formula(block.start, block.end, block.kind == "display")
         elif block.kind == "comment":
@@ -126,20 +148,27 @@ class _Cutter:
     def _boundary(self, block: Block, title: str) -> None:
         """A heading or an example opens a section, but a proof stays with its theorem."""
         self.open, self.last_display = None, None
-        self.paragraph += 1
-        titled = block.kind != "end"
-        heading = block.kind == "heading" and not cues.PROOF.match(title)
-        if heading or (titled and cues.FRESH_START.match(title)):
-            self.sections.append(Section(block.level or 9))
-        self.in_theorem = titled and bool(cues.STATEMENT.match(title))
+        if block.kind == "end":
+            self.outline.end(block.start, title)
+        elif block.kind == "begin":
+            self._begin(block.start, title)
+        else:
+            self.outline.heading(block.start, max(block.level, 1), title)
+            if not cues.PROOF.match(title):
+                self.sections.append(Section(block.start, title))
+
+    def _begin(self, start: int, title: str) -> None:
+        self.outline.begin(start, title)
+        if cues.EXAMPLE.match(title):
+            self.sections.append(Section(start))
 
     def _sentence(self) -> Sentence:
         if self.open is None:
-            self.open = Sentence(self.paragraph, self.in_theorem)
+            self.open = Sentence(self.outline.place)
             self.sections[-1].sentences.append(self.open)
         return self.open
 
-    def _prose(self, content: str) -> None:
+    def _prose(self, start: int, content: str) -> None:
         words = re.sub(r"\s+", " ", content.replace("‹", " ").replace("’", "'"))
         if not words.strip():
             if self.open:
@@ -147,17 +176,19 @@ class _Cutter:
             return
         capital = words.lstrip()[0].isupper()
         if self.opens_paragraph and (capital or not self.after_display):
-            self.paragraph += 1
+            self.outline.new_paragraph(start)
             self.open = None
+            if _has_a_title(words):
+                self._begin(start, words)
         elif self.after_display and capital:
             self.open = None
-        leads = self.open is None and (self.opens_paragraph or not self.paragraph)
-        if leads and (cues.STATEMENT.match(words) or cues.PROOF.match(words)):
-            self.in_theorem = not cues.PROOF.match(words)
         self.opens_paragraph = self.after_display = False
         self.last_display = None
-        for number, piece in enumerate(_SENTENCE_END.split(words)):
-            if number:
+        ends = ["", *_SENTENCE_END.findall(words)]
+        for end, piece in zip(ends, _SENTENCE_END.split(words), strict=True):
+            if end and self.open:
+                self.open.is_question = "?" in end
+            if end:
                 self.open = None
             if piece.strip() or self.open:
                 self._sentence().text += piece
@@ -171,7 +202,7 @@ class _Cutter:
             self.last_display.end = end
             return
         if not display and self.opens_paragraph and not self.after_display:
-            self.paragraph += 1
+            self.outline.new_paragraph(start)
             self.open = None
         formula = Formula(atoms, display, start, end)
         self._sentence().add(formula)

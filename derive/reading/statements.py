@@ -51,11 +51,14 @@ class Said:
     """What one sentence declares, before shapes are known."""
 
     facts: list[Term] = field(default_factory=list)
+    passing: list[Term] = field(default_factory=list)  # facts that hold for one case
     independence: list[list[Term]] = field(default_factory=list)
     declared: Declared = field(default_factory=Declared)
     uses: list[Term] = field(default_factory=list)  # terms that only tell shapes
     introduced: set[str] = field(default_factory=set)
     tied: set[str] = field(default_factory=set)  # tied to others in a way that was not read
+    dependent: set[str] = field(default_factory=set)  # on others, in a way that is not written
+    renewed: set[str] = field(default_factory=set)  # brought in by "let ... be"
     described: set[str] = field(default_factory=set)  # in words that we do not know
     unsymmetric: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)  # parameters called a rate, a scale and so on

@@ -5,8 +5,8 @@ products in `products.py`, which keep the author's brackets and sums. They leave
 integrals to `derive.algebra`, and scalar equations to SymPy.
 """
 
+from derive.context.asks import asks
 from derive.notes import Note
-from derive.reading.asks import asks
 from derive.solver.solution import AskError, Derivation, Result, Solution
 
 __all__ = ["AskError", "Derivation", "Result", "Solution", "solve"]

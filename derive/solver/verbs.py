@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from derive.context.asks import Ask, Named
 from derive.notes import Note
-from derive.reading.asks import Ask, Named
 from derive.solver.forms.vectors import whole
 from derive.solver.models.factors import Factor
 from derive.solver.models.model import Model

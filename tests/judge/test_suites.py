@@ -23,10 +23,10 @@ from derive.results import OUR_BUG, VERDICTS
 
 SUITES = Path(__file__).parent / "suites"
 COMMENT = re.compile(r"\s*(?:%|<!--) expect: (?P<words>.*?)(?:; fix: (?P<fix>.*?))?(?: -->)?$")
-ALLOWED = {verdict: {verdict} for verdict in VERDICTS} | {
+ALLOWED = {verdict: {verdict} for verdict in (*VERDICTS, "suspect")} | {
     "confirmed": {"proved", "tested"},
-    "not confirmed": {"refuted", "given", "unchecked"},
-    "not refuted": {"proved", "tested", "given", "unchecked"},
+    "not confirmed": {"refuted", "suspect", "given", "unchecked"},
+    "not refuted": {"proved", "tested", "suspect", "given", "unchecked"},
 }
 
 
@@ -46,7 +46,8 @@ class Line:
             return self.words == ["not refuted"]
         words = self.words * len(self.steps) if len(self.words) == 1 else self.words
         return len(words) == len(self.steps) and all(
-            step.verdict in ALLOWED[word] for word, step in zip(words, self.steps, strict=True)
+            ("suspect" if step.suspect else step.verdict) in ALLOWED[word]
+            for word, step in zip(words, self.steps, strict=True)
         )
 
     def fix_matches(self):

@@ -165,7 +165,7 @@ def test_watch_checks_again_and_ends_quietly_on_ctrl_c(write, edit):
 
 def test_fix_mends_a_slip(write, derive):
     write({"a.md": RIGHT.replace("2ab", "3ab").replace("\n", "\r\n")})
-    assert derive("fix a.md")[0] == 0
+    assert derive("fix --unsafe a.md")[0] == 0
     assert Path("a.md").read_bytes() == RIGHT.replace("\n", "\r\n").encode()
 
 

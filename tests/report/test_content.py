@@ -94,7 +94,7 @@ def test_a_sound_step_is_not_marked(render):
 
 
 def test_a_step_inside_a_sentence_has_its_verdict_too(render):
-    report = render(REAL + "we have $(x+1)^2 = x^2 + 1$, as is known.")
+    report = render(REAL + "we have $(x+1)^2 = x^2 + 3x + 1$, as is known.")
     assert 'class="mark refuted"' in report.main
     assert report.words.index("as is known") < report.words.index("Counterexample")
 

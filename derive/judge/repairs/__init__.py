@@ -1,7 +1,7 @@
 """Find a small edit that makes a failing step hold, in the author's own notation."""
 
 from derive.judge.repairs.carrying import carried
-from derive.judge.repairs.kinds import ALL_KINDS, SWAPS, TELLING
+from derive.judge.repairs.kinds import ALL_KINDS, SUREST, TELLING, VARIANTS
 from derive.judge.repairs.search import Repair, Repairer
 
-__all__ = ["ALL_KINDS", "SWAPS", "TELLING", "Repair", "Repairer", "carried"]
+__all__ = ["ALL_KINDS", "SUREST", "TELLING", "VARIANTS", "Repair", "Repairer", "carried"]

@@ -7,6 +7,7 @@ from fractions import Fraction
 from derive.judge.repairs.editor import Change, Changes, Editor, insertion
 from derive.judge.repairs.sites import Site
 from derive.terms import ONE, Call, Num, Term, free_symbols, shape
+from derive.terms.kinds import is_function
 
 _MAY_HOLD_ZERO = ("range", "interval", "index", "=")
 
@@ -83,7 +84,7 @@ def symbolic_factor(editor: Editor, site: Site) -> Changes:
         return
     others = [] if site.shared or editor.missing else editor.known[:6]
     for factor in dict.fromkeys([*editor.missing, *editor.sizes, *others]):
-        if not factor.shape and factor.name[0] != "{":
+        if not factor.shape and not is_function(factor.name):
             text = f"{editor.spelling(factor)} {editor.typed(term)}"
             yield Change(factor * term, editor.replace(site, text), (factor.name,))
 

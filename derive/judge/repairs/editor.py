@@ -10,6 +10,7 @@ from typing import NamedTuple
 from derive.judge.repairs.sites import Site, sites, with_subterm
 from derive.reading.quantify import free_indices
 from derive.terms import Span, Sym, Term, call, free_symbols, rewrite, subterms
+from derive.terms.kinds import is_function, spelling
 
 TextEdit = tuple[Span, str]
 
@@ -47,7 +48,7 @@ class Editor:
         self.sites = list(sites(side, other))
         self._copies = Counter((site.span, site.term) for site in self.sites)
         written = [*nearby, *(part for part in subterms(both) if isinstance(part, Sym))]
-        self._spellings = {s.name: s for s in written if s.span or s.name[0] != "{"}
+        self._spellings = {s.name: s for s in written if s.span or not is_function(s.name)}
 
     def side_with(self, site: Site, new: Term) -> Term:
         """Some notation, such as [F(x)]_a^b, is read as two copies of one text: both change."""
@@ -63,7 +64,7 @@ class Editor:
         """As the author typed it, where that was without a power or index."""
         typed = self.typed(self._spellings.get(symbol.name, symbol))
         extra = any(typed.count(mark) > symbol.name.count(mark) for mark in "^_")
-        return symbol.name.replace("{}", "") if extra or typed[:1] in "([" else typed
+        return spelling(symbol.name) if extra or typed[:1] in "([" else typed
 
     def bracketed(self, term: Term) -> str:
         """As typed, with brackets if a power of it would need them."""

@@ -53,7 +53,8 @@ TELLING = [
     "a numeric factor",
     "the order",
 ]
-SWAPS = ["a subscript, prime or accent", "a symbol", "a symbol, each time"]
+SUREST = TELLING[:5]
+VARIANTS = ["a subscript, prime or accent"]
 
 
 class Mending(NamedTuple):
@@ -64,6 +65,11 @@ class Mending(NamedTuple):
     edits: tuple[TextEdit, ...]
     context: Term  # the summand in which it happens, as it was
     swapped: tuple[str, ...] = ()  # the symbols that come or go
+
+    @property
+    def parts(self) -> list[str]:
+        """The kinds of slip that it undoes."""
+        return self.kind.split(" and ")
 
 
 def mendings(editor: Editor, kind: str, shared: bool) -> Iterator[Mending]:

@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice, pairwise
 
-from derive.judge.repairs.editor import Editor
-from derive.judge.repairs.kinds import KINDS, TELLING, Mending, mendings
-from derive.judge.trials import Bench, Trial
-from derive.reading.definitions import Option, Rule, solved_for_head
+from derive.context.heads import solved_for_head
+from derive.context.hypotheses import Definition
+from derive.context.matching import Option
+from derive.context.unfolding import TooDeep, Unfolding
+from derive.judge.repairs.editor import Editor, TextEdit
+from derive.judge.repairs.kinds import KINDS, Mending, mendings
+from derive.judge.trials import Trial, attempt, tried_once
+from derive.obligations.forms import form_of
+from derive.obligations.residual import residual
 from derive.reading.model import Claim, Side
-from derive.reading.unfolding import Options, Pick, TooDeep, Unfolding
-from derive.terms import ShapeError, Term, call, free_symbols, shape
+from derive.terms import ZERO, Num, ShapeError, Term, call, free_symbols, shape
 
-MAX_CANDIDATES = 300
-MAX_FULL_CHECKS = 6
+MAX_CANDIDATES = 250
+MAX_FULL_CHECKS = 4
+MAX_PAIRED = 20  # single edits that are tried two at a time
+SHORTEST_PAIR = 14  # two edits make almost any shorter step hold
+PAIRED = ("a sign", "a number", "a power")
 
 
 @dataclass(eq=False)
@@ -25,72 +33,115 @@ class Repair:
     mending: Mending
     mended: Side
     term: Term
+    failure: Trial  # that it mends
     trial: Trial  # that confirms it
+    copies: tuple[TextEdit, ...] = ()  # the same edit where other lines copy the slip
+    vanishes: bool = False  # it makes both sides zero
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether it only makes the two sides read alike or vanish, or changes a lone number."""
+        mended = self.trial.form.obligation
+        lone = isinstance(self.term, Num) and free_symbols(mended.left - mended.right)
+        return mended.left == mended.right or self.vanishes or bool(lone)
+
+    @property
+    def weight(self) -> int:
+        """The size of the identity that it brings about, as the author wrote it."""
+        mended = self.trial.form.obligation
+        sides = residual(mended.left, mended.right)
+        premise = self.trial.form.goal.premise
+        both = (*sides, *(premise.sides if premise else ()))
+        return 0 if self.is_trivial else sum(side.size for side in both)
 
 
 class Repairer:
     """A candidate gets a `quick` test at the counterexample, and only then a full `check`."""
 
-    def __init__(self, bench: Bench, text: str, claim: Claim, failure: Trial) -> None:
-        self.bench, self.text, self.claim, self.failure = bench, text, claim, failure
+    def __init__(self, failure: Trial, text: str) -> None:
+        self.failure, self.form, self.text = failure, failure.form, text
+        self.obligation = self.form.obligation
         self.full_checks = MAX_FULL_CHECKS
 
     def of_side(self, side: Side, kinds: list[str]) -> list[Repair]:
-        failure, on_right = self.failure, side is self.claim.right
-        own, other = (failure.right, failure.left) if on_right else (failure.left, failure.right)
+        obligation = self.obligation
+        on_right = side is obligation.claim.right
+        own, other = (obligation.left, obligation.right)[:: -1 if on_right else 1]
 
         def sides(term: Term) -> tuple[Term, Term]:
             return (other, term) if on_right else (term, other)
 
         def quick(term: Term) -> bool:
-            trivial = term == other or other in term.args
-            return not trivial and self._holds(failure.unfolding, *sides(term))
+            return other not in term.args and self._holds(self.form.unfolding, *sides(term))
 
         def check(term: Term) -> Trial | None:
-            return self.bench.best(failure.meaning, *sides(term), failure.reading)
+            return attempt(obligation.between(*sides(term)), self.form.goal).success
 
-        return self._search(self.claim, side, own, other, kinds, quick, check)
+        return self._search(obligation.claim, side, own, other, kinds, quick, check)
 
-    def of_rule(self, rule: Rule, kinds: list[str]) -> list[Repair]:
+    def of_two_slips(self, side: Side) -> list[Repair]:
+        """Two of the commonest slips at once, in the right side."""
+        obligation, claim = self.obligation, self.obligation.claim
+        editor = Editor(self.text, obligation.right, obligation.left, [])
+        singles = [
+            m for kind in PAIRED for shared in (False, True) for m in mendings(editor, kind, shared)
+        ]
+        ordered = sorted(
+            combinations(enumerate(singles[:MAX_PAIRED]), 2), key=lambda pair: pair[1][0]
+        )
+
+        def passing() -> Iterator[Mending]:
+            for (_, a), (_, b) in ordered:
+                spans = sorted(span for span, _ in (*a.edits, *b.edits))
+                if all(one[1] <= other[0] and one != other for one, other in pairwise(spans)):
+                    edits = (*a.edits, *b.edits)
+                    term = claim.term(side.edited(edits), obligation.reading)
+                    if term and self._holds(self.form.unfolding, obligation.left, term):
+                        yield Mending(f"{a.kind} and {b.kind}", term, edits, obligation.right)
+
+        def check(term: Term) -> Trial | None:
+            return attempt(obligation.between(obligation.left, term), self.form.goal).success
+
+        found = islice(self._checked(claim, side, passing(), check), 1)
+        return [repair for repair in found if repair.weight >= SHORTEST_PAIR]
+
+    def of_definition(self, rule: Definition, kinds: list[str]) -> list[Repair]:
         """A slip in a definition that the failing step relies on."""
-        source, failure = rule.claim, self.failure
-        head = source and source.term(source.opening.left)
-        own = source and source.term(source.right)
+        source, obligation = rule.claim, self.obligation
+        head, own = (source.head, source.term(source.right)) if source else (None, None)
         if not (source and head and own):
             return []
 
-        def pick_with(term: Term) -> Pick:
+        def unfolding_with(term: Term) -> Unfolding:
             solved = solved_for_head(head, term)
 
-            def pick(options: Options) -> Option | None:
-                found = failure.unfolding.pick(options)
+            def pick(options: Sequence[Option]) -> Option | None:
+                found = self.form.unfolding.pick(options)
                 if not found or found.rule is not rule or not solved:
                     return found
                 return found._replace(value=found.instance(solved[1]), body=solved[1])
 
-            return pick
+            return self.form.unfolding.anew(pick=pick)
 
         def quick(term: Term) -> bool:
-            unfolding = failure.unfolding.only(failure.unfolding.opens)
-            unfolding.pick = pick_with(term)
-            return self._holds(unfolding, failure.left, failure.right)
+            return self._holds(unfolding_with(term), obligation.left, obligation.right)
 
         def check(term: Term) -> Trial | None:
-            before = self.bench.once(failure.meaning, failure.left, failure.right, pick_with(own))
-            after = self.bench.once(failure.meaning, failure.left, failure.right, pick_with(term))
-            return after if before and before.failed else None
+            with suppress(ShapeError, TooDeep):
+                trial = tried_once(form_of(obligation, self.form.goal, unfolding_with(term)))
+                return trial if trial.confirmed else None
+            return None
 
-        step = call("tuple", failure.left, failure.right)
+        step = call("tuple", obligation.left, obligation.right)
         return self._search(source, source.right, own, step, kinds, quick, check)
 
     def _holds(self, unfolding: Unfolding, left: Term, right: Term) -> bool:
         """At the point where the step failed. A step that is ill shaped has none."""
-        meaning = self.failure.meaning
+        goal, point = self.form.goal, self.failure.point
         try:
-            shape(proposition := unfolding(meaning.build(left, right), meaning.varying))
+            shape(proposition := unfolding(goal.build(left, right), goal.varying))
         except (ShapeError, TooDeep):
             return False
-        point = self.failure.point
         return point.holds(proposition) if point else True
 
     def _search(
@@ -103,15 +154,13 @@ class Repairer:
         quick: Callable[[Term], bool],
         check: Callable[[Term], Trial | None],
     ) -> list[Repair]:
-        """The repairs of the first kind that has any."""
-        sources = [
-            *(rule.body for rule in self.failure.rules if rule.head == self.failure.left),
-            self.failure.proposition,
-        ]
-        nearby = list(free_symbols(call("tuple", *sources)).values())
+        """The repairs of the first kind that has any. What both sides share is edited last."""
+        left = self.obligation.left
+        sources = [rule.body for rule in self.form.definitions if rule.head == left]
+        nearby = list(free_symbols(call("tuple", *sources, self.form.proposition)).values())
         editor = Editor(self.text, own, other, nearby)
         budget = iter(range(MAX_CANDIDATES))  # shared by the rounds
-        for kind, shared in _rounds(kinds):
+        for shared, kind in ((shared, kind) for shared in (False, True) for kind in kinds):
             candidates = zip(mendings(editor, kind, shared), budget, strict=False)
             passing = (mending for mending, _ in candidates if quick(mending.term))
             repairs = self._checked(claim, side, passing, check)
@@ -131,17 +180,17 @@ class Repairer:
             if not self.full_checks:
                 return
             self.full_checks -= 1
-            self.bench.patience = max(self.bench.patience, 2)
             mended = side.edited(mending.edits)
-            term = claim.term(mended, self.failure.reading)
-            if term is not None and (trial := check(term)) and trial.confirmed:
-                yield Repair(claim, side, mending, mended, term, trial)
+            term = claim.term(mended, self.obligation.reading)
+            if term is not None and (trial := check(term)):
+                repair = Repair(claim, side, mending, mended, term, self.failure, trial)
+                repair.vanishes = mending.kind != "a sign" and self._vanishes(trial)
+                yield repair
 
-
-def _rounds(kinds: list[str]) -> list[tuple[str, bool]]:
-    """Telling kinds come first. In each group, what both sides share is edited last."""
-    telling = [kind for kind in kinds if kind in TELLING]
-    others = [kind for kind in kinds if kind not in TELLING]
-    return [
-        (kind, shared) for group in (telling, others) for shared in (False, True) for kind in group
-    ]
+    def _vanishes(self, mended: Trial) -> bool:
+        """Many edits make a product zero."""
+        proposition, point = mended.form.proposition, self.failure.point
+        sides = self.obligation.left, self.obligation.right
+        if proposition.op != "=" or ZERO in sides or self.form.goal.premise:
+            return False
+        return bool(point and point.holds(call("=", proposition.args[0], 0)))

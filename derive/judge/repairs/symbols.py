@@ -9,6 +9,7 @@ from derive.judge.repairs.editor import Change, Changes, Editor
 from derive.judge.repairs.sites import Site
 from derive.reading.notation.symbols import plain_name
 from derive.terms import ONE, Sym, substitute
+from derive.terms.kinds import is_function
 
 
 def index(editor: Editor, site: Site) -> Changes:
@@ -61,7 +62,7 @@ def _swaps(editor: Editor, site: Site, old: Sym, candidates: Iterable[Sym]) -> C
     """The other side of a condition is no candidate: i = j would become j = j."""
     equated = site.parent.args if site.parent and site.under == "=" else ()
     for new in dict.fromkeys(candidates):
-        if new not in (old, *equated) and new.shape == old.shape and new.name[0] != "{":
+        if new not in (old, *equated) and new.shape == old.shape and not is_function(new.name):
             text = _respelled(editor, site, new, old.name)
             yield Change(new, editor.replace(site, text), (old.name, new.name))
 

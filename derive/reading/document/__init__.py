@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from derive.notes import Note
+from derive.reading.document.claims import Teller, Told
 from derive.reading.document.passages import PassageBuilder
-from derive.reading.document.telling import Teller, Told
+from derive.reading.document.theorems import mark_definitions
 from derive.reading.model import Passage
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.vocabulary import Vocabulary, operands
-from derive.reading.sentences import Formula, sections
+from derive.reading.sentences import Formula, Section, sections
 from derive.reading.shapes.inference import Habits
 from derive.reading.shapes.views import SOME, Declared
-from derive.reading.theorems import mark_definitions
 from derive.terms import Shape
 
 
@@ -32,7 +32,7 @@ def read(note: Note) -> list[Passage]:
 
     teller, builder = Teller(note.text, reader), PassageBuilder(note.text, prose, habits)
     return [
-        mark_definitions(builder.passage(section.level, told, declared))
+        mark_definitions(builder.passage(_start(section, told), told, declared))
         for section in parts
         for told, declared in _stretches(teller.tell(section))
     ]
@@ -50,6 +50,11 @@ def _stretches(sentences: Iterable[Told]) -> Iterator[tuple[list[Told], Declared
         stretch.append(told)
         _merge(declared, told.said.declared)
     yield stretch, declared
+
+
+def _start(section: Section, told: list[Told]) -> int:
+    first = told[0].sentence
+    return section.start if first is section.sentences[0] else first.formulas[0].start
 
 
 def _contradicts(new: Shape, old: Shape) -> bool:

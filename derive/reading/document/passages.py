@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from derive.reading import cues
-from derive.reading.conventions import KEY_WORDS
+from derive.reading.document.claims import Told
 from derive.reading.document.randomness import randomness
-from derive.reading.document.telling import Told
-from derive.reading.model import Claim, Fact, Passage, Request
+from derive.reading.lexicon import cues, properties, words
+from derive.reading.model import Claim, Fact, Item, Passage, Renewal, Retraction
 from derive.reading.notation.dots import DOTS
-from derive.reading.prose import words
 from derive.reading.quantify import general
 from derive.reading.sentences import Sentence
 from derive.reading.shapes.inference import Habits, Shapes
@@ -26,18 +24,18 @@ class PassageBuilder:
     def __init__(self, text: str, prose: str, habits: Habits) -> None:
         self.text, self.habits = text, habits
         self.english = cues.is_english(prose)
-        self.key_words = " ".join(sorted(set(KEY_WORDS.findall(prose))))
+        self.key_words = " ".join(sorted(set(words.KEY_WORDS.findall(prose))))
         self.inherited = Declared()
         self.stated: set[str] = set()  # symbols whose whole shape is declared
 
-    def passage(self, level: int, told: list[Told], declared: Declared) -> Passage:
+    def passage(self, start: int, told: list[Told], declared: Declared) -> Passage:
         links = {claim: _link(claim) for one in told for claim in one.claims}
         formulas = [*links.values(), *_other_formulas(told)]
         shapes = Shapes(formulas, declared, self.inherited, self.habits)
         self.inherited.update(shapes.found)
         self.stated |= {name for (name, _), of in declared.elements.items() if SOME not in of}
         passage = Passage(
-            level,
+            start,
             self.english,
             self.key_words,
             over_complex=any(self._is_over_complex(one.sentence) for one in told),
@@ -55,7 +53,8 @@ class PassageBuilder:
             passage.expressions += [(None, shapes.typed(term)) for term in one.loose]
         passage.expressions += _expressions(links)
         events = list(map(shapes.typed, _arguments_of("event", formulas)))
-        passage.items[:0] = randomness(passage, list(map(shapes.typed, formulas)), events)
+        inferred = randomness(passage, list(map(shapes.typed, formulas)), events)
+        passage.items[:0] = [Fact(fact, 0, told[0].sentence.place, False) for fact in inferred]
         return passage
 
     def _is_over_complex(self, sentence: Sentence) -> bool:
@@ -89,7 +88,7 @@ def _other_formulas(told: list[Told]) -> list[Term]:
     """All besides the claims that can tell a shape, the most reliable first."""
     requested = (group for one in told if one.request for group in one.request.terms)
     return [
-        *(fact for one in told for fact in (*one.said.facts, *one.passing)),
+        *(fact for one in told for fact in (*one.said.facts, *one.said.passing)),
         *(use for one in told for use in (*one.said.uses, *one.loose)),
         *(term for one in told for group in one.said.independence for term in group),
         *(term for group in requested for _, term in group if term),
@@ -104,33 +103,44 @@ def _arguments_of(op: str, formulas: list[Term]) -> Iterator[Term]:
 def _add_names(passage: Passage, told: list[Told]) -> None:
     """What the sentences say of names. A foreign or constraining paragraph may hide more."""
     sentences = (one.sentence for one in told)
-    constraining = {s.paragraph for s in sentences if words.CONSTRAINED.search(s.text)}
+    constraining = {s.place.number for s in sentences if words.CONSTRAINED.search(s.text)}
     for one in told:
         passage.introduced |= one.said.introduced
         passage.tied |= one.said.tied
         passage.described |= one.said.described
-        if one.sentence.paragraph in constraining or not passage.english:
+        if one.sentence.place.number in constraining or not passage.english:
             passage.described |= one.said.introduced
+        passage.dependent |= one.said.dependent
         passage.constants |= one.said.constants
         passage.called |= one.said.called
         passage.transposed |= one.said.unsymmetric
 
 
-def _items(told: Told, shapes: Shapes) -> Iterator[Fact | Claim | Request]:
+def _items(told: Told, shapes: Shapes) -> Iterator[Item]:
     """A sentence's facts, and what it defines in a "where" clause, come before its claims."""
-    sentence = told.sentence
-    start = sentence.formulas[0].start if sentence.formulas else 0
-    independence = [call("independent", *map(member, group)) for group in told.said.independence]
-    for facts, passing in (([*told.said.facts, *independence], False), (told.passing, True)):
-        for fact in facts:
-            if DOTS not in subterms(fact) and _well_shaped(typed := shapes.typed(fact)):
-                yield from (Fact(f, start, sentence.paragraph, passing) for f in general(typed))
-    yield from sorted(told.claims, key=lambda claim: "aside" not in claim.opening.moods)
+    sentence, said = told.sentence, told.said
     if request := told.request:
         terms = [
             [(text, raw and shapes.typed(raw)) for text, raw in group] for group in request.terms
         ]
         yield request._replace(terms=terms)
+        return
+    if not sentence.formulas:
+        denied = (name for name, affirmed in properties.suggested(sentence.text) if not affirmed)
+        yield from map(Retraction, denied)
+        return
+    start = sentence.formulas[0].start
+    if said.renewed:
+        yield Renewal(frozenset(said.renewed), start)
+    independence = [call("independent", *map(member, group)) for group in said.independence]
+    lasting, passing = list(said.facts), list(said.passing)
+    (passing if cues.SUPPOSES.match(sentence.text.strip()) else lasting).extend(independence)
+    for facts, passes in ((lasting, False), (passing, True)):
+        for fact in facts:
+            if DOTS not in subterms(fact) and _well_shaped(typed := shapes.typed(fact)):
+                written = next((p.span[0] for p in subterms(fact) if p.span), start)
+                yield from (Fact(f, written, sentence.place, passes) for f in general(typed))
+    yield from sorted(told.claims, key=lambda claim: "aside" not in claim.opening.moods)
 
 
 def _expressions(claims: Iterable[Claim]) -> Iterator[tuple[Term | None, Term]]:

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from derive.reading.model import Fact, Passage
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.terms import Call, Term, call, free_symbols, name_of, shape, subterms
+from derive.terms.kinds import is_function, twin
 
 _USUALLY_RANDOM = re.compile(r"[X-Z]|\\(?:hat|bar|tilde|(?:var)?epsilon)")
 
 
-def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> list[Fact]:
-    """Sizes are never random, nor are a law's parameters unless the note says so. An event is a
+def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> list[Term]:
+    """Sizes and a law's parameters are not random unless the note says so. An event is a
     random 0 or 1."""
     stated = [item.proposition for item in passage.items if isinstance(item, Fact)]
     said = {name_of(fact.args[0]) for fact in stated if fact.op in ("random", "identical")}
@@ -22,14 +23,13 @@ def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> li
     sizes = {name_of(size) for symbol in passage.symbols.values() for size in symbol.shape}
     binary = dict.fromkeys(map(name_of, events))
     guessed = _in_moments(passage, formulas, said) - parameters
-    random = {*said, *guessed, *binary} - sizes
+    random = {*said, *guessed, *binary, *(passage.dependent if guessed else ())} - (sizes - said)
     symbols = passage.symbols
-    found = [
+    return [
         *(call("random", symbol) for name, symbol in symbols.items() if name in random),
         *(call("in", symbols[name], call("set", 0, 1)) for name in binary if name in symbols),
         *_generic_draws(passage, stated, random),
     ]
-    return [Fact(fact, 0, 0, False) for fact in found]
 
 
 def _in_moments(passage: Passage, formulas: list[Term], said: set[str]) -> set[str]:
@@ -38,7 +38,9 @@ def _in_moments(passage: Passage, formulas: list[Term], said: set[str]) -> set[s
     random = said | {name_of(body) for body in bodies if body.op != "apply"}
     for body in bodies:
         indices = free_indices(body)
-        values = {n: s for n, s in free_symbols(body).items() if n[0] != "{" and s not in indices}
+        values = {
+            n: s for n, s in free_symbols(body).items() if not is_function(n) and s not in indices
+        }
         matrices = {n for n, s in values.items() if len(s.shape) >= 2 and n in passage.declared}
         random |= set(filter(_USUALLY_RANDOM.match, values)) - matrices
         if random.isdisjoint(values):
@@ -58,7 +60,7 @@ def _generic_draws(passage: Passage, stated: list[Term], random: set[str]) -> It
     """Beside draws x_i from one law, a random x is another."""
     for fact in stated:
         if fact.op == "forall" and (law := fact.args[2]).op == "~":
-            bare = passage.symbols.get(name_of(law.args[0]) + "{}")
+            bare = passage.symbols.get(twin(name_of(law.args[0])))
             same = name_of(fact.args[0]) not in free_symbols(law.args[1])
             if bare and same and bare.name in random and bare.shape == shape(law.args[0]):
                 yield call("~", bare, law.args[1])

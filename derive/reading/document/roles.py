@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from derive.reading import cues
-from derive.reading.cues import Role
+from derive.reading.lexicon import cues
+from derive.reading.lexicon.cues import Role
 from derive.reading.sentences import Sentence
 from derive.syntax import Chain
 
@@ -29,7 +29,8 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
             listed_moods.add("loose")
         if cues.GIVEN_BY.search(sentence.before(number)):
             listed_moods.add("explains")
-        yield role, moods_in(sentence.around(number)) | listed_moods
+        led = {"led"} if any(map(str.isalpha, sentence.before(number))) else set()
+        yield role, moods_in(sentence.around(number)) | listed_moods | led
 
 
 def role_of_chain(chain: Chain, of_formula: Role) -> Role:
@@ -78,6 +79,6 @@ def _explains(sentence: Sentence, number: int) -> bool:
 
 def _is_assumed(sentence: Sentence, number: int, supposed: bool) -> bool:
     """A display after "let ..." is mostly a claim, except in a theorem."""
-    if supposed and (sentence.in_theorem or not sentence.formulas[number].display):
+    if supposed and (sentence.place.states_theorem or not sentence.formulas[number].display):
         return True
     return bool(cues.CHOSEN.search(sentence.before(number)))

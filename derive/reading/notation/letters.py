@@ -8,7 +8,6 @@ from derive.reading.notation import calls
 from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.names import symbol
 from derive.reading.notation.symbols import (
-    TRANSPOSES,
     is_symbol,
     letter,
     spell,
@@ -64,7 +63,7 @@ def _is_euler(reader: Grammar, atom: Atom) -> bool:
     if letter(atom) != "e" or upper_index(atom):
         return False
     vocabulary = reader.vocabulary
-    power = atom.sup is not None and atom.sup[-1].text not in TRANSPOSES
+    power = atom.sup is not None and spell(atom.sup) not in ("T", r"\top")
     if "e" in vocabulary.defined | vocabulary.declared:
         likely = power and not spell(atom.sup).isdecimal()
     elif atom.kind == "word" or power:

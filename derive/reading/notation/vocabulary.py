@@ -63,7 +63,9 @@ _TOPICS = {
     "symmetry": r"symmetr",
     "zero matrix": r"(?:zero|null) matri",
 }
-_LAYOUT = re.compile("(?:numerator|denominator) layout")
+_LAYOUT = re.compile(
+    r"(numerator|denominator) layout|(?:derivative|gradient)s? (?:as|is|are)(?: a)? row vector"
+)
 _LOG_BASE = re.compile(r"\blog(?:arithm)?s\b[^.]*?\b(?:base[ -](2|10|two|ten)|binary)\b")
 
 
@@ -123,7 +125,7 @@ class Vocabulary:
         self.spare_index = next((name for name in "ijklm" if name not in taken), r"\iota")
 
         layout, base = _LAYOUT.search(self._prose), _LOG_BASE.search(self._prose)
-        self.layout = layout[0] if layout else ""
+        self.layout = f"{layout[1] or 'numerator'} layout" if layout else ""
         self.log_base = _BASES[base[1] or "2"] if base else None
         self.speaks_of_entropy = self._informs or self.speaks_of("entropy")
         if self.speaks_of("complex numbers"):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from derive.reading.lexicon import cues, properties
 from derive.reading.prose import attributes, laws, parametrisations, relations
 from derive.reading.prose.mentions import Description, Parameters
 from derive.reading.prose.parametrisations import Conventions
 from derive.reading.shapes.views import view_of
 from derive.reading.statements import Said, member
-from derive.terms import name_of
+from derive.terms import Term, name_of
 
 __all__ = ["Conventions", "Description", "Parameters", "add_described"]
 
@@ -22,10 +23,22 @@ def add_described(
     standing |= parametrisations.conventions(description.sentence.text)
     for mention in description.mentions:
         subjects = [s for s in mention.subjects if view_of(member(s)) or s.op == "pow"]
+        first = len(said.facts)
         attributes.add(said, description, mention, subjects)
         relations.add_among(said, description, mention, subjects)
+        said.facts[first:] = _asserted(said, said.facts[first:], description.lead(mention))
         for place, subject in enumerate(subjects):
             laws.add(said, description, mention, subject, place, nearby)
     said.facts = [parametrisations.as_described(description, fact, standing) for fact in said.facts]
     said.called |= {name_of(term) for terms in description.called.values() for term in terms}
     relations.add_independence(said, description)
+
+
+def _asserted(said: Said, facts: list[Term], lead: str) -> list[Term]:
+    """A description after "whether" or "not" restricts nothing, and one after "if" only a case."""
+    restrictions = [fact for fact in facts if fact.op not in ("random", "real")]
+    if not properties.is_hedged(lead):
+        if not cues.SUPPOSES.search(lead):
+            return facts
+        said.passing += restrictions
+    return [fact for fact in facts if fact not in restrictions]

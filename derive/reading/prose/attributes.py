@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from derive.reading.prose import words
+from derive.reading.lexicon import cues, words
+from derive.reading.lexicon.properties import affirms
 from derive.reading.prose.mentions import Description, Mention, Wording
 from derive.reading.sentences import PLACEHOLDER
 from derive.reading.shapes.views import SOME
@@ -23,6 +24,10 @@ def add(said: Said, description: Description, mention: Mention, subjects: list[T
     for place, subject in enumerate(subjects):
         wording = _wording(description, mention, place, len(subjects))
         name = name_of(member(base_of(subject)))
+        if formula.has("=") and any(atom.text == r"\{\}" for atom in formula.atoms):
+            wording = wording._replace(before="")  # the words before a set are seldom about it
+        if words.ANY_VALUE.search(wording.before + description.gaps[mention.last + 1][:40]):
+            said.facts.append(call("real", member(subject)))
         if subject.op != "pow":
             _describe(said, description, subject, wording)
         if not formula.has("=") and not formula.display:
@@ -33,6 +38,10 @@ def add(said: Said, description: Description, mention: Mention, subjects: list[T
             said.unsymmetric.add(name)
         stated = any(name in free_symbols(fact) for fact in said.facts)
         derived = not stated and wording.calls_it(words.DERIVED)
+        if cues.RENEWS.match(mention.after):
+            said.renewed.add(name)
+        if words.DEPENDS.match(description.gaps[mention.last + 1]):
+            said.dependent.add(name)
         if derived or words.CONSTRAINED.search(wording.whole):
             said.tied.add(name)
 
@@ -58,10 +67,8 @@ def _describe(said: Said, description: Description, subject: Term, wording: Word
 
 def _facts(subject: Term, wording: Wording) -> Iterator[Term]:
     element, phrases, whole = member(subject), wording.phrases, wording.whole
-    yield from (
-        fact(element) for cue, fact in words.ADJECTIVES.items() if any(map(cue.search, phrases))
-    )
-    yield from (fact(element) for cue, fact in words.PROPERTIES.items() if cue.search(whole))
+    for table, texts in ((words.ADJECTIVES, phrases), (words.PROPERTIES, [whole])):
+        yield from (fact(element) for cue, fact in table.items() if affirms(cue, *texts))
     if words.SIMPLEX.search(whole) and isinstance(subject, Sym):
         yield call("<", 0, subject)
         yield call("=", call("T", call("ones", Sym(f"?{subject.span}"))) * subject, 1)

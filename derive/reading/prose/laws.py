@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
+from derive.reading.lexicon import words
 from derive.reading.notation import sets
 from derive.reading.notation.laws import distribution
 from derive.reading.notation.unreadable import Unreadable
-from derive.reading.prose import words
 from derive.reading.prose.mentions import Description, Mention, Parameters
 from derive.reading.statements import Said, member
 from derive.terms import Term, call, name_of

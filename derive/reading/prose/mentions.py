@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from derive.reading import cues
+from derive.reading.lexicon import cues, words
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
-from derive.reading.prose import words
 from derive.reading.sentences import Formula, Sentence
 from derive.reading.shapes.views import view_of
-from derive.reading.statements import member, shape_of_space, sizes_of
+from derive.reading.statements import base_of, member, shape_of_space, sizes_of
 from derive.syntax import split
 from derive.syntax.spellings import RELATIONS
-from derive.terms import Shape, Term
+from derive.terms import Shape, Term, name_of
 
 Parameters = dict[str, list[Term]]  # "with means a and b" gives {"mean": [a, b]}
 
@@ -86,6 +86,18 @@ class Description:
             return self.reader(formula).items(atoms)
         except Unreadable:
             return []
+
+    @cached_property
+    def symbols(self) -> tuple[str, ...]:
+        """The names that the sentence speaks of, outside its displays and equations."""
+        formulas = self.sentence.formulas
+        spoken = (m for m in self.mentions if not formulas[m.first].display)
+        subjects = (s for m in spoken if not formulas[m.first].has("=") for s in m.subjects)
+        return tuple(filter(None, dict.fromkeys(name_of(member(base_of(s))) for s in subjects)))
+
+    def lead(self, mention: Mention) -> str:
+        """The words of the sentence before a mention."""
+        return self.sentence.before(mention.first)
 
     def _space(self, number: int) -> Shape | None:
         """The shape that a formula such as `n \\times d` or `R^d` gives to its neighbours."""

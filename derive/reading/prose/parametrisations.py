@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from derive.reading.cues import cue
+from derive.reading.lexicon.cues import cue
 from derive.reading.prose.mentions import Description
 from derive.terms import Term, call, contains, shape
 from derive.terms.distributions import DISTRIBUTIONS

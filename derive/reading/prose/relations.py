@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from itertools import combinations
 
+from derive.reading.lexicon import words
+from derive.reading.lexicon.properties import affirms, is_hedged
 from derive.reading.notation.probabilities import factorisation
-from derive.reading.prose import words
 from derive.reading.prose.mentions import Description, Mention
 from derive.reading.shapes.views import view_of
 from derive.reading.statements import Said, member
@@ -15,12 +16,13 @@ from derive.terms import Term, name_of
 def add_among(said: Said, description: Description, mention: Mention, subjects: list[Term]) -> None:
     """As in "x and y are independent". For "distinct x_i and x_j" it is the indices that differ."""
     text = mention.description
-    if words.INDEPENDENT.search(text) and subjects and all(s.op != "pow" for s in subjects):
+    apart = affirms(words.INDEPENDENT, text) and not is_hedged(description.lead(mention))
+    if apart and subjects and all(s.op != "pow" for s in subjects):
         alike = (m for m in description.mentions if m.after and m.after == mention.after)
         partners = [s for m in alike for s in m.subjects if view_of(member(s))]
         said.independence.append(partners or subjects)
     for cue, fact in words.RELATIONSHIPS.items():
-        if cue.search(text):
+        if affirms(cue, text):
             for a, b in combinations(subjects, 2):
                 same_family = a.op == b.op == "index" and a.args[0] == b.args[0]
                 of_indices = same_family and fact(a, b).op == "!="

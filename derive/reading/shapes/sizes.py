@@ -26,12 +26,10 @@ from derive.terms import (
     name_of,
     subterms,
 )
-from derive.terms.kinds import Kind, size_to_find, unnamed_size
+from derive.terms.kinds import size_to_find, unnamed_size
 from derive.terms.shapes import same_shape, same_size
 
 _COUNTING = ("sum", "product", "array", "forall")
-
-UNNAMED_SIZE = Kind.UNNAMED_SIZE.value  # how a size that the note does not name begins
 
 
 class Sizes:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from derive.reading.asks import Ask
+from derive.context.asks import Ask
 from derive.reading.quantify import general
 from derive.solver.forms.products import free_letter, mentions, replace
 from derive.solver.forms.tidy import Tidy

@@ -7,7 +7,7 @@ from copy import copy
 from functools import cached_property
 
 from derive.algebra import simplify
-from derive.reading.asks import Ask
+from derive.context.asks import Ask
 from derive.solver.forms.products import free_letter, key, mentions
 from derive.solver.forms.scalars import collected
 from derive.solver.forms.tidy import Tidy

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.reading.asks import Ask
+from derive.context.asks import Ask
 from derive.terms import Label, Sym, Term, call
 from derive.terms.distributions import DISTRIBUTIONS
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NoReturn
 
-from derive.reading.asks import Named
+from derive.context.asks import Named
 from derive.solver.forms.equations import Elimination, linear_parts, plainest, still_open
 from derive.solver.forms.products import has_inverse, mentions
 from derive.solver.forms.scalars import factored, neatest

@@ -1,0 +1,149 @@
+"""Does the note assert that the step holds for all values?"""
+
+from __future__ import annotations
+
+from derive.context.heads import is_name
+from derive.judge.doubts.doubt import (
+    CLEAR,
+    FAINT,
+    NEVER,
+    PLAIN,
+    Doubt,
+    identity_used,
+    is_free,
+)
+from derive.judge.failures import Failure, Signs
+from derive.obligations.consequences import SOLVING
+from derive.obligations.purposes import CALCULATIONS, earlier_definitions, is_restated
+from derive.reading.quantify import MOMENTS
+from derive.terms import (
+    ONE,
+    ZERO,
+    contains,
+    free_symbols,
+    name_of,
+    subterms,
+)
+
+
+def not_asserted(failure: Failure) -> Doubt | None:
+    claim, purpose = failure.claim, failure.obligation.purpose
+    left, right = failure.obligation.left, failure.obligation.right
+    if "asked" in claim.moods and not claim.previous:
+        return Doubt("asked", "the note only asks this", "", NEVER, NEVER)
+    if not failure.is_direct or purpose in ("claim", "bound", "law"):
+        return None
+    if purpose == "definition" and earlier_definitions(left, right, failure.context):
+        return _redefines(failure)
+    is_bare = name_of(left) or (left.size + right.size < 6 and not contains(left, *CALCULATIONS))
+    asked = NEVER if is_bare or purpose in ("name", "update") else CLEAR
+    offered = claim.role in ("state", "conclude") and purpose == "condition" and right != ZERO
+    concluded = claim.role == "conclude" and purpose == "definition"
+    said = offered or concluded or claim.moods & {"universal", "cited"}
+    if asked == CLEAR and (said or _is_calculated(failure)):
+        asked = FAINT
+    question = "is it a condition that you impose?"
+    return Doubt(
+        "imposed", "it does not hold in general", question, asked, NEVER, identity_used(failure)
+    )
+
+
+def _is_calculated(failure: Failure) -> bool:
+    """Whether the left side has a value of its own, and is not set to anything."""
+    obligation, form = failure.obligation, failure.fullest.form
+    left = form.proposition.args[0]
+    moments = [part for part in subterms(left) if part.op in MOMENTS]
+    lawful = all(any(map(failure.context.law, free_symbols(m).values())) for m in moments)
+    known = lawful and not contains(left, "apply", "conditional") and not form.unfolding.guessed
+    solved = obligation.right == ZERO and not moments
+    return contains(obligation.left, *CALCULATIONS) and known and not solved
+
+
+def _redefines(failure: Failure) -> Doubt:
+    claim, obligation = failure.claim, failure.obligation
+    earlier = earlier_definitions(obligation.left, obligation.right, failure.context)[-1]
+    restated = is_restated(claim, obligation.left, obligation.right, failure.context)
+    concluded = claim.role == "conclude" or "goal" in claim.moods or bool(claim.following)
+    loosely = failure.goal.kind == "up to a constant" and claim.sign == "="
+    return Doubt(
+        "redefined",
+        "it differs from line {line}",
+        f"is ${claim.left.text()}$ meant to get a new meaning here?",
+        FAINT if restated and (concluded or loosely) else CLEAR if restated or concluded else NEVER,
+        CLEAR if restated and concluded else NEVER,
+        source=earlier.start,
+    )
+
+
+def may_be_an_equation(failure: Failure) -> Doubt | None:
+    """A chain is a calculation. A single relation is one if its sentence leads up to it and its
+    symbols are free to take any value."""
+    claim, obligation = failure.claim, failure.obligation
+    if not failure.is_direct or obligation.purpose not in ("claim", "bound", "law"):
+        return None
+    left, right, above = obligation.left, obligation.right, failure.above
+    if not left.args and not right.args and not failure.fullest.form.definitions:
+        return Doubt("bare", "it does not hold in general", "", NEVER, NEVER)
+    in_equation = bool(above and above.is_equation and not is_name(claim.head or left))
+    if claim.previous and not in_equation:
+        return None
+    symbols = free_symbols(failure.fullest.form.proposition)
+    calculated = contains(left, *CALCULATIONS, "sum") or failure.fullest.form.definitions
+    opened = {"led", "all read"} & claim.moods or claim.following or claim.previous
+    led = bool(opened) or contains(left, *CALCULATIONS)
+    declared = all(is_free(symbol, failure) for symbol in symbols.values())
+    english = failure.context.passage.english
+    said = english and ((declared and len(symbols) > 1) or "all read" in claim.moods)
+    trivial = {ZERO, ONE} & {left, right} and "all read" not in claim.moods
+    if led and not in_equation and not trivial and (calculated or said or not symbols):
+        return None
+    finding, question = "it holds only for some values", "is it an equation that you are solving?"
+    asked = FAINT
+    return Doubt(
+        "equation", finding, question, asked, CLEAR if led else PLAIN, identity_used(failure)
+    )
+
+
+def may_not_follow(failure: Failure) -> Doubt | None:
+    claim, premise = failure.claim, failure.goal.premise
+    if premise is None:
+        return None
+    placed = claim.arrow or claim.row or claim.previous
+    announced = claim.role == "conclude" or claim.moods & SOLVING
+    follows = (placed or announced) and (claim.row or claim.role != "assume")
+    if failure.simplest.proviso:
+        fault, asked = failure.simplest.proviso.fault, Signs.NONE
+        return Doubt(
+            "proviso",
+            fault,
+            "is something else meant?",
+            asked,
+            FAINT if "all read" in claim.moods else NEVER,
+        )
+    worth = (
+        follows and failure.obligation.right not in (ZERO, ONE) and premise.standing != "failing"
+    )
+    sure = claim.arrow or claim.previous or claim.moods & SOLVING or (placed and announced)
+    return Doubt(
+        "premise",
+        "it does not follow from line {line}",
+        "is it meant to?",
+        NEVER if not worth else FAINT if claim.moods & SOLVING else CLEAR,
+        NEVER if not worth else CLEAR if sure else PLAIN,
+        source=premise.start,
+    )
+
+
+def may_be_another_model(failure: Failure) -> Doubt | None:
+    if failure.goal.kind != "from the model":
+        return None
+    asked, question = FAINT, "is it for another model, or up to a constant?"
+    return Doubt("model", "it is not what the stated model gives", question, asked, CLEAR)
+
+
+def may_be_loose(failure: Failure) -> Doubt | None:
+    claim = failure.claim
+    exact = failure.goal.kind == "expands to" or "stationary" in claim.moods
+    if claim.sign == r"\approx" or "loose" not in claim.moods or exact:
+        return None
+    return Doubt("loose", "it is not exact", "is it an approximation?", CLEAR, PLAIN)

@@ -1,0 +1,165 @@
+"""Could something that was not read make the step hold?"""
+
+from __future__ import annotations
+
+from derive.context.hypotheses import core
+from derive.judge.doubts.doubt import (
+    CLEAR,
+    FAINT,
+    NEVER,
+    PLAIN,
+    Doubt,
+    identity_used,
+    is_declared,
+    is_free,
+    named,
+)
+from derive.judge.failures import Failure
+from derive.numeric import Disagreement
+from derive.obligations.possible import is_denied
+from derive.obligations.purposes import CALCULATIONS
+from derive.obligations.residual import residual
+from derive.reading.quantify import MOMENTS, free_indices
+from derive.terms import (
+    call,
+    contains,
+    free_symbols,
+    subterms,
+)
+from derive.terms.latex import latex
+
+_OPERATIONS = ("add", "mul", "div", "pow", "sqrt", "log", "exp", "max", "min", "transpose", "trace")
+_IMPLIED_BY = {"uncorrelated": ("independent",)}
+_ARITHMETIC = ("a sign", "a missing sign", "a number", "a numeric factor")  # no special case mimics
+
+
+def _may_define(failure: Failure) -> bool:
+    """Words may give notation such as a norm a meaning of its own, or say how it is to be taken."""
+    left, form = failure.obligation.left, failure.fullest.form
+    laws = [core(fact).args[1] for fact in form.known if core(fact).op == "~"]
+    variables = [p.args[1] for p in subterms(left) if p.op == "derivative"]
+    tied = any(
+        call("symmetric", x) in form.known or call("definite", x) in form.known for x in variables
+    )
+    notation = left.op not in _OPERATIONS or contains(left, "norm")
+    named = left.size <= 5 and notation and not (form.definitions or laws or failure.claim.previous)
+    return named or tied or any(law.op != "normal" for law in laws)
+
+
+def may_be_tied(failure: Failure) -> Doubt | None:
+    """With no repair to go by, we must have followed all that the note says of the symbols."""
+    symbols = list(free_symbols(failure.fullest.form.proposition).values())
+    question, answer = f"is {identity_used(failure)} here?", identity_used(failure)
+    if failure.simplest.proviso:
+        return None
+    if not failure.is_accounted_for:
+        finding = "it does not hold in general, but may rest on a condition that was not read"
+        return Doubt("tied", finding, question, CLEAR, CLEAR, answer)
+    indices = free_indices(failure.fullest.form.proposition)
+    declared = all(s in indices or is_declared(s, failure) for s in symbols)
+    claim, english = failure.claim, failure.context.passage.english
+    if not symbols or "all read" in claim.moods:
+        return None
+    if english and declared and (claim.display or claim.previous) and not _may_define(failure):
+        return None
+    return Doubt("undeclared", "it does not hold in general", question, FAINT, CLEAR, answer)
+
+
+def trades_symbols(failure: Failure) -> Doubt | None:
+    """A symbol that comes or goes may do so by a fact that we did not read."""
+    leaving, coming = failure.traded
+    if contains(failure.obligation.left, *CALCULATIONS):
+        leaving = []
+    strangers = [symbol for symbol in (*coming, *leaving) if not is_free(symbol, failure)]
+    if not strangers and not (leaving and "all read" not in failure.claim.moods):
+        return None
+    names = named(strangers or [*coming, *leaving])
+    finding = f"it does not hold in general; a line that defines {names} may make it checkable"
+    question = f"is {identity_used(failure)} here?"
+    return Doubt(
+        "traded", finding, question, CLEAR if strangers else FAINT, CLEAR, identity_used(failure)
+    )
+
+
+def has_unknown_parts(failure: Failure) -> Doubt | None:
+    """An unknown function or distribution may have any property."""
+    form = failure.trial.form
+    proposition = form.proposition
+    changed = call("tuple", *residual(*proposition.args[:2]))
+    bodies = [part.args[0] for part in subterms(proposition) if part.op in MOMENTS]
+    said = {
+        name
+        for fact in form.uses
+        if fact.start and contains(fact.proposition, "random", "identical", "~")
+        for name in free_symbols(fact.proposition)
+    }
+    averages_unknown = any(said.isdisjoint(free_symbols(body)) for body in bodies)
+    abstract = contains(changed, "apply", "conditional", "support")
+    if not (form.unfolding.guessed or averages_unknown or abstract):
+        return None
+    finding, question = "it does not hold in general", f"is {identity_used(failure)} here?"
+    return Doubt("unknown", finding, question, FAINT, CLEAR, identity_used(failure))
+
+
+def rests_on_the_unsure(failure: Failure) -> Doubt | None:
+    """A far fact may no longer hold, and a line that we could not check may be the wrong one."""
+    uses = [h for h in failure.trial.form.uses if core(h.proposition).op in ("=", "~")]
+    if far := next((h for h in uses if not failure.context.is_sure(h)), None):
+        finding, question = "it fails by line {line}", "does that line still apply?"
+        return Doubt("far", finding, question, CLEAR, PLAIN, source=far.start)
+    if unsure := next((h for h in uses if h.standing == "unchecked"), None):
+        finding, question = "it fails by line {line}", "which of the two is right?"
+        return Doubt("unchecked", finding, question, FAINT, CLEAR, source=unsure.start)
+    return None
+
+
+def was_not_shown(failure: Failure) -> Doubt | None:
+    """Only exact or ball arithmetic, at a point that satisfies every fact, shows a failure."""
+    best, repairs = failure.fullest, failure.repairs
+    rigorous = isinstance(best.evidence, Disagreement) and best.evidence.rigorous
+    if rigorous and best.form.whole and best.form.fullest is best.form:
+        return None
+    proved = bool(repairs) and repairs[0].trial.proved
+    finding, question = (
+        "it seems to fail, but that was not shown",
+        f"is {identity_used(failure)} here?",
+    )
+    return Doubt(
+        "unshown", finding, question, CLEAR, CLEAR if proved else NEVER, identity_used(failure)
+    )
+
+
+def is_a_bound(failure: Failure) -> Doubt | None:
+    """An inequality mostly holds by what is known of its symbols, which is seldom all read."""
+    symbols = free_symbols(failure.fullest.form.proposition).values()
+    if failure.goal.kind != "ordered" or not symbols:
+        return None
+    if all(is_free(symbol, failure) for symbol in symbols) and not any(failure.traded):
+        if "all read" in failure.claim.moods:
+            return None
+        ranged = all(failure.context.about([symbol.name]) for symbol in symbols)
+        asked = FAINT if ranged or "universal" in failure.claim.moods else NEVER
+    else:
+        asked = NEVER
+    question = "do its symbols have a smaller range?"
+    return Doubt("bound", "it does not hold for all values", question, asked, NEVER)
+
+
+def is_rescued(failure: Failure) -> Doubt | None:
+    """The note rules a special case out by denying it, or by having no word that could mean it."""
+    if not (case := failure.rescue):
+        return None
+    if any(
+        is_denied(name, failure.obligation) for name in (case.name, *_IMPLIED_BY.get(case.name, ()))
+    ):
+        return None
+    context = failure.context
+    introduced = case.symbols <= context.passage.introduced
+    if case.facts and introduced and "all read" in failure.claim.moods:
+        return None
+    answer = " and ".join(f"${latex(fact)}$" for fact in case.facts)
+    answer = answer if all(f.op in ("=", "<", "in") for f in case.facts) else case.words
+    mimics = failure.repairs and not {*failure.repairs[0].mending.parts} <= {*_ARITHMETIC}
+    answered = NEVER if mimics or not case.facts else PLAIN
+    finding = f"it holds only if {case.words}"
+    return Doubt("rescued", finding, "is that so?", FAINT, answered, answer if case.facts else None)

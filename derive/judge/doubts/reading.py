@@ -1,0 +1,102 @@
+"""Was the step read in full, and as its author meant it?"""
+
+from __future__ import annotations
+
+from derive.judge.doubts.doubt import (
+    CLEAR,
+    FAINT,
+    NEVER,
+    PLAIN,
+    Doubt,
+    is_free,
+    named,
+)
+from derive.judge.failures import Failure
+from derive.judge.trials import holds
+from derive.obligations.residual import residual
+from derive.reading.notation.opaque import cause_of, opaque_parts
+from derive.reading.quantify import free_indices
+from derive.terms import (
+    call,
+    contains,
+    free_symbols,
+    name_of,
+    subterms,
+)
+
+MAX_TRADED = 4
+_COUNTED_TWO_WAYS = ("geometric", "negative_binomial")
+
+
+def changes_the_unread(failure: Failure) -> Doubt | None:
+    proposition = failure.simplest.form.proposition
+    if not cause_of(proposition):
+        return None
+    left, right = (set(opaque_parts(side)) for side in residual(*proposition.args[:2]))
+    if left != right:
+        return Doubt("opaque", cause_of(call("tuple", *(left ^ right))), "", NEVER, NEVER)
+    question = "has the part that was not read a special value?"
+    return Doubt("opaque", cause_of(proposition), question, CLEAR, CLEAR) if left else None
+
+
+def may_be_complex(failure: Failure) -> Doubt | None:
+    proposition = failure.fullest.form.proposition
+    indices = {index.name for index in free_indices(proposition)}
+    free = free_symbols(proposition)
+    unit = [s for name, s in free.items() if name in ("i", "j", r"\imath") and name not in indices]
+    imaginary = any(not failure.context.about([symbol.name]) for symbol in unit)
+    if not (imaginary or failure.context.passage.over_complex):
+        return None
+    question = "does it use complex numbers?"
+    return Doubt("complex", "it fails for real numbers", question, CLEAR, PLAIN)
+
+
+def has_no_sure_meaning(failure: Failure) -> Doubt | None:
+    """An integral without limits may be an antiderivative, and a geometric law counts two ways."""
+    form, both = (
+        failure.fullest.form,
+        call("tuple", failure.obligation.left, failure.obligation.right),
+    )
+    open_ended = (p for p in subterms(both) if p.op == "integral" and p.args[1].op == "support")
+    antiderivative = any(
+        name_of(variable) in free_symbols(both) or not free_symbols(body)
+        for variable, _, body in (integral.args for integral in open_ended)
+    )
+    if antiderivative and failure.goal.note != "as an antiderivative":
+        finding = "it fails if the integrals are over everything"
+        return Doubt("antiderivative", finding, "are they antiderivatives?", CLEAR, PLAIN)
+    if any(contains(fact, *_COUNTED_TWO_WAYS) for fact in form.known):
+        finding = "it fails for the usual way of counting"
+        return Doubt("counting", finding, "does the law count the other way?", FAINT, NEVER)
+    return None
+
+
+def has_many_strangers(failure: Failure) -> Doubt | None:
+    proposition = failure.fullest.form.proposition
+    if proposition.op != "=":
+        return None
+    left, right = (free_symbols(side) for side in proposition.args)
+    strangers = [s for name, s in right.items() if name not in left and not is_free(s, failure)]
+    if len(strangers) <= MAX_TRADED:
+        return None
+    finding = f"a line that defines {named(strangers)} may make it checkable"
+    return Doubt("strangers", finding, "", NEVER, NEVER)
+
+
+def may_be_read_otherwise(failure: Failure) -> Doubt | None:
+    for choice, success in failure.other_readings:
+        if success:
+            return Doubt("reading", f"it holds only if {choice}", "is that meant?", FAINT, NEVER)
+    for choice, _ in failure.other_readings:
+        return Doubt("reading", f"it fails unless {choice}", "is that meant?", CLEAR, PLAIN)
+    return None
+
+
+def holds_loosely(failure: Failure) -> Doubt | None:
+    obligation = failure.obligation
+    looser = obligation.meaning.looser if failure.is_direct else ()
+    if not (found := holds(obligation, looser)):
+        return None
+    finding = f"it holds only {found.form.goal.note}"
+    asked = FAINT if failure.goal.kind == "up to a constant" else CLEAR
+    return Doubt("looser", finding, "is that meant?", asked, NEVER)

@@ -1,0 +1,118 @@
+"""The only place where verdicts are made.
+
+A step is `proved` or `tested` by a successful trial of a goal of its obligation, and by nothing
+else. It is `refuted` by a failed trial with no doubt left open. With an open doubt that is worth
+a question it is a suspect.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.context.learning import Purpose
+from derive.judge.choices import OtherReading
+from derive.judge.doubts import Doubt, first_doubts, further_doubts
+from derive.judge.failures import Failure, Signs
+from derive.judge.misfits import Misfit
+from derive.judge.repairs import Repair
+from derive.judge.trials import Trial
+from derive.results import Verdict
+
+MAX_OPEN = 3  # doubts, of which a suspect asks about the gravest
+_GIVEN: dict[Purpose, str] = {
+    "definition": "a definition",
+    "name": "a definition",
+    "condition": "a condition",
+    "case": "a condition",
+    "update": "an update or a condition",
+}
+
+
+@dataclass(eq=False)
+class Finding:
+    """A verdict with its grounds, before it is put into words and places."""
+
+    verdict: Verdict
+    reason: str = ""  # `{line}` stands for the line of `source`
+    source: int = 0
+    trial: Trial | None = None
+    failure: Failure | None = None
+    doubt: Doubt | None = None  # the gravest that is open
+    suspect: bool = False
+    other_reading: OtherReading | None = None  # in which it holds
+    repairs: list[Repair] = field(default_factory=list)
+
+    @property
+    def confirmed(self) -> bool:
+        return self.verdict in ("proved", "tested")
+
+    @property
+    def flagged(self) -> bool:
+        return self.verdict == "refuted" or self.suspect
+
+
+def confirmed(success: Trial) -> Finding:
+    assert success.confirmed and success.form.goal.sufficient
+    trial = success.at_its_best()
+    premise = trial.form.goal.premise
+    return Finding(
+        "proved" if trial.proved else "tested", "", premise.start if premise else 0, trial
+    )
+
+
+def given(purpose: Purpose, failure: Failure | None) -> Finding:
+    return Finding("given", _GIVEN[purpose], failure=failure)
+
+
+def disowned() -> Finding:
+    return Finding("given", "the note does not assert this")
+
+
+def unchecked(reason: str, source: int = 0) -> Finding:
+    return Finding("unchecked", reason, source)
+
+
+def failed(failure: Failure) -> Finding:
+    """Doubts are looked for only until the step can be neither refuted nor asked about."""
+    doubts = list(first_doubts(failure))
+    if hopeless := [doubt for doubt in doubts if doubt.asked == Signs.NEVER]:
+        return _with_doubt(failure, hopeless[0], suspect=False)
+    signs = failure.signs
+    still_open = [doubt for doubt in doubts if signs < doubt.answered]
+    further = (doubt for doubt in further_doubts(failure) if signs < doubt.answered)
+    while _is_worth_asking(still_open, signs) and (doubt := next(further, None)):
+        still_open.append(doubt)
+    if not still_open:
+        return refuted(failure, failure.repairs or failure.any_repairs)
+    gravest = max(reversed(still_open), key=lambda doubt: doubt.answered)
+    return _with_doubt(failure, gravest, suspect=_is_worth_asking(still_open, signs))
+
+
+def refuted(failure: Failure, repairs: list[Repair], reason: str = "", source: int = 0) -> Finding:
+    premise = failure.goal.premise
+    source = source or (premise.start if premise else 0)
+    return Finding("refuted", reason, source, failure.trial, failure, repairs=repairs)
+
+
+def ill_shaped(found: Misfit, in_chain: bool) -> Finding:
+    """Three things can speak against it: stated shapes, a repair, and a row above."""
+    reason = f"the shapes do not fit: {found.shapes}"
+    if found.repairs and found.stated and in_chain:
+        return Finding("refuted", reason, repairs=found.repairs)
+    if found.stated or (found.repairs and in_chain):
+        question = "is a transpose or a factor missing?"
+        return Finding("unchecked", f"{reason}; {question}", suspect=True, repairs=found.repairs)
+    return unchecked("the shapes do not fit; state those of its symbols")
+
+
+def _is_worth_asking(doubts: list[Doubt], signs: Signs) -> bool:
+    return len(doubts) <= MAX_OPEN and all(signs >= doubt.asked for doubt in doubts)
+
+
+def _with_doubt(failure: Failure, doubt: Doubt, suspect: bool) -> Finding:
+    reason = f"{doubt.finding}; {doubt.question}" if suspect else doubt.finding
+    repairs = failure.repairs if suspect else []
+    trial = failure.trial if suspect else failure.fullest
+    return Finding(
+        "unchecked", reason, doubt.source, trial, failure, doubt, suspect, repairs=repairs
+    )

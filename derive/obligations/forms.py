@@ -1,0 +1,145 @@
+"""A goal as the engines get it. Each form uses some of the obligation's hypotheses, so a proof of
+any form is a proof of the goal. Short forms are easiest to prove, and whole ones say most."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.context.heads import is_name
+from derive.context.hypotheses import Definition, Hypothesis
+from derive.context.matching import Option
+from derive.context.relevance import Relevant, relevant
+from derive.context.unfolding import Pick, TooDeep, Unfolding, newest, oldest
+from derive.obligations.goal import Goal
+from derive.obligations.obligation import Obligation
+from derive.obligations.possible import conventional
+from derive.terms import ShapeError, Sym, Term, contains, free_symbols, shape, subterms
+
+MAX_GROWTH = 500  # subterms that unfolding may add
+MAX_OPENED = 16  # definitions that are put in one by one
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    obligation: Obligation
+    goal: Goal
+    unfolding: Unfolding
+    proposition: Term
+    definitions: tuple[Definition, ...]
+    facts: Relevant
+    whole: bool  # every definition is put in
+    with_equations: bool = False  # and with what goes without saying
+
+    @property
+    def known(self) -> tuple[Term, ...]:
+        return tuple(self.facts)
+
+    @cached_property
+    def uses(self) -> tuple[Hypothesis, ...]:
+        premise = [self.goal.premise] if self.goal.premise else []
+        return *self.definitions, *premise, *filter(None, self.facts.values())
+
+    @cached_property
+    def fullest(self) -> Form:
+        """With the equations in force, and the conventions. This form itself if there are none."""
+        if self.with_equations:
+            return self
+        facts = _facts(self.obligation, self.goal, self.unfolding, self.proposition, True)
+        usual = conventional(self.proposition, tuple(facts), self.obligation)
+        facts |= {fact: Hypothesis(fact, "conventional") for fact in usual}
+        return self if facts == self.facts else replace(self, facts=facts, with_equations=True)
+
+    @property
+    def replaces_only_names(self) -> bool:
+        """If so, what fails with these definitions put in fails without them too."""
+        sides = (self.obligation.left, self.obligation.right)
+        densities = any(contains(side, "conditional") for side in sides)
+        return not densities and all(is_name(rule.head) for rule in self.definitions)
+
+
+def forms(obligation: Obligation, goal: Goal, sound_only: bool = False) -> Iterator[Form]:
+    """The likeliest to be decided comes first. Raises ShapeError if the sides do not fit."""
+    picks = (_sound(newest), _sound(oldest)) if sound_only else (newest, oldest)
+    latest, first = (Unfolding(obligation.context, pick) for pick in picks)
+    if "held fixed" in suggested(obligation):
+        latest.holds_fixed = first.holds_fixed = True
+    shape(written := goal.build(obligation.left, obligation.right))
+    seen: set[Term] = set()
+    ways: tuple[Callable[[], Unfolding], ...] = (
+        lambda: _sparing(obligation, goal, latest),
+        first.anew,
+        lambda: latest.anew(opens=lambda rule: False, opens_laws=False),
+        latest.anew,
+    )
+    for way in ways:
+        with suppress(ShapeError, TooDeep):
+            form = form_of(obligation, goal, way())
+            too_long = seen and form.proposition.size > written.size + MAX_GROWTH
+            if form.proposition not in seen and not too_long:
+                seen.add(form.proposition)
+                yield form
+                if not form.definitions and form.whole and not contains(written, "conditional"):
+                    return
+
+
+def suggested(obligation: Obligation) -> set[str]:
+    return {suggestion.name for suggestion in obligation.claim.suggestions if suggestion.affirmed}
+
+
+def form_of(obligation: Obligation, goal: Goal, unfolding: Unfolding) -> Form:
+    """Raises ShapeError and TooDeep."""
+    shape(written := goal.build(obligation.left, obligation.right))
+    shape(proposition := unfolding(written, goal.varying))
+    if not _is_coherent(proposition):
+        raise ShapeError(proposition)
+    definitions, whole = tuple(unfolding.used), not (unfolding.closed or unfolding.closed_laws)
+    facts = _facts(obligation, goal, unfolding, proposition, False)
+    return Form(obligation, goal, unfolding, proposition, definitions, facts, whole)
+
+
+def _facts(
+    obligation: Obligation, goal: Goal, unfolding: Unfolding, proposition: Term, equations: bool
+) -> Relevant:
+    claim = obligation.claim
+    beside = (Hypothesis(c, "stated", claim.start, claim.paragraph) for c in claim.conditions)
+    return relevant(proposition, unfolding, goal.varying, tuple(beside), equations)
+
+
+def _sound(pick: Pick) -> Pick:
+    def pick_sound(options: Sequence[Option]) -> Option | None:
+        return pick([option for option in options if option.rule.standing == "sound"])
+
+    return pick_sound
+
+
+def _sparing(obligation: Obligation, goal: Goal, like: Unfolding) -> Unfolding:
+    """Unfold, newest first, only what stands on one side and not on the other."""
+    opened: set[Definition] = set()
+    laws = False
+    for _ in range(MAX_OPENED):
+        a, b = (like.anew(opens=opened.__contains__, opens_laws=laws) for _ in range(2))
+        a(obligation.left, goal.varying)
+        b(obligation.right, goal.varying)
+        differing = [
+            rule
+            for one, other in ((a, b), (b, a))
+            for head, rule in one.closed.items()
+            if head not in other.closed
+        ]
+        if differing:
+            opened.add(max(differing, key=lambda rule: rule.start))
+        elif a.closed_laws != b.closed_laws:
+            laws = True
+        else:
+            break
+    return like.anew(opens=opened.__contains__, opens_laws=laws)
+
+
+def _is_coherent(proposition: Term) -> bool:
+    """A definition from another section may use a name with another shape."""
+    free = free_symbols(proposition)
+    symbols = {p for p in subterms(proposition) if isinstance(p, Sym) and p.name in free}
+    return len(symbols) == len({symbol.name for symbol in symbols})

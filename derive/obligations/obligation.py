@@ -1,0 +1,74 @@
+"""One obligation for each step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from derive.context.context import Context
+from derive.context.heads import has_order_term
+from derive.context.learning import Outcome, Purpose
+from derive.obligations.consequences import from_equations
+from derive.obligations.distributions import as_a_density
+from derive.obligations.goal import Goal
+from derive.obligations.likelihoods import from_the_model
+from derive.obligations.purposes import is_new_name, purpose_of
+from derive.obligations.signs import Meaning, meaning_of
+from derive.reading.model import EQUALS, USUAL, Claim, Reading
+from derive.terms import ZERO, Term
+
+
+@dataclass(frozen=True, eq=False)
+class Obligation:
+    """The step holds if one of its `goals` does. They are one assertion, reached from different
+    hypotheses: from the facts alone, from the model, or from an equation that is being solved."""
+
+    claim: Claim
+    left: Term
+    right: Term
+    context: Context
+    purpose: Purpose
+    meaning: Meaning
+    derivations: tuple[Goal, ...] = ()
+    reading: Reading = USUAL
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return *self.meaning.goals, *self.derivations
+
+    def between(self, left: Term, right: Term) -> Obligation:
+        """The same assertion of other sides."""
+        return replace(self, left=left, right=right)
+
+
+def obligation_of(
+    claim: Claim, context: Context, above: Outcome | None, reading: Reading = USUAL
+) -> Obligation | None:
+    """None if a side cannot be read. `above` is the outcome of the row before it."""
+    left, right = claim.term(claim.left, reading), claim.term(claim.right, reading)
+    if left is None or right is None:
+        return None
+    left = _past_a_name(claim, left, context)
+    meaning = meaning_of(claim, left, right, context)
+    if is_new_name(left, right, context) and not claim.previous:
+        meaning = Meaning(())
+    derivations = [*from_the_model(claim, left, right, context), *as_a_density(claim, context)]
+    carries_on = not claim.previous or _carries_on_a_condition(claim, above)
+    if claim.sign in EQUALS and carries_on and not has_order_term(right):
+        derivations += from_equations(claim, left, right, context)
+    purpose = purpose_of(claim, left, right, context)
+    return Obligation(claim, left, right, context, purpose, meaning, (*derivations,), reading)
+
+
+def _past_a_name(claim: Claim, left: Term, context: Context) -> Term:
+    """In `a = g(x) = b` with g unknown, what can be checked is that a equals b."""
+    previous = claim.previous
+    if not previous or not claim.sign == previous.sign == "=" or left.op != "apply":
+        return left
+    named_here = all(option.rule.claim is previous for option in context.values_of(left))
+    earlier = claim.term(previous.left)
+    return earlier if named_here and earlier and earlier.args and earlier.op != "apply" else left
+
+
+def _carries_on_a_condition(claim: Claim, above: Outcome | None) -> bool:
+    """After `0 = c s`, a row `= s` is still the condition."""
+    return bool(above and above.is_equation and (above.status != "unchecked" or claim.head == ZERO))

@@ -1,0 +1,69 @@
+"""What the sentences around a formula say of it."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from derive.reading.lexicon import cues
+from derive.reading.lexicon.properties import is_read_whole, suggested
+from derive.reading.model import Suggestion
+from derive.reading.prose import Description
+
+NEAR = 3  # sentences over which a suggestion carries
+_STANDING = cues.cue(r"all|throughout|always")
+
+
+class Surroundings:
+    """The sentences of one section, by number."""
+
+    def __init__(self, descriptions: list[Description], title: str) -> None:
+        self._shows_errors = bool(cues.SHOWS_ERRORS.search(title))
+        self._descriptions = descriptions
+        self._sentences = sentences = [description.sentence for description in descriptions]
+        unread = (n for n, sentence in enumerate(sentences) if not is_read_whole(sentence.text))
+        self._first_unread = next(unread, len(sentences) + 1)
+        self._doubted = {  # the first sentence that casts doubt on the rest of its paragraph
+            sentence.place.number: number
+            for number, sentence in reversed(list(enumerate(sentences)))
+            if cues.DOUBTS_THE_REST.search(sentence.text)
+        }
+        self._own = cache(self._suggested_by)
+        self._standing = [
+            number
+            for number, sentence in enumerate(sentences)
+            if not sentence.formulas and _STANDING.search(sentence.text) and self._own(number)
+        ]
+
+    def moods(self, number: int) -> frozenset[str]:
+        sentence, remark = self._sentences[number], self._remark_after(number)
+        applies = {
+            "goal": sentence.place.states_theorem,
+            "denied": self._doubted.get(sentence.place.number, number) < number
+            or any(cues.RETRACTED.search(self._sentences[n].text) for n in remark),
+            "asked": sentence.is_question or self._shows_errors,
+            "all read": self._first_unread > max([number, *remark]),
+        }
+        return frozenset(mood for mood, holds in applies.items() if holds)
+
+    def suggestions(self, number: int) -> tuple[Suggestion, ...]:
+        """The latest first. What an "if" suggests stays in its sentence."""
+        before = [*(n for n in self._standing if n < number), *range(max(0, number - NEAR), number)]
+        others = [*reversed(before), *self._remark_after(number)]
+        return *self._own(number), *(found for n in others for found in self._own(n, True))
+
+    def _remark_after(self, number: int) -> list[int]:
+        """The next sentence, if it is in words alone."""
+        return [n for n in range(len(self._sentences))[number + 1 : number + 2] if self._is_bare(n)]
+
+    def _is_bare(self, number: int) -> bool:
+        return not self._sentences[number].formulas
+
+    def _suggested_by(self, number: int, lasting: bool = False) -> list[Suggestion]:
+        description = self._descriptions[number]
+        text = description.sentence.text
+        found = list(suggested(cues.SUPPOSES.split(text)[0] if lasting else text))
+        return [Suggestion(*pair, frozenset(description.symbols)) for pair in found]
+
+
+def in_margin(remarks: str) -> tuple[Suggestion, ...]:
+    return tuple(Suggestion(*pair, frozenset()) for pair in suggested(remarks)) if remarks else ()
