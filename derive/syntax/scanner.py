@@ -235,6 +235,11 @@ class _Scanner:
             setattr(named[-1], spelt.DECORATIONS[token], decoration)
             named[0].start, named[-1].end = start, self.at
             return named
+        mark = decoration[0].sign if len(decoration) == 1 and token != r"\underset" else ""
+        if mark in spelt.VECTOR_ARROWS:
+            return in_font(r"\vec", base, start, self.at)
+        if mark in spelt.SET_OVER:
+            return [Atom("command", spelt.SET_OVER[mark], start, self.at, [base])]
         if len(decoration) == 1 and decoration[0].kind in ("sign", "letter"):
             return [Atom("unknown", token, start, self.at, [decoration, base])]
         return labelled(base, decoration)

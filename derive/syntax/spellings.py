@@ -203,6 +203,15 @@ ACCENTS = _aliases(
         r"\mathring": "",
     }
 )
+# The accents that `\overset` makes of a sign. An arrow makes a vector, as `\vec` does.
+SET_OVER = {
+    r"\sim": r"\tilde",
+    r"\wedge": r"\hat",
+    "-": r"\bar",
+    r"\cdot": r"\dot",
+    r"\circ": r"\mathring",
+}
+VECTOR_ARROWS = (r"\to", r"\rightharpoonup")
 COMBINING = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde"}
 TWO_ARGUMENTS = _aliases(
     {r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom"}

@@ -182,12 +182,13 @@ def test_an_opaque_atom_depends_on_its_symbols_and_on_those_bound_around_it():
     assert [latex(arg) for arg in atom.args[1:]] == ["y", "k"]
 
 
-@pytest.mark.parametrize("written", [r"1 + x + \dots", "?", "(a + b"])
+@pytest.mark.parametrize("written", [r"1 + x + \dots", "?", "(a + b", r"x + \text{other terms}"])
 def test_what_need_not_equal_itself_is_not_opaque_but_unread(written):
     assert claim_of(f"{written} = 0").left.raw() is None
 
 
 SPACE = r"Let $u, v \in \mathbb{R}^3$."
+KRONECKER = r"$\delta_{ij} = \begin{cases} 1 & i = j \\ 0 & i \ne j \end{cases}$"
 CALCULUS = r"The derivative is $\frac{dy}{dx}$."
 
 
@@ -233,7 +234,12 @@ CALCULUS = r"The derivative is $\frac{dy}{dx}$."
             r"\frac{1}{1 \cdot 2} + \dots + \frac{1}{n \cdot (n + 1)}",
             r"\sum_{i=1}^n \frac{1}{i (i + 1)}",
         ),
-        (r"Let $e \sim N(0, 1)$.", r"e^2 + e^{-t}", r"e^2 + \exp(-t)"),
+        ("", r"\overset{\sim}{x}", r"\tilde{x}"),
+        ("", r"\int {f(t) \, dt}", reading_of(r"\int f(t) \, dt")),
+        ("", r"P(\cup_{i=1}^n A_i)", reading_of(r"P(\bigcup_{i=1}^n A_i)")),
+        (KRONECKER, r"\delta_{jk}", r"\mathbb{1}(j = k)"),
+        (r"$\delta_{jk} = w_j y_k$", r"\delta_{jk}", r"\delta_{jk}"),
+        ("", r"e^t + e^{-aT}", reading_of(r"\exp(t) + \exp(-aT)")),
         ("", r"X^t X", r"X^\top X"),
         (r"$w^{k+1} = w^k - g$", r"w^k", "w_k"),
         (r"$w^{k+1} = w \cdot w^k$", r"w^k", "w^k"),
@@ -372,3 +378,8 @@ def test_a_rank_that_nothing_shows_is_known_to_be_guessed():
 def test_a_label_that_holds_the_index_of_a_sum_varies_with_it(summand, varies):
     claim = claim_of(rf"\sum_{{t=1}}^n {summand} = 0")
     assert ("t" in free_symbols(claim.term(claim.left).args[2])) == varies
+
+
+def test_a_declared_e_is_a_variable_but_for_its_exponentials():
+    claim = claim_of(r"e^2 + e^{-t} = 0", r"Let $e \sim N(0, 1)$.")
+    assert [summand.op for summand in claim.term(claim.left).args] == ["pow", "exp"]

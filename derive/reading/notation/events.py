@@ -36,6 +36,8 @@ _UNREAD = "this event is not read"
 def event(reader: Grammar, atoms: Atoms) -> Term:
     atoms = [_WORDS.get(atom.text, atom) if atom.kind == "text" else atom for atom in atoms]
     atoms = [_WORDS.get(_LOGIC.get(atom.sign, ""), atom) for atom in atoms]
+    if atoms and atoms[0].sign in _JOINERS and atoms[0].sub:  # \cup_i for \bigcup_i
+        atoms[0] = replace(atoms[0], text=atoms[0].sign.replace("\\", "\\big"))
     while atoms and (atoms[0].sign == "," or (_introduces(atoms[0]) and relates(atoms))):
         atoms = atoms[1:]
     while has(atoms[-1:], ","):

@@ -6,6 +6,7 @@ Every notation reads its parts through a `Grammar`. What a factor can be is left
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -32,6 +33,7 @@ MAX_DEPTH = 60  # of products and factors inside each other
 TOO_DEEP = "derive does not read operators nested this deep"
 
 _OF_NUMBERS = ("p", "P", "Pr", "det", "tr", "Tr", "KL")
+_VAGUE = re.compile(r"\?|\bterms?\b|stuff|something|\brest\b|remain|const|項", re.IGNORECASE)
 _INFIX = (r"\odot", r"\circ", r"\otimes", "/")
 
 
@@ -258,8 +260,9 @@ def _ends_product(atoms: Atoms, place: int) -> bool:
 
 
 def _is_elided(atoms: Atoms) -> bool:
-    """Dots at an end, or a question mark, may stand for something else each time."""
-    return has([atoms[0], atoms[-1]], r"\dots") or any(atom.text == "?" for atom in atoms)
+    """Dots at an end, a question mark or "other terms" may stand for something else each time."""
+    vague = (_VAGUE.search(atom.text) for atom in atoms if atom.kind in ("text", "unknown"))
+    return has([atoms[0], atoms[-1]], r"\dots") or any(vague)
 
 
 def _is_a_number(atoms: Atoms) -> bool:

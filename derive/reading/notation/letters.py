@@ -71,7 +71,7 @@ def _is_euler(reader: Grammar, atom: Atom) -> bool:
     elif "e" in vocabulary.indexing.patterns:
         return False
     else:
-        likely = not atom.sup
+        likely = not atom.sup or not vocabulary.speaks_of("matrices")
     return reader.either(likely, "$e$ is Euler's number", "$e$ is a variable")
 
 

@@ -30,9 +30,19 @@ def regrouped(reader: Choices, atoms: Atoms) -> Atoms:
     for place, atom in enumerate(atoms):
         if atom.sign == "|" and atom.sub and _covers_all(reader, shown):
             shown = [Atom("group", "", *span_of(shown), [shown])]
-        loose = _is_a_braced_sum(atoms, place) and reader.choose("braces group nothing")
-        shown += atom.parts[0] if loose else [atom]
+        if has(shown[-1:], r"\int") and _hides_a_differential(atom):
+            shown += regrouped(reader, atom.parts[0])
+        elif _is_a_braced_sum(atoms, place) and reader.choose("braces group nothing"):
+            shown += atom.parts[0]
+        else:
+            shown.append(atom)
     return shown
+
+
+def _hides_a_differential(atom: Atom) -> bool:
+    """`\\int {f(x) dx}`."""
+    braced = atom.kind == "group" and not atom.text and atom.bare
+    return braced and any(inner.text in ("d", r"\int") for inner in atom.parts[0])
 
 
 def _is_a_braced_sum(atoms: Atoms, place: int) -> bool:

@@ -104,7 +104,7 @@ def _delta(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
     if (None, None) not in patterns:
         return None
     own = r"\delta" in vocabulary.defined | vocabulary.defined_members or (None,) in patterns
-    likely = vocabulary.speaks_of("kronecker") or not own
+    likely = vocabulary.defines_kronecker or vocabulary.speaks_of("kronecker")
     if own and not reader.either(likely, r"$\delta$ is Kronecker's", r"$\delta$ is a variable"):
         return None
     return call("indicator", call("=", *map(reader.expression, indices)))

@@ -112,7 +112,7 @@ class Vocabulary:
         self.entropy_base: Atoms | None = None  # the first base that a logarithm is given
         self.writes_sums = self.writes_transposes = self.t_transposes = False
         self.angled_vectors = self.general_norms = self.decimal_commas = False
-        self.d_is_a_number = False
+        self.d_is_a_number = self.defines_kronecker = False
         self._primed_factors = self._informs = False
         self._prose = prose.lower()
         self._topics: dict[str, bool] = {}
@@ -146,6 +146,7 @@ class Vocabulary:
         self.unraised.update(_unraised(formula))
         for subject in _subjects(formula):
             (self.defined if subject.bare else self.defined_members).add(letter(subject))
+        self.defines_kronecker |= _defines_kronecker(formula)
         if len(formula) == 1 and formula[0].bare:
             self.mentioned.add(formula[0].text)
         weights: defaultdict[tuple[str, bool], set[bool]] = defaultdict(set)
@@ -284,6 +285,13 @@ def _subjects(formula: Atoms) -> Iterator[Atom]:
         sign = following(formula, place + 1) if after.sign == "&" else after
         if opens and sign and sign.sign in ("=", ":=") and is_symbol(atom) and not atom.sup:
             yield unwrap(atom)
+
+
+def _defines_kronecker(formula: Atoms) -> bool:
+    if len(formula) < 3 or formula[0].text != r"\delta" or formula[2].text != "cases":
+        return False
+    indices = [atom.text for atom in formula[0].sub or [] if not atom.sign]
+    return any("=".join(indices) in spell(row) for row in formula[2].parts)
 
 
 def _is_an_operator(level: Atoms, place: int) -> bool:
