@@ -164,6 +164,9 @@ def _membership(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
             said.facts.append(call(_CONES.get(marks, "symmetric"), subject))
         elif domain == REALS:
             said.facts.append(call("real", subject))
+        elif domain.op == "interval" and len(right) == 1:
+            bounds = sets.membership(reader, subject, right)
+            said.facts += bounds.args if bounds.op == "and" else [bounds]
         elif domain != SUPPORT:
             said.facts.append(call("in", subject, domain))
     return True

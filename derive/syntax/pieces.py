@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -12,6 +13,7 @@ from derive.syntax.spellings import ARROWS, BIG, CONNECTIVES, OPERATORS, RELATIO
 PUNCTUATION = (",", ".", ";", ":")
 JOINERS = {*OPERATORS, *RELATIONS}
 
+_CALLED = re.compile(r"(?:^|\{)(?:p|P|Pr|E|I|1)\}?$")  # their brackets are never a remark
 _AHEAD = 60  # atoms that may show what a gap or comma means
 
 
@@ -88,10 +90,15 @@ def _is_operand(atom: Atom, before: Atoms, rest: Atoms) -> bool:
         return False
     if before and before[-1].sign in JOINERS:
         return not (bracketed and after and not after.sign)
-    if words[0].strip(",.") in CONNECTIVES:
-        return False
+    connective = words[0].strip(",.") in CONNECTIVES
     if bracketed:
-        return bool(before) and before[-1].kind in ("letter", "word", "command") and not atom.space
+        if not before or before[-1].kind not in ("letter", "word", "command") or atom.space:
+            return False
+        return (
+            not connective or before[-1].end == atom.start or bool(_CALLED.search(before[-1].text))
+        )
+    if connective:
+        return False
     if after and after.space < WIDE and (after.sign in JOINERS or words[-1] == "of"):
         return True
     if not before or before[-1].sign or not atom.text.isascii():

@@ -240,6 +240,8 @@ CALCULUS = r"The derivative is $\frac{dy}{dx}$."
         (KRONECKER, r"\delta_{jk}", r"\mathbb{1}(j = k)"),
         (r"$\delta_{jk} = w_j y_k$", r"\delta_{jk}", r"\delta_{jk}"),
         ("", r"e^t + e^{-aT}", reading_of(r"\exp(t) + \exp(-aT)")),
+        (r"$\sum_{i=1}^n y_i$", r"\max\{y_i\}", r"\max_{i=1}^n y_i"),
+        ("", r"\sum_{s=1}^m \sum_{v=1}^n c_{sv}", r"\sum_{s=1}^m \sum_{v=1}^n c_{sv}"),
         ("", r"X^t X", r"X^\top X"),
         (r"$w^{k+1} = w^k - g$", r"w^k", "w_k"),
         (r"$w^{k+1} = w \cdot w^k$", r"w^k", "w^k"),
@@ -296,6 +298,7 @@ def test_a_matrix_with_dots_keeps_its_rows_and_columns_apart():
         (r"\nabla^3 f(x)", r"\nabla f(x)"),
         (r"a_{i1}", r"a_{1i}"),
         (r"n_{i \cdot}", r"n_{\cdot i}"),
+        (r"P(\forall_j \, t_i < t_j)", r"P(\forall_j \, t_i > t_j)"),
         (r"A^\dagger", r"A^*"),
         (r"\frac{\partial \hat{x}}{\partial x}", r"\frac{\partial x}{\partial x}"),
     ],
@@ -322,7 +325,7 @@ def test_no_difference_is_dropped(one, other):
         ("", r"e^{i t}", "complex"),
         ("", r"\mathcal{N}_+(t; 0, 1)", "subscript"),
         ("", r"\sum x y", "not clear"),
-        ("", r"\max\{y_k\}", "over what"),
+        ("", r"\max\{y\}", "over what"),
         ("", r"\det(\mathbf{a} \;\; \mathbf{b})", "only a space"),
         ("", r"\mathbb{E}_p[X] - \mathbb{E}_r[X]", "subscript"),
         ("", r"\begin{cases} 1 & n \text{ odd} \\ 0 & n \text{ even} \end{cases}", "in words"),
@@ -383,3 +386,20 @@ def test_a_label_that_holds_the_index_of_a_sum_varies_with_it(summand, varies):
 def test_a_declared_e_is_a_variable_but_for_its_exponentials():
     claim = claim_of(r"e^2 + e^{-t} = 0", r"Let $e \sim N(0, 1)$.")
     assert [summand.op for summand in claim.term(claim.left).args] == ["pow", "exp"]
+
+
+def test_the_other_side_shows_whether_a_gradient_is_a_row():
+    for right, rank in (("y", 1), ("y^T", 2)):
+        claim = claim_of(rf"\nabla_x (y^T x) = {right}", VECTORS)
+        assert len(shape(claim.term(claim.left))) == rank
+
+
+def test_beside_bold_capitals_a_plain_one_is_a_number():
+    shapes = shapes_in(r"(R - \mathbf{A}^T \mathbf{h})^2 = 0")
+    assert (len(shapes["R"]), len(shapes["A"])) == (0, 1)
+
+
+def test_a_bound_in_the_margin_is_a_condition_of_its_step_alone():
+    claim = claim_of(r"a &= b \\ &= c && (c > 0)")
+    assert [latex(condition) for condition in claim.conditions] == ["0 < c"]
+    assert not claim.previous.conditions

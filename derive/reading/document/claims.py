@@ -11,14 +11,15 @@ from derive.reading.document.roles import moods_in, role_of_chain, roles
 from derive.reading.document.surroundings import Surroundings, in_margin
 from derive.reading.lexicon import cues
 from derive.reading.lexicon.cues import Role
-from derive.reading.model import Claim, Request, Side
+from derive.reading.model import EQUALS, Claim, Request, Side
 from derive.reading.notation.events import event
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.prose import Conventions, Description, Parameters, add_described
 from derive.reading.sentences import PLACEHOLDER, Formula, Section, Sentence
 from derive.reading.statements import Said, base_of, declares, member
-from derive.syntax import Atom, Chain, chains, split
+from derive.syntax import Atom, Chain, Margin, chains, has, split, walk
+from derive.syntax.pieces import is_label
 from derive.terms import Term, name_of
 
 Moods = frozenset[str]
@@ -107,7 +108,7 @@ class Teller:
                     claim.row = place > 0 and not chain.beside
         for chain, claims in made.items():
             for claim in claims:
-                claim.conditions = tuple(conditions[chain])
+                claim.conditions += tuple(conditions[chain])
             told.claims += claims
 
     def _expression(self, chain: Chain, formula: Formula, told: Told) -> None:
@@ -127,7 +128,9 @@ class Teller:
             moods |= {"resumed"}  # after prose, which may have picked out a part
         moods |= moods_in(chain.remarks)
         claims: list[Claim] = []
-        for sign, (left, right) in zip(chain.signs, pairwise(sides), strict=True):
+        for step, (sign, (left, right)) in enumerate(
+            zip(chain.signs, pairwise(sides), strict=True)
+        ):
             if sign.sign not in _CLAIMED or not left.atoms:
                 previous = None
                 continue
@@ -135,6 +138,7 @@ class Teller:
             claim = Claim(meant, span, left, right, role, moods, previous, place, formula.display)
             claim.arrow = chain.arrow.sign if chain.arrow and not claims else ""
             claim.suggestions = in_margin(chain.remarks)
+            _take_margins(reader, claim, step, chain.margins, told)
             if previous:
                 previous.following = claim
             elif left.problem or right.problem:
@@ -143,6 +147,24 @@ class Teller:
         if formula.display and not chain.beside:
             self.last_side, self.last_claim = sides[-1], previous
         return claims
+
+
+def _take_margins(
+    reader: Reader, claim: Claim, step: int, margins: list[Margin], told: Told
+) -> None:
+    """Prose between two rows may pick out a part. A bound in brackets beside a row is a condition
+    of its step, and an equation there ties its letters together."""
+    for margin in margins:
+        if margin.between_rows and margin.step == step - 1:
+            claim.moods |= {"resumed"}
+        if margin.step != step or not is_label(margin.atoms):
+            continue
+        for chain in chains(margin.atoms[0].parts[0]):
+            if chain.signs and not has(chain.signs, *EQUALS) and len(chain.sides[0]) == 1:
+                claim.conditions += tuple(_condition(reader, chain))
+            elif chain.signs:
+                letters = (atom for side in chain.sides for atom in walk(side))
+                told.said.tied |= {atom.text for atom in letters if atom.kind == "letter"}
 
 
 def _variables(description: Description) -> tuple[str, ...]:

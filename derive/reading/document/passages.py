@@ -14,7 +14,7 @@ from derive.reading.sentences import Sentence
 from derive.reading.shapes.inference import Habits, Shapes
 from derive.reading.shapes.views import SOME, Declared, views_in
 from derive.reading.statements import member
-from derive.terms import ZERO, ShapeError, Term, call, name_of, shape, subterms
+from derive.terms import ZERO, ShapeError, Term, call, contains, name_of, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 
 
@@ -65,6 +65,10 @@ class PassageBuilder:
         """A claim that the passage's shapes do not fit may use a letter in a sense of its own."""
         if _well_shaped(shapes.typed(link)):
             return shapes
+        if contains(link, "derivative") and not contains(link, "denominator layout"):
+            rows = shapes.with_row_gradients()
+            if _well_shaped(rows.typed(link)):
+                return rows
         own = {
             view: declared.elements[view] for view in views_in(link) if view in declared.elements
         }

@@ -193,11 +193,13 @@ def _is_neighbour(sub: Atoms) -> bool:
 def _picks_a_member(sub: Atoms, body: Atoms) -> bool:
     """`\\max_k c_k`."""
     name = sub[0].text
-    return name in "ijklmn" and _subscripts(name, body[1:])
+    return name in ("i", "j", "k", "l", "m", "n") and _subscripts(name, body[1:])
 
 
 def _subscripts(name: str, atoms: Atoms) -> bool:
-    return any(spell(atom.sub) == name for atom in walk(atoms))
+    return any(
+        part.text == name for atom in walk(atoms) if not atom.sign for part in atom.sub or []
+    )
 
 
 def _subscripts_near_dots(level: Atoms) -> dict[str, list[Atoms]]:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from derive.reading.notation.binders import bind, plain_variable
 from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.headers import Header
+from derive.reading.notation.punctuation import has_separators, is_bracket
 from derive.reading.notation.reach import letters_of, summand_end, uses
 from derive.reading.notation.symbols import spell
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, following, has, span_of, split
-from derive.syntax.spellings import RELATIONS
+from derive.syntax import Atom, Atoms, following, has, span_of, split, walk
+from derive.syntax.spellings import BIG, RELATIONS
 from derive.terms import INFINITY, TRUE, Sym, Term, call, free_symbols, fresh, subterms
 from derive.terms.kinds import is_function
 
@@ -30,6 +31,9 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     sign, name, start = atoms[place], atoms[place].text, place + 1
     if name == "arg" and (second := following(atoms, place)):
         name, sign, start = name + second.text, second if second.sub else sign, start + 1
+    if name in ("max", "min") and not sign.sub and _holds_one_member(reader, atoms[start:]):
+        term, end = _optimum(reader, _BINDERS[name], sign, atoms[: start + 1], start)
+        return term.at(span_of(atoms[place:end])), end
     if not sign.sub or name not in _BINDERS:
         if name.startswith("arg") or name == "lim":
             raise Unreadable(f"{name} has no variable")
@@ -39,6 +43,17 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     else:
         term, end = _optimum(reader, _BINDERS[name], sign, atoms, start)
     return term.at(span_of(atoms[place:end])), end
+
+
+def _holds_one_member(reader: Grammar, rest: Atoms) -> bool:
+    """`\\max\\{a_k\\}` is taken over its one index, if no sum around it binds that."""
+    if not rest or not is_bracket(rest[0]) or has_separators(rest[0]) or not rest[0].bare:
+        return False
+    inner = list(walk(rest[0].parts[0]))
+    indices = {
+        a.text for atom in inner for a in atom.sub or []
+    } & reader.vocabulary.indexing.letters
+    return len(indices) == 1 and not indices & reader.summed and not has(inner, r"\dots", *BIG)
 
 
 def _limit(reader: Grammar, sub: Atoms, atoms: Atoms, start: int) -> Read:

@@ -52,8 +52,8 @@ def unraised(reader: Grammar, atom: Atom, primes: int = 0) -> tuple[Term, Atoms 
     """The symbol or member of a family, and what is left of the superscript."""
     indexing = reader.vocabulary.indexing
     label, indices = indexing.subscript(stem(atom), atom.sub) if atom.sub else ("", [])
-    if label and not indices and reader.summed:
-        indices = _summed_letters(reader, atom.sub or [])
+    if label and reader.summed:
+        indices += _summed_letters(reader, [a for a in atom.sub or [] if not _is_among(a, indices)])
     mark, upper, power = _superscript(reader, atom, atom.sup) if atom.sup else ("", None, None)
     indices = [upper, *indices] if upper else indices
     base = _in_its_weight(reader, atom)
@@ -65,6 +65,10 @@ def unraised(reader: Grammar, atom: Atom, primes: int = 0) -> tuple[Term, Atoms 
         return Sym(name, span=span), power
     family = Sym(name, span=(atom.start, atom.core_end) if name == base else span)
     return call("index", family, *map(reader.expression, indices), span=span), power
+
+
+def _is_among(atom: Atom, indices: list[Atoms]) -> bool:
+    return any(atom in index for index in indices)
 
 
 def _summed_letters(reader: Grammar, label: Atoms) -> list[Atoms]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -15,7 +16,7 @@ from derive.reading.notation.counts import tidy
 from derive.reading.notation.symbols import plain_name
 from derive.reading.shapes.entries import counted_from_zero, numbered_entries
 from derive.reading.shapes.hints import hints
-from derive.reading.shapes.overloads import settled
+from derive.reading.shapes.overloads import as_row, settled
 from derive.reading.shapes.ranks import Search, is_capital, surely_scalar
 from derive.reading.shapes.sizes import Sizes
 from derive.reading.shapes.views import (
@@ -48,6 +49,7 @@ class Shapes:
     ) -> None:
         self.found = Declared()
         self._habits, self._sizes = habits, Sizes(habits.numbers)
+        self._gradients_are_rows = False
         self._symbols: dict[View, Sym] = {}
         self._typed: dict[int, tuple[Term, Term]] = {}  # by identity, as equal terms differ in span
         declared = _rows_as_columns(_without_mishearings(declared, formulas), formulas)
@@ -79,6 +81,12 @@ class Shapes:
             self._symbols[view] = Sym(self._names[view], self.found.whole(view))
         return self._symbols[view]
 
+    def with_row_gradients(self) -> Shapes:
+        """The same shapes, for a step whose other side shows that its gradient is a row."""
+        other = copy(self)
+        other._gradients_are_rows, other._typed = True, {}
+        return other
+
     def guessed(self, term: Term) -> set[str]:
         """The names in a typed term whose rank is neither stated nor shown by any formula, though
         their letters suggest arrays: they were taken as scalars for want of anything better."""
@@ -106,7 +114,8 @@ class Shapes:
             return Call("index", (family, *indices), term.span)
         if term.op == "T" and term.args[0].op == "list":
             return self.typed(term.args[0]).at(term.span)
-        return settled(map_args(term, self.typed))
+        typed = settled(map_args(term, self.typed))
+        return as_row(typed) if self._gradients_are_rows else typed
 
     def _search(
         self, formulas: list[Term], hinted: list[Term], declared: Declared, inherited: Declared

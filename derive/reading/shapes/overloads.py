@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -201,6 +202,23 @@ def _add(*terms: Term) -> Term:
     return call("add", *(t if _rank(t) or t == ZERO else (t * ones).at(t.span) for t in terms))
 
 
+def _one_hot(op: str, *args: Term) -> Term:
+    """A categorical vector counts one draw."""
+    vector = any(_rank(arg) == 1 for arg in args)
+    counted = (
+        call("multinomial", 1, *a.args) if vector and a.op == "categorical" else a for a in args
+    )
+    return call(op, *counted)
+
+
+def as_row(term: Term) -> Term:
+    """The gradient of a scalar in a vector, laid out as a row. Any other term is left as it is."""
+    with suppress(ShapeError):
+        if term.op == "derivative" and list(map(_rank, term.args)) == [0, 1]:
+            return term.T.at(term.span)
+    return term
+
+
 def _tied(gradient: Term) -> Term:
     return 2 * gradient - _diag(gradient) if _rank(gradient) == 2 else gradient
 
@@ -257,6 +275,7 @@ OVERLOADS = {
     "transpose": Overload(_transpose, "transpose"),  # of a scalar
     "sigmoid": Overload(_sigmoid, "sigmoid"),  # of an array
     **{op: Overload(partial(_of_a_matrix, op), op) for op in ("exp", "log", "sqrt", "sin", "cos")},
+    **{op: Overload(partial(_one_hot, op), op) for op in ("~", "density")},  # of a vector
     "diag": Overload(_diag, "diag"),  # of a matrix
     "array": Overload(_array, "array"),  # of all the members of a family
     "binomial": Overload(_binomial, "binomial"),  # over a vector of counts

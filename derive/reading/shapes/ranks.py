@@ -93,6 +93,7 @@ class Search:
         self._stated = set(known)
         self._listed: set[View | None] = set()  # members of a list x_1, ..., x_n
         self._varying: set[View | None] = set()  # these have a variance, so are hardly matrices
+        self._bold_capitals = False  # the formula has some, so its plain ones are likely scalars
         self._budget = 0
 
     def settle(self, formulas: list[Term]) -> list[Term]:
@@ -151,6 +152,7 @@ class Search:
 
     def _fits(self, formula: Term) -> bool:
         self._budget = _BUDGET
+        self._bold_capitals = any(is_capital(v) and v in self._bold for v in views_in(formula))
         new = [view for view in views_in(formula) if view not in self._known]
         with suppress(_OutOfBudget):
             if next(self._shapes(formula, array_due=False), None) is not None:
@@ -173,6 +175,8 @@ class Search:
         if plain_member or is_function(name) or name.startswith(_WORDLIKE):
             return (VECTOR, SCALAR, MATRIX) if array_due else (SCALAR, VECTOR, MATRIX)
         if is_capital(view):
+            if self._bold_capitals and not bold and not name.startswith("\\"):
+                return SCALAR, MATRIX, VECTOR
             if view in self._varying:
                 return VECTOR, SCALAR, MATRIX
             return (SCALAR, VECTOR, MATRIX) if indices == 2 else (MATRIX, VECTOR, SCALAR)
