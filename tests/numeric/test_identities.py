@@ -322,3 +322,15 @@ def test_its_neighbour_fails_where_the_identity_holds(name):
     assert example.left != example.right
     curve = outcome.curve()
     assert curve is None or len(curve.points) == len(curve.left) == len(curve.right) > 12
+
+
+def test_a_mean_runs_only_over_the_members_that_it_uses():
+    size, j = Sym("size"), Sym("j")
+    G, H = (Sym(name, (size,)) for name in "GH")
+    facts = Facts([call("random", G), call("random", H), call("<=", 30, size)])
+    above = call("indicator", call("<", call("index", G, j), call("index", H, j)))
+    total, means = (
+        call("sum", j, call("range", 1, size), x) for x in (above, call("expect", above))
+    )
+    assert isinstance(examine(eq(call("expect", total), means), facts), Agreement)
+    assert isinstance(examine(eq(call("expect", total), means + 1), facts), Disagreement)

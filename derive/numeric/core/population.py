@@ -66,6 +66,8 @@ class Population:
         self._chances = cache(self._chances_of)
         self._profile = cache(self._profile_of)
         self._priors = cache(self._priors_of)
+        self._means = cache(self._means_of)
+        self.group = cache(self._group_of)
 
     @cached_property
     def _colours(self) -> dict[str, int]:
@@ -107,7 +109,7 @@ class Population:
         few = point.plan.texture is Texture.SIMPLEST or (is_array and point.plan.largest < 5)
         return _distinct(found + drawn)[: 2 if few else 3]
 
-    def group(self, cell: Cell) -> Group:
+    def _group_of(self, cell: Cell) -> Group:
         apart = any(set(names) == {cell.name} for names in self.survey.facts.independent)
         return self._colours.get(cell.name, 0), cell.place[: self._depth(cell) if apart else 0]
 
@@ -170,12 +172,15 @@ class Population:
         )
         return math.prod(masses, start=UNIT)
 
+    def _means_of(self, kind: Cell, power: int) -> list[Scalar]:
+        values = [whole_power(x, power) for x in self.support(kind.name)]
+        return [_dot(chances, values) for chances in self._chances(kind)]
+
     def moment(self, weights: list[Scalar], powers: Iterable[tuple[Cell, int]]) -> Scalar:
         """Of the raw cells in one group, for classes with these weights."""
         for cell, power in powers:
             self.point.budget.spend(3)
-            values = [whole_power(x, power) for x in self.support(cell.name)]
-            means = (_dot(chances, values) for chances in self._chances(self._kind(cell)))
+            means = self._means(self._kind(cell), power)
             weights = [weight * mean for weight, mean in zip(weights, means, strict=True)]
         return sum(weights, NIL)
 

@@ -14,12 +14,14 @@ from operator import add
 
 from flint import fmpq
 
+from derive.numeric.core.arithmetic import place_of
 from derive.numeric.core.calculus import STAND_IN_WEIGHTS, over, total
 from derive.numeric.core.domains import law_region
 from derive.numeric.core.population import Cell, Evidence, Group, cells_of
 from derive.numeric.core.propositions import truth
 from derive.numeric.core.scope import Rule, Scope, definition
 from derive.numeric.needs.assumptions import label_of
+from derive.numeric.needs.means import by_parts, members_used
 from derive.numeric.numbers.arrays import (
     as_matrix,
     assemble,
@@ -42,17 +44,11 @@ from derive.numeric.numbers.scalars import (
     whole,
 )
 from derive.terms import (
-    ONE,
-    Facts,
-    Num,
     Sym,
     Term,
     call,
     free_symbols,
-    map_args,
     name_of,
-    rewrite,
-    shape,
 )
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import MATRIX_TRAITS, TRUE_LAW
@@ -61,7 +57,6 @@ from derive.terms.shapes import same_shape
 Body = Callable[[Scope], Value]
 Source = Callable[[Body, Scope], Value]  # averages a body over some of the variables
 Place = tuple[int, ...]
-LARGEST_SEARCHED = 300  # the size of a body in which tabled means are looked for
 
 
 def _density(scope: Scope, term: Term) -> Value:
@@ -243,17 +238,40 @@ def ancestry(scope: Scope, symbols: Iterable[Sym]) -> dict[str, Sym]:
     return found
 
 
-def _condition(scope: Scope, symbols: Iterable[Sym], evidence: Evidence) -> tuple[Source, Body]:
-    """The average over all that the evidence leaves open, and the likelihood of the evidence
-    that has a named law."""
+def _needed(scope: Scope, term: Term, variables: dict[str, Sym]) -> Callable[[Cell], bool]:
+    """Whether a term depends on an entry of a variable, or on a member of its family."""
+    facts = scope.point.survey.facts
+    laws = (facts.laws[name].distribution for name in variables if name in facts.laws)
+    parents = {name for law in laws for name in free_symbols(law)}
+    used = {
+        name: [place_of(scope, member) for member in members]
+        for name, members in members_used(term).items()
+        if name in variables and name not in parents
+        if not any(facts.has(x, "random") for m in members for x in free_symbols(m) if x != name)
+    }
+
+    def is_needed(cell: Cell) -> bool:
+        places = used.get(cell.name, [()])
+        return any(cell.place[: len(at)] == at[: len(cell.place)] for at in places)
+
+    return is_needed
+
+
+def _condition(scope: Scope, term: Term, evidence: Evidence) -> tuple[Source, Body]:
+    """The average over all that the term depends on and the evidence leaves open, and the
+    likelihood of the evidence that has a named law."""
     point, laws = scope.point, scope.point.survey.facts.laws
-    variables = ancestry(scope, symbols)
+    variables = ancestry(scope, free_symbols(term).values())
+    is_needed = _needed(scope, term, variables)
+    unnamed = (symbol for symbol in variables.values() if symbol.name not in laws)
+    loose = [cell for symbol in unnamed for cell in cells_of(scope, symbol) if is_needed(cell)]
     if not variables.keys().isdisjoint(point.survey.with_moments):
         variables = {**point.survey.with_moments, **variables}
+        mixing = point.population.mixing
+        loose += [other for cell in loose if cell in mixing for other in mixing[cell][1]]
     _note_unmet_facts(scope, variables)
-    loose = (c for s in variables.values() if s.name not in laws for c in cells_of(scope, s))
     abstract = {cell: value for cell, value in evidence.items() if cell.name not in laws}
-    groups = point.population.grouped(cell for cell in loose if cell not in evidence)
+    groups = point.population.grouped(cell for cell in dict.fromkeys(loose) if cell not in evidence)
     sources: list[Source] = [partial(_draw_group, *group, abstract) for group in groups.items()]
     observed: list[tuple[str, Place]] = []
     for symbol in (symbol for symbol in variables.values() if symbol.name in laws):
@@ -264,7 +282,7 @@ def _condition(scope: Scope, symbols: Iterable[Sym], evidence: Evidence) -> tupl
                 raise Intractable(f"it conditions on a part of ${symbol.name}$")
             if True in given:
                 observed.append((symbol.name, place))
-            else:
+            elif is_needed(Cell(symbol.name, place)):
                 sources.append(partial(_draw_member, symbol.name, place))
     point.budget.spend(6 * len(variables))
     point.budget.require(len(sources) ** 3)
@@ -298,34 +316,14 @@ def _note_unmet_facts(scope: Scope, variables: dict[str, Sym]) -> None:
         raise Unsupported(f"it is not said how the distribution depends on ${moved[0]}$")
 
 
-def _with_tabled_means(body: Term, facts: Facts) -> Term:
-    """A term with the same mean. No integral over matrices is computed, so a function of one
-    gives way to its mean from the table, where it enters linearly."""
-    random = [arg for arg in body.args if any(facts.has(x, "random") for x in free_symbols(arg))]
-    for name in free_symbols(body).keys() & facts.laws.keys():
-        written, law = facts.laws[name]
-        if len(shape(written)) == 2 and (means := DISTRIBUTIONS[law.op].other_means):
-            found = means(written, *law.args).get(rewrite(body, _with_plain_minus_one))
-            if found is not None:
-                return found
-    is_linear = body.op in ("add", "neg", "trace", "transpose") or (
-        len(random) == 1 and (body.op == "mul" or (body.op == "div" and random[0] is body.args[0]))
-    )
-    if is_linear and body.size < LARGEST_SEARCHED:
-        return map_args(body, lambda arg: _with_tabled_means(arg, facts))
-    return body
-
-
-def _with_plain_minus_one(term: Term) -> Term:
-    return Num(-1) if term == -ONE else term
-
-
 def _expect(scope: Scope, term: Term) -> Value:
     """Facts that hold for certain, as that two events exclude each other, are conditioned on."""
     body, *held = term.args
     survey = scope.point.survey
     if not held and scope.parent is not None and survey.facts.has(scope.name, "random"):
         return scope.parent.value(term)
+    if (parts := by_parts(term, survey.facts)) is not None:
+        return scope.value(parts)
     if not survey.certain:
         return _mean(scope, body, held)
     possible = call("indicator", call("and", *survey.certain))
@@ -334,8 +332,6 @@ def _expect(scope: Scope, term: Term) -> Value:
 
 def _mean(scope: Scope, body: Term, held: list[Term]) -> Value:
     facts = scope.point.survey.facts
-    if not held and any(DISTRIBUTIONS[law.op].other_means for _, law in facts.laws.values()):
-        body = _with_tabled_means(body, facts)
     evidence: Evidence = {}
     for member in held:
         if not name_of(member) or member.op == "apply":
@@ -343,9 +339,7 @@ def _mean(scope: Scope, body: Term, held: list[Term]) -> Value:
         if facts.has(name_of(member), "random") and name_of(member) not in scope.point.survey.sizes:
             value = scope.value(member)
             evidence.update(zip(cells_of(scope, member), entries(value), strict=True))
-    average, likelihood = _condition(
-        scope, free_symbols(call("tuple", body, *held)).values(), evidence
-    )
+    average, likelihood = _condition(scope, call("tuple", body, *held), evidence)
     named = [facts.laws[name_of(member)] for member in held if name_of(member) in facts.laws]
     causes = ancestry(scope, (s for law in named for s in free_symbols(law.distribution).values()))
     if all(cell in evidence for cause in causes.values() for cell in cells_of(scope, cause)):
@@ -370,7 +364,9 @@ def _joint(scope: Scope, term: Term) -> Value:
     if label != TRUE_LAW or not named:
         return scope.point.population.joint(label, evidence)
     abstract = {cell: x for cell, x in evidence.items() if cell.name not in named}
-    average, likelihood = _condition(scope, (survey.symbols[name] for name in named), evidence)
+    average, likelihood = _condition(
+        scope, call("tuple", *map(survey.symbols.__getitem__, named)), evidence
+    )
     for name in dict.fromkeys(cell.name for cell in abstract if not cell.place):
         scope = scope.bind(name, abstract[Cell(name, ())])
     return average(likelihood, scope) * scope.point.population.joint(label, abstract)
