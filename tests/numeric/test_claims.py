@@ -219,3 +219,17 @@ def test_a_huge_factor_does_not_hide_that_a_repair_holds():
 @pytest.mark.parametrize("fact", [le(70, a - 1), le(a + b + 500, 0), le(60, a * b)], ids=str)
 def test_facts_that_hold_only_far_away_are_no_contradiction(fact):
     assert isinstance(examine(eq(a + b, a), Facts([fact])), Disagreement)
+
+
+def test_a_row_of_data_is_drawn_from_the_support_of_its_density():
+    j, p = Sym("j"), Sym("p")
+    bit = call("index", Sym("B", (n, d)), i, j)
+
+    def each(factor):
+        return call("product", j, call("range", 1, d), factor)
+
+    likelihood = each(call("density", call("bernoulli", p), bit))
+    assert isinstance(
+        examine(eq(likelihood, each(p**bit * (1 - p) ** (1 - bit))), Facts()), Agreement
+    )
+    assert isinstance(examine(eq(likelihood, each(p**bit)), Facts()), Disagreement)

@@ -6,7 +6,7 @@ import pytest
 
 from derive.numeric import examine
 from derive.terms import Facts, Label, Sym, call
-from derive.terms.latex import NORMALISER, UNNAMED_SIZE
+from derive.terms.kinds import normaliser, unnamed_size
 
 a, b, p, x, y, n, d, i, X, Y = map(Sym, "abpxyndiXY")
 A, B, S, u = Sym("A", (d, d)), Sym("B", (d, d)), Sym("S", (d, d)), Sym("u", (d,))
@@ -52,7 +52,7 @@ def test_a_value_is_the_simplest_that_the_facts_allow(fact, value):
 
 
 def test_internal_names_are_left_out():
-    vector, scale = Sym("v{}", (Sym(UNNAMED_SIZE + "_{7}"),)), Sym(NORMALISER + "12}}")
+    vector, scale = Sym("v{}", (unnamed_size(7),)), normaliser(12)
     found = example(call("apply", f, vector.T * vector) * scale, call("apply", f, 0) * scale)
     assert list(found.values) == ["f", "v"]
     assert found.values["f"].startswith("t -> t^2")

@@ -86,7 +86,7 @@ def _without_bound(found: list[Use], binder: Term) -> list[Use]:
     kept = []
     for use in found:
         if use.role == "fact" and isinstance(use.detail, Term):
-            if lifted := on_whole_symbols(use.detail, {name}):
+            if lifted := on_whole_symbols(use.detail, {name, *_indices_beside(name, use.detail)}):
                 kept.append(use._replace(detail=lifted))
             elif name not in free_symbols(use.detail):
                 kept.append(use)
@@ -101,6 +101,12 @@ def _without_bound(found: list[Use], binder: Term) -> list[Use]:
         ):
             kept.append(use)
     return kept
+
+
+def _indices_beside(name: str, fact: Term) -> set[str]:
+    """What a density needs of one row of an array is asked of every row."""
+    places = ([*map(name_of, part.args[1:])] for part in subterms(fact) if part.op == "index")
+    return {index for place in places if name in place for index in place if index}
 
 
 def _names_of(detail: object) -> Iterable[str]:
