@@ -22,6 +22,7 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.kinds import function
 
 if TYPE_CHECKING:
     from derive.context.context import Context
@@ -103,7 +104,10 @@ def _divergence(unfolding: Unfolding, term: Term, held: Held) -> Term:
     for outcome in outcomes:
         if not isinstance(outcome.args[1], Sym):
             return call(
-                "apply", Sym(r"{\mathrm{KL}}"), unfolding.unfold(p, held), unfolding.unfold(q, held)
+                "apply",
+                function(r"\mathrm{KL}"),
+                unfolding.unfold(p, held),
+                unfolding.unfold(q, held),
             )
         total = call("integral", outcome.args[1], SUPPORT, total)
     return unfolding.unfold(total, held)

@@ -25,7 +25,7 @@ from derive.terms import (
     substitute,
     subterms,
 )
-from derive.terms.kinds import is_function
+from derive.terms.kinds import function, is_function
 from derive.terms.operators import BINDERS, TRAITS
 
 Pick = Callable[[Sequence[Option]], Option | None]
@@ -118,7 +118,7 @@ class Unfolding:
         if isinstance(term, Sym) and self._is_undefined_function(term, held):
             self.guessed = True
             variables = (self.unfold(x, held) for x in self._dependent[term.name])
-            return call("apply", Sym(f"{{{term.name}}}", term.shape), *variables)
+            return call("apply", function(term.name, term.shape), *variables)
         if term.op in BINDERS:
             variable, domain, body = term.args
             inner = self.unfold(body, held | {name_of(variable)})

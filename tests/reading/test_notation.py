@@ -242,6 +242,7 @@ CALCULUS = r"The derivative is $\frac{dy}{dx}$."
         ("", r"e^t + e^{-aT}", reading_of(r"\exp(t) + \exp(-aT)")),
         (r"$\sum_{i=1}^n y_i$", r"\max\{y_i\}", r"\max_{i=1}^n y_i"),
         ("", r"\sum_{s=1}^m \sum_{v=1}^n c_{sv}", r"\sum_{s=1}^m \sum_{v=1}^n c_{sv}"),
+        ("", r"(x - m)^t C^{-1} (x - m)", r"(x - m)^\top C^{-1} (x - m)"),
         ("", r"X^t X", r"X^\top X"),
         (r"$w^{k+1} = w^k - g$", r"w^k", "w_k"),
         (r"$w^{k+1} = w \cdot w^k$", r"w^k", "w^k"),
@@ -403,3 +404,25 @@ def test_a_bound_in_the_margin_is_a_condition_of_its_step_alone():
     claim = claim_of(r"a &= b \\ &= c && (c > 0)")
     assert [latex(condition) for condition in claim.conditions] == ["0 < c"]
     assert not claim.previous.conditions
+
+
+@pytest.mark.parametrize(
+    ("setting", "formula", "rank"),
+    [
+        (VECTORS, r"(x - y)^2 = x^2 - 2 x y + y^2", 0),
+        ("", r"f(x) = (f_1(x), \dots, f_k(x))", 1),
+        ("", r"X^T X = X^T \begin{pmatrix} x_1^T \\ \vdots \\ x_n^T \end{pmatrix}", 2),
+        ("", r"(1, \dots, 1) = c \, (1, \dots, 1)", 1),
+    ],
+)
+def test_shapes_that_fit(setting, formula, rank):
+    claim = claim_of(formula, setting)
+    left, right = (shape(claim.term(side)) for side in (claim.left, claim.right))
+    assert (left, len(left)) == (right, rank)
+
+
+def test_stated_matrices_are_never_taken_for_numbers():
+    claim = claim_of(
+        "A B = B A", r"Let $A \in \mathbb{R}^{m \times n}$, $B \in \mathbb{R}^{n \times p}$."
+    )
+    assert len(shape(claim.term(claim.left))) == 2

@@ -12,6 +12,7 @@ from derive.reading.notation.dots import DOTS
 from derive.reading.quantify import general
 from derive.reading.sentences import Sentence
 from derive.reading.shapes.inference import Habits, Shapes
+from derive.reading.shapes.ranks import shows_arrays
 from derive.reading.shapes.views import SOME, Declared, views_in
 from derive.reading.statements import member
 from derive.terms import ZERO, ShapeError, Term, call, contains, name_of, shape, subterms
@@ -72,8 +73,13 @@ class PassageBuilder:
         own = {
             view: declared.elements[view] for view in views_in(link) if view in declared.elements
         }
-        local = Shapes([link], Declared(own), Declared(), self.habits)
-        return local if _well_shaped(local.typed(link)) else shapes
+        # What holds of numbers holds of vectors entry by entry, as in `(z - m)^2`.
+        entrywise = all(len(of) < 2 for of in own.values()) and not shows_arrays(link)
+        for kept in (own, {}) if own and entrywise else (own,):
+            local = Shapes([link], Declared(kept), Declared(), self.habits)
+            if _well_shaped(local.typed(link)):
+                return local
+        return shapes
 
 
 def _link(claim: Claim) -> Term:

@@ -106,7 +106,9 @@ def application(reader: Grammar, head: Atom, group: Atom) -> Term:
         arguments += reader.symbols_in(power)
     own = reader.items(group.parts[0])
     name = name_of(symbol) + (f"^{{{mark}}}" if mark and not mark.isdecimal() else "")
-    called = function(twin(name, _is_a_namesake(reader, head, group))).at(symbol.span)
+    component = bool(named.args) and stem(head) in reader.vocabulary.called_bare  # f_i of f
+    namesakes = 2 * (component and head.sub is not None) + _is_a_namesake(reader, head, group)
+    called = function(twin(name, namesakes)).at(symbol.span)
     value: Term = call("apply", called, *arguments, *own, span=(head.start, group.core_end))
     if head.primes and own:
         if own[1:]:

@@ -57,4 +57,6 @@ def _cell(reader: Grammar, atoms: Atoms) -> Term:
 
 
 def _row(reader: Grammar, cells: list[Term]) -> Term:
+    if len(cells) == 1 and cells[0].op == "T":  # an array stacks its members as rows
+        return cells[0].args[0]
     return DOTS if set(cells) == {DOTS} else column(reader.fill("array", cells))

@@ -60,8 +60,11 @@ def _of_a_set(reader: Grammar, atom: Atom, after: Atom | None) -> Read | None:
     if name != "1" and not numbers and not atom.text.startswith(r"\mathbb"):
         return None
     named = spell(sub[:1])[:1].isupper() and (not atom.bold or sub[0].text not in _SIZES)
-    if after and after.text == "()" and (numbers or named) and not has_separators(after):
-        inside = sets.membership(reader, reader.expression(after.parts[0]), sub)
+    if after and after.text == "()" and (numbers or named) and after.parts[0]:
+        first, *others = reader.items(after.parts[0]) or [ZERO]
+        if others and numbers:
+            raise Unreadable("an indicator of several numbers is not read")
+        inside = sets.membership(reader, call("tuple", first, *others) if others else first, sub)
         return reader.called(call("indicator", inside), atom, after), 2
     if numbers:
         raise Unreadable("an indicator has no argument")
@@ -87,6 +90,8 @@ def _zero(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
 
 def _ones(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
     sizes = split(atom.sub, [r"\times"]) if atom.sub and has(atom.sub, r"\times") else _parts(atom)
+    if atom.kind == "number" and not atom.bold and spell(atom.sub).isdecimal():
+        return None  # a numeral with its base
     if after and after.text == "()" and not atom.bold and not atom.sub and atom.kind == "letter":
         raise Unreadable("the event of an indicator is not read")
     if atom.bold or atom.kind == "letter" or len(sizes) in (1, 2):
@@ -135,7 +140,7 @@ def _is_identity(reader: Grammar, atom: Atom) -> bool:
     beside_capitals = any(
         name != "I" and name.lstrip("\\")[0].isupper() for name in reader.operands
     )
-    likely = named if own else beside_capitals
+    likely = named if own else beside_capitals and not vocabulary.speaks_of("derivative")
     return reader.either(likely, "$I$ is the identity matrix", "$I$ is a variable")
 
 

@@ -61,6 +61,7 @@ _TOPICS = {
     "summation convention": r"einstein(?:'s)? (?:summation|notation|convention)"
     r"|summation convention",
     "symmetry": r"symmetr",
+    "vectors": r"matri[xcz]|vector|regress",
     "zero matrix": r"(?:zero|null) matri",
 }
 _LAYOUT = re.compile(
@@ -105,6 +106,7 @@ class Vocabulary:
         self.observed: set[str] = set()  # that are an argument of a probability or expectation
         self.conditioned: set[str] = set()  # that are called with a bar, as p(x | y)
         self.functions: dict[str, Atom] = {}  # that are called, with their first brackets
+        self.called_bare: set[str] = set()  # that are called without a subscript
         self.two_weights: set[tuple[str, bool]] = set()  # bold and plain differ; with an index?
         # The subscripts of expectations, with the letters of the others in the same formula.
         self.contrasted: defaultdict[str, set[str]] = defaultdict(set)
@@ -201,10 +203,13 @@ class Vocabulary:
         repeated = atom.kind == "letter" and atom.text == after.text and not after.primes
         arrays = looks_like_an_array(atom) and looks_like_an_array(after) and not is_bracket(after)
         if atom.primes:
-            plain = repeated and atom.text not in "fgh"
+            calculus = self.speaks_of("derivative") and not self.speaks_of("vectors")
+            plain = repeated and spell(atom.sub) == spell(after.sub) and not calculus
             self._primed_factors |= plain or arrays or _are_alike(atom, after)
         else:
-            self.t_transposes |= repeated and not after.sup and looks_like_an_array(atom)
+            square = repeated and not after.sup and looks_like_an_array(atom)
+            form = is_bracket(atom) and spell(after.sup) == "-1" and looks_like_an_array(after)
+            self.t_transposes |= square or form
 
     def _note_symbol(self, symbol: Atom, level: Atoms, place: int) -> None:
         name, after = stem(symbol), following(level, place)
@@ -232,6 +237,8 @@ class Vocabulary:
         single = len(inner) == 1 and is_symbol(inner[0]) and group.sup is None
         if single or has_separators(group):
             self.functions.setdefault(stem(head), group)
+        if not head.sub and (single or has_separators(group)):
+            self.called_bare.add(stem(head))
         if has(inner, "|"):
             self.conditioned.add(name)
         self._informs |= head.text == "I" and has(inner, ";")

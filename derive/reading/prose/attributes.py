@@ -12,6 +12,7 @@ from derive.reading.sentences import PLACEHOLDER
 from derive.reading.shapes.views import SOME
 from derive.reading.statements import Said, base_of, member
 from derive.terms import Shape, Sym, Term, call, free_symbols, name_of
+from derive.terms.kinds import size_to_find
 
 _SPELLED_DIMENSION = re.compile(r"\b([a-zA-Z])[- ]dimensional\b")
 _ENDS_IN_NOUN = re.compile(r"\w\w\w(?<!real)(?<!ive)(?<!ric)(?<!ble)(?<!ent)(?<!ary) ?$")
@@ -71,7 +72,7 @@ def _facts(subject: Term, wording: Wording) -> Iterator[Term]:
         yield from (fact(element) for cue, fact in table.items() if affirms(cue, *texts))
     if words.SIMPLEX.search(whole) and isinstance(subject, Sym):
         yield call("<", 0, subject)
-        yield call("=", call("T", call("ones", Sym(f"?{subject.span}"))) * subject, 1)
+        yield call("=", call("T", call("ones", size_to_find(subject.span))) * subject, 1)
 
 
 def _shape(description: Description, subject: Term, wording: Wording) -> Shape | None:

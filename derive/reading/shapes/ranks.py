@@ -57,6 +57,11 @@ def surely_scalar(formulas: Iterable[Term]) -> set[View]:
     }
 
 
+def shows_arrays(formula: Term) -> bool:
+    """Whether it has notation that means something else for arrays than for each entry."""
+    return not operators_in(formula).isdisjoint(_ARRAY_OPS | {"bars", "dot", "times", "derivative"})
+
+
 def is_capital(view: View) -> bool:
     return bool(_CAPITAL.match(view[0]))
 

@@ -107,7 +107,8 @@ class Sizes:
                 return shapes.elements.get(view, ())
             return raw_shape(term, list(map(sized, term.args)), self._unify)
 
-        if any(map(shapes.elements.get, views_in(formula))) or "identity" in operators_in(formula):
+        sized_alone = operators_in(formula) & {"identity", "ones", "matrix"}
+        if sized_alone or any(map(shapes.elements.get, views_in(formula))):
             mark = len(self._equal)
             try:
                 sized(formula)

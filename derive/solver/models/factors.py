@@ -14,6 +14,7 @@ from derive.solver.forms.vectors import whole
 from derive.solver.models.statements import Density, densities
 from derive.terms import Sym, Term, call, free_symbols, shape, substitute, subterms
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.kinds import spelling
 
 _CONDITIONED = re.compile(r"[|;]|\\mid|\\vert")
 
@@ -103,7 +104,7 @@ def _written_factors(ask: Ask, density: Density, unknowns: Collection[str]) -> I
 
 def _namesakes(ask: Ask, dummy: Term) -> list[Sym]:
     """The families whose members have the dummy's shape and, in either case, its letter."""
-    letter = _name(dummy).removesuffix("{}").lower()
+    letter = spelling(_name(dummy)).lower()
     return [
         family
         for family in ask.symbols.values()

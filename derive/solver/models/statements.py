@@ -8,6 +8,7 @@ from typing import NamedTuple
 from derive.context.asks import Ask
 from derive.terms import Label, Sym, Term, call
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.kinds import spelling
 
 
 class Density(NamedTuple):
@@ -22,7 +23,7 @@ class Density(NamedTuple):
 
 
 def letter_of(name: Term) -> str:
-    return name.name.strip("{}") if isinstance(name, Sym | Label) else ""
+    return spelling(name.name) if isinstance(name, Sym | Label) else ""
 
 
 def densities(ask: Ask) -> Iterator[Density]:
