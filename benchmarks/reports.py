@@ -43,11 +43,18 @@ def notes_in(folder: Path) -> list[Note]:
     return [note for note in notes if Path(note.path).resolve() not in included]
 
 
-def defined_in(folder: Path) -> set[str]:
-    """The commands that any file of a project defines, whether or not a note loads it."""
+def definitions(folder: Path) -> tuple[dict[Path, set[str]], set[Path]]:
+    """The commands that each file of a project defines, and the files that another one names."""
     definition = re.compile(rf"{DEFINER.pattern}\*?\s*\{{?\s*\\+([A-Za-z]+)")
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {name for path in files for name in definition.findall(path.read_text("latin-1"))}
+    texts = {path: path.read_text("latin-1") for path in folder.rglob("*") if path.is_file()}
+    found = {path: {*names} for path, text in texts.items() if (names := definition.findall(text))}
+
+    def is_named(path: Path) -> bool:
+        name = rf"{re.escape(path.name)}|(?:[{{/]|\\input ){re.escape(path.stem)}\b"
+        is_shared = path.stem == "index" or path.suffix == ".yml" or path.parent.name[0] == "_"
+        return is_shared or any(re.search(name, texts[other]) for other in texts if other != path)
+
+    return found, set(filter(is_named, found))
 
 
 def known_to_latex(names: set[str]) -> set[str]:
@@ -69,6 +76,22 @@ def faults(note: Note) -> Iterator[tuple[str, set[str] | None]]:
             cells = [cell for row in rows for cell in (row.left, row.right) if cell]
             unread = {name for cell in cells for name in UNREAD.findall(cell.tex)}
             yield text, unread if unread or any(cell.source for cell in cells) else None
+
+
+def untypeset(folder: Path, notes: list[Note]) -> Iterator[tuple[str, object]]:
+    """For each display that is not typeset in full, the cause, and its commands or source."""
+    faulty = [(note, *fault) for note in notes for fault in faults(note) if fault[1] is not None]
+    standard = known_to_latex({name for _, text, _ in faulty for name in COMMAND.findall(text)})
+    defined, named = definitions(folder)
+    for note, text, unread in faulty:
+        own = named | set(map(Path, note.files))
+        missing = (unread or set()) - standard
+        if undefined := missing.difference(*defined.values()):
+            yield "displays with a macro that no file defines", sorted(undefined)
+        elif stray := missing.difference(*(defined.get(path, ()) for path in own)):
+            yield "displays with a macro from a file that nothing loads", sorted(stray)
+        else:
+            yield "other displays not typeset in full", sorted(unread or ()) or text
 
 
 def lost(note: Note, report: Report) -> tuple[int, Counter[str], int]:
@@ -108,17 +131,9 @@ def measure(folder: Path, output: Path, options: argparse.Namespace) -> Counter[
     for name, data in render_reports(reports).items():
         (output / name).parent.mkdir(parents=True, exist_ok=True)
         (output / name).write_bytes(data)
-    displays = [display for note in notes for display in faults(note)]
-    suspects = {
-        name for text, unread in displays if unread is not None for name in COMMAND.findall(text)
-    }
-    defined = defined_in(folder) | known_to_latex(suspects)
-    for text, unread in displays:
-        totals["displays"] += 1
-        if unread and unread - defined:
-            count("displays with an undefined macro", sorted(unread - defined))
-        elif unread is not None:
-            count("other displays not typeset in full", sorted(unread) or text)
+    totals["displays"] = sum(block.kind == "display" for note in notes for block in note.blocks)
+    for cause, what in untypeset(folder, notes):
+        count(cause, what)
     for report in reports:
         note = next(n for n in notes if Path(n.path).as_posix().endswith(f"/{report.source}"))
         words, missing, gone = lost(note, report)
