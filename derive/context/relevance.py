@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from derive.context.hypotheses import Hypothesis, core
 from derive.context.unfolding import TooDeep, Unfolding
-from derive.reading.notation.expressions import PLUS_MINUS
+from derive.reading.notation.grammar import PLUS_MINUS
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.terms import Label, ShapeError, Sym, Term, call, contains, free_symbols, shape, subterms
 

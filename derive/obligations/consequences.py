@@ -14,7 +14,7 @@ from derive.context.heads import derivative_variable
 from derive.context.hypotheses import Definition, Equation
 from derive.obligations.goal import Goal, Proviso
 from derive.reading.model import Claim
-from derive.reading.notation.expressions import PLUS_MINUS
+from derive.reading.notation.grammar import PLUS_MINUS
 from derive.reading.notation.symbols import plain_name
 from derive.terms import ZERO, Sym, Term, call, free_symbols, rename, substitute, subterms
 

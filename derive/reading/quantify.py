@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.terms import Call, Sym, Term, call, free_symbols, shape, subterms
+from derive.terms import Call, Shape, ShapeError, Sym, Term, call, free_symbols, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import TRAITS
 
@@ -19,9 +19,16 @@ def free_indices(term: Term) -> dict[Sym, Term]:
         index: call("range", 1, size)
         for part in reversed(list(subterms(term)))
         if part.op == "index"
-        for index, size in zip(part.args[1:], shape(part.args[0]), strict=False)
+        for index, size in zip(part.args[1:], _axes(part.args[0]), strict=False)
         if isinstance(index, Sym) and index.name in free and index != size
     }
+
+
+def _axes(array: Term) -> Shape:
+    try:
+        return shape(array)
+    except ShapeError:
+        return ()
 
 
 def for_all(proposition: Term, *conditions: Term) -> Term:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.reading.notation import sets
+from derive.reading.notation.distributions import distribution
 from derive.reading.notation.events import COMPARISONS, event
 from derive.reading.notation.expressions import Reader
-from derive.reading.notation.laws import distribution
 from derive.reading.notation.probabilities import factorisation
 from derive.reading.notation.symbols import letter, spell
 from derive.reading.notation.unreadable import Unreadable

@@ -56,11 +56,25 @@ class _TooDeep(Exception):
 def scan(text: str, start: int, end: int, words: Container[str] = ()) -> Atoms:
     """The atoms of `text[start:end]`. A run of letters that is among `words` is one name."""
     try:
-        return _Scanner(text, start, end, words).atoms()
+        atoms = _Scanner(text, start, end, words).atoms()
+        if end - start > 2 * MAX_DEPTH and _is_too_deep(atoms):
+            raise _TooDeep
+        return atoms
     except _TooDeep:
         unread = Atom("unknown", "brackets nested this deep", start, end)
         at = text.find("=", start, end)  # so that it still counts as a step
         return [unread] if at < 0 else [unread, Atom("sign", "=", at, at + 1), unread]
+
+
+def _is_too_deep(level: Atoms) -> bool:
+    """Scripts and accents nest without brackets, as in `x^2^2^2`."""
+    for _ in range(2 * MAX_DEPTH):
+        level = [
+            a for atom in level for part in (*atom.parts, atom.sub, atom.sup) for a in part or ()
+        ]
+        if not level:
+            return False
+    return True
 
 
 class _Scanner:

@@ -104,6 +104,10 @@ def test_second_reading(written, choice, meant):
         (r"\left ² x", "unknown"),
         (r"\sqrt{f \text{()}}", "words"),
         (r"\int f " + r"\, dx" * 500, "this deep"),
+        ("x" + "^2" * 500, "this deep"),
+        ("x" + "\u0302" * 500, "this deep"),
+        (r"\left." * 300 + "x" + r"\right|_0" * 300, "this deep"),
+        ("E[x |" + "a = 1," * 500 + "]", "condition"),
         ("-" * 2000 + "x", "this deep"),
         ("x/" * 2000 + "x", "this deep"),
         (r"\nabla_x " * 30 + "a", "this deep"),
@@ -426,3 +430,22 @@ def test_stated_matrices_are_never_taken_for_numbers():
         "A B = B A", r"Let $A \in \mathbb{R}^{m \times n}$, $B \in \mathbb{R}^{n \times p}$."
     )
     assert len(shape(claim.term(claim.left))) == 2
+
+
+@pytest.mark.parametrize(
+    ("setting", "written", "op"),
+    [
+        ("", r"\sigma(w^T x)", "apply"),
+        ("The activation, with noise $2 \\sigma^2$.", r"\sigma(w + b)", "apply"),
+        ("", r"c (a + b)", "mul"),
+        ("$c + 1$", r"c (a b)", "mul"),
+        (r"$\int f \, \mathrm{d}r$", r"d r", "mul"),
+    ],
+)
+def test_a_call_a_differential_or_a_product(setting, written, op):
+    assert claim_of(f"{written} = 0", setting).left.raw().op == op
+
+
+def test_an_entry_of_an_ill_shaped_product_is_still_a_claim():
+    setting = r"Let $A \in \mathbb{R}^{m \times n}$."
+    assert claim_of(r"\mathbb{E}[(A A)_{ij}] = 0", setting).sign == "="

@@ -13,7 +13,7 @@ None if the notation is not its own. They import the grammar, and never the read
     fixed names             functions, special
     calculus                sums, integrals, limits, derivatives, differentials;
                             they share headers, reach and binders
-    probability             moments, laws, probabilities, information, events, sets
+    probability             moments, distributions, probabilities, information, events, sets
 
 Nothing is dropped, and nothing guessed in silence. Notation with two meanings leaves a named
 choice. Notation with no sure meaning raises `Unreadable`, and the smallest piece around it whose

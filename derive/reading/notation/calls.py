@@ -20,12 +20,13 @@ from derive.reading.notation.symbols import (
 )
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has
+from derive.syntax.spellings import ADDITIVE
 from derive.terms import Sym, Term, call, free_symbols, fresh, name_of
 from derive.terms.kinds import function, twin
 
 DUMMY = Sym(r"\mathsf{t}")  # the variable in which a prime differentiates
 
-_USUAL_FUNCTIONS = ("f", "g", "h")
+_USUAL_FUNCTIONS = ("f", "g", "h", r"\Phi", r"\varphi")
 _COUNTERS = ("n", "k", "m")  # x[n - 1]
 _PARAMETER = re.compile(r"\\(?:theta|phi|hat)")
 _MOST_PRIMES = 9
@@ -82,11 +83,17 @@ def _is_call_by_habit(reader: Grammar, head: Atom, group: Atom) -> bool:
         return False
     calls, product = f"${name}$ is a function", f"${name}$ multiplies the bracket after it"
     if not called:
-        if value_elsewhere or name in reader.operands:
+        # A product needs its brackets only for a sum or a script.
+        needless = group.bare and not head.sub and not has(inner, *ADDITIVE)
+        activation = name == r"\sigma" and vocabulary.speaks_of("activations")
+        if name in reader.operands or (value_elsewhere and not (needless or activation)):
             return False
-        usual = name in _USUAL_FUNCTIONS and not head.sub and group.text == "()"
-        sequence = group.text == "[]" and len(inner) < 4 and inner[0].text in _COUNTERS
-        return reader.either(usual or sequence or head.kind == "word", calls, product)
+        if group.text == "[]":
+            likely = len(inner) < 4 and inner[0].text in _COUNTERS
+        else:
+            likely = (name in _USUAL_FUNCTIONS and not head.sub) or (needless and not head.bold)
+        likely = (likely or head.kind == "word") and not value_elsewhere
+        return reader.either(likely or activation, calls, product)
     product_first = value_here or (group.text == "[]" and vocabulary.functions[name].text != "[]")
     if product_first or value_elsewhere:
         return reader.either(not product_first, calls, product)
@@ -112,11 +119,11 @@ def application(reader: Grammar, head: Atom, group: Atom) -> Term:
     value: Term = call("apply", called, *arguments, *own, span=(head.start, group.core_end))
     if head.primes and own:
         if own[1:]:
-            reader.doubt("a prime does not differentiate in the last argument")
+            reader.doubt("a prime differentiates in another argument")
         value = _primed(called, arguments + own, head.primes)
     if power and mark.isdecimal():
         if mark != "2":
-            reader.doubt("a superscript on a function is no power")
+            reader.doubt("a superscript on a function is a label")
         return value ** reader.expression(power)
     return value
 

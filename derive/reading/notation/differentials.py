@@ -21,7 +21,7 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     squared = power and is_symbol(atoms[place + 1]) and power[-1].text not in TRANSPOSES
     if squared or any(_is_differential(reader, atoms, later) for later in rest):
         raise Unreadable("a product of differentials is not read")
-    reader.doubt("the differentials do not obey the ordinary chain rule")
+    reader.doubt("differentials have rules of their own here")
     body, end = reader.factor(atoms, place + 1)
     return call("derivative", body, DIFFERENTIAL, span=span_of(atoms[place:end])), end
 
@@ -36,12 +36,13 @@ def _is_differential(reader: Grammar, atoms: Atoms, place: int) -> bool:
         if not is_bracket(after) or listed:
             return False
         return d.kind == "word" or (not vocabulary.d_is_a_number and "d" in reader.operands)
-    coefficient = {"b", "c"} <= reader.operands  # a + b x + c y + d z
-    if d.kind == "word" or (
-        vocabulary.integrated and not (vocabulary.d_is_a_number or coefficient)
-    ):
+    if d.kind == "word":
         return True
     if after.kind == "word" or not (vocabulary.integrated or vocabulary.speaks_of("derivative")):
         return False
+    # In `b x + c y + d z`, or in a note that sets its differentials upright, it is likely a number.
+    number = {"b", "c"} <= reader.operands or "d" in vocabulary.words
+    if vocabulary.integrated and not (vocabulary.d_is_a_number or number):
+        return True
     known = stem(unwrap(after)) in vocabulary.integrated or not vocabulary.d_is_a_number
-    return reader.either(known and not coefficient, "$d$ makes a differential", "$d$ is a number")
+    return reader.either(known and not number, "$d$ makes a differential", "$d$ is a number")

@@ -9,12 +9,12 @@ from contextlib import suppress
 from derive.reading.notation import (
     derivatives,
     differentials,
+    distributions,
     einstein,
     events,
     functions,
     groups,
     integrals,
-    laws,
     letters,
     limits,
     matrices,
@@ -26,7 +26,7 @@ from derive.reading.notation import (
 )
 from derive.reading.notation.counts import double_factorial
 from derive.reading.notation.dots import DOTS
-from derive.reading.notation.grammar import PLUS_MINUS, Grammar, Read
+from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.numerals import numeral
 from derive.reading.notation.opaque import cause_of, under_binders
 from derive.reading.notation.punctuation import is_dots
@@ -42,8 +42,6 @@ from derive.syntax import Atom, Atoms, following, span_of
 from derive.syntax.atoms import Kind
 from derive.syntax.spellings import ACCENTS, BRACKETS
 from derive.terms import INFINITY, ONE, Call, Num, Span, Sym, Term, call, subterms
-
-__all__ = ["PLUS_MINUS", "Reader"]
 
 _OPENS_AN_ARRAY = re.compile(r"[\s{]*(?:\\?[A-Z]|\\(?:mathbf|boldsymbol|bm))")
 _CLOSERS = (")", "]", r"\}")
@@ -82,7 +80,7 @@ class Reader(Grammar):
     def whole(self, atoms: Atoms, is_law: bool) -> Term:
         """One side of a relation. It may also be a law or a set, and may hold opaque atoms."""
         atoms = self._balanced(atoms[:-1] if _is_cut_off_decimal(atoms[-2:]) else atoms)
-        term = laws.distribution(self, atoms, by_itself=not is_law)
+        term = distributions.distribution(self, atoms, by_itself=not is_law)
         term = term or events.as_indicator(self, atoms)
         self.lenient = not is_law
         try:
@@ -196,7 +194,7 @@ class Reader(Grammar):
         before_array = _OPENS_AN_ARRAY.match(self.text, atom.end, atom.end + 20)
         of_array = looks_like_an_array(atom) and not self.vocabulary.speaks_of("derivative")
         if atom.primes == 1 and (before_array or of_array):
-            self.doubt("a prime is no transpose")
+            self.doubt("a prime on a bracket is a derivative")
             return call("T", term)
         return derivatives.primed(self, term, atom.primes)
 

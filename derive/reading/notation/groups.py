@@ -24,7 +24,7 @@ _ENCLOSURES = {"||": "bars", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"
 _FILLERS = ("&", r"\quad", ".")
 _LIKE_AN_INDEX = re.compile(r"[a-t]|\\ell|\d+|[-+]|\(\)")
 _OTHERWISE = re.compile(r"other|else|^o\.?/?w|sinon|sonst|contr|其他|その他|それ以外")
-_OTHER_NORM = "norms and inner products are not the Euclidean ones"
+_OTHER_NORM = "another norm or inner product than the Euclidean one is meant"
 
 
 def group(reader: Grammar, atom: Atom) -> Term:
@@ -119,7 +119,7 @@ def _norm(reader: Grammar, bars: Atom) -> Term:
     styled = any(atom.kind == "word" or atom.text.startswith(r"\math") for atom in weight)
     if styled or not looks_like_an_array(weight[0]) or re.match(r"L[_^\d]", kind):
         raise Unreadable("this norm is not read")
-    reader.doubt("the subscript of a norm is no weight")
+    reader.doubt("the subscript of a norm names its space")
     return call("sqrt", call("T", inner) * order * inner)
 
 
@@ -186,5 +186,5 @@ def _case(reader: Grammar, row: Atoms, last: bool) -> tuple[Term, Term]:
     if not last or not words or (len(words) > 12 and not _OTHERWISE.search(words)):
         raise Unreadable("a condition in words is not read")
     if not _OTHERWISE.search(words):
-        reader.doubt("the last case does not cover all the rest")
+        reader.doubt("the last case leaves some out")
     return reader.expression(value), TRUE

@@ -1,8 +1,8 @@
-"""Entropy, mutual information and divergence. `reading/densities.py` spells them out."""
+"""Entropy, mutual information and divergence. `context/densities.py` spells them out."""
 
 from __future__ import annotations
 
-from derive.reading.notation import laws
+from derive.reading.notation import distributions
 from derive.reading.notation.grammar import Grammar
 from derive.reading.notation.symbols import letter, spell
 from derive.reading.notation.unreadable import Unreadable
@@ -29,7 +29,7 @@ def _divergence(reader: Grammar, inner: Atoms) -> Term:
     sides = sides if len(sides) == 2 else split(inner, [",", "|", ";"])
     if len(sides) != 2:
         raise Unreadable("a divergence needs two distributions")
-    read = (laws.distribution(reader, side) or reader.expression(side) for side in sides)
+    read = (distributions.distribution(reader, side) or reader.expression(side) for side in sides)
     pair = [side.args[0] if side.op == "density" else side for side in read]
     return call("divergence", *pair)
 

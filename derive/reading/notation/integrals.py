@@ -88,7 +88,7 @@ def _unwritten(reader: Grammar, sign: Atom, integrand: Atoms, goes_on: bool) -> 
     ]
     if len(found) != 1:
         raise Unreadable(_NO_DIFFERENTIAL)
-    reader.doubt(f"an integral without a differential is not over ${found[0]}$")
+    reader.doubt(f"the integral is over another variable than ${found[0]}$")
     return integrand, symbols[found[0]].at(None)
 
 

@@ -137,7 +137,7 @@ def evaluated(reader: Grammar, body: Term, bar: Atom) -> Term:
 def _only_unknown(reader: Grammar, body: Term, points: list[Term]) -> Sym:
     fixed = free_symbols(call("tuple", *points))
     if len(points) == 1:  # the subscript of a derivative may as well say what is held fixed
-        reader.doubt("the subscript of a bar is no point")
+        reader.doubt("the subscript of a bar says what is held fixed")
     found = [symbol for name, symbol in free_symbols(body).items() if name not in fixed]
     found = [symbol for symbol in found if not is_function(symbol.name)]
     found = [symbol for symbol in found if symbol.name in reader.vocabulary.integrated] or found

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from derive.reading.notation import events, laws, probabilities
-from derive.reading.notation.binders import bind, family_of
+from derive.reading.notation import distributions, events, probabilities
+from derive.reading.notation.binders import MOST_BOUND, bind, family_of
 from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.punctuation import has_separators, is_bracket, with_commas
 from derive.reading.notation.symbols import TRANSPOSES, letter, spell, stem
@@ -53,7 +53,7 @@ _UNCLEAR_VARIABLE = "the variable of an expectation is not clear"
 def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     atom, after = atoms[place], following(atoms, place)
     if atom.text == r"\langle\rangle" and not has_separators(atom):
-        reader.doubt("angle brackets are no average")
+        reader.doubt("angle brackets mean something else than an average")
         mean = _averaged(reader, reader.expression(atom.parts[0]), atom.sub)
         return reader.scripted(mean.at((atom.start, atom.end)), replace(atom, sub=None)), place + 1
     if not after or letter(atom) not in _NAMES or not _is_moment(reader, atom, after):
@@ -164,6 +164,8 @@ def _held(reader: Grammar, moment: Term, given: Atoms) -> Term:
     if moment.op not in ("expect", "variance", "covariance"):
         raise Unreadable(_UNREAD_CONDITION)
     pieces = [given] if has(given, r"\dots") else list(filter(None, split(given, [","])))
+    if len(pieces) > MOST_BOUND:
+        raise Unreadable(_UNREAD_CONDITION)
     variables: list[Term] = []
     values: list[tuple[Term, Term]] = []
     happened: list[Term] = []
@@ -230,7 +232,7 @@ def _not_averaged(reader: Grammar, body: Term, sub: Atoms, own: Atoms) -> list[T
 
 def _weight(reader: Grammar, source: Atoms, variables: list[Term], body: Term) -> Term | None:
     """The density that a subscript names. None if it only names variables."""
-    if law := laws.distribution(reader, source):
+    if law := distributions.distribution(reader, source):
         others = [s for name, s in free_symbols(body).items() if name not in free_symbols(law)]
         if len(variables or others) != 1:
             raise Unreadable(_UNCLEAR_VARIABLE)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.reading.notation import calls, events, information, laws
+from derive.reading.notation import calls, distributions, events, information
 from derive.reading.notation.binders import family_of
 from derive.reading.notation.dots import DOTS
 from derive.reading.notation.grammar import Grammar, Read
@@ -38,7 +38,12 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     if not (group and is_bracket(group) and group.parts[0] and is_symbol(atoms[place])):
         return None
     head = unwrap(atoms[place])
-    for notation in (laws.density, information.measure, _distribution_function, _probability):
+    for notation in (
+        distributions.density,
+        information.measure,
+        _distribution_function,
+        _probability,
+    ):
         if term := notation(reader, head, group):
             return reader.called(term, head, group), place + 2
     return None

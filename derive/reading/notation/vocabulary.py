@@ -19,11 +19,8 @@ from derive.reading.notation.symbols import (
     unwrap,
     upper_index,
 )
-from derive.reading.notation.words import find_words
 from derive.syntax import Atom, Atoms, following, has, walk
 from derive.syntax.spellings import ADDITIVE, RELATIONS, SET_SIGNS
-
-__all__ = ["Vocabulary", "find_words", "operands"]
 
 _EVENT_NAME = re.compile(r"[ABD-MO-Z]|\\Omega")  # C and N may also be a complement and a limit
 _DECLARING = (r"\in", r"\sim", "<", ">", r"\le", r"\ge")
@@ -33,6 +30,7 @@ _BASES = {"2": 2, "two": 2, "10": 10, "ten": 10}
 
 # Searched in the prose, in lower case. A topic only makes one reading likelier than another.
 _TOPICS = {
+    "activations": r"sigmoid|activation|logistic function|non-?linearity",
     "asymptotics": r"asymptotic|running time|complexity",
     "autocovariance": r"auto-?(?:covar|correl)",
     "beta function": r"\bbeta\b",

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from derive.reading.lexicon import words
 from derive.reading.notation import sets
-from derive.reading.notation.laws import distribution
+from derive.reading.notation.distributions import distribution
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.prose.mentions import Description, Mention, Parameters
 from derive.reading.statements import Said, member
