@@ -4,7 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from derive.api import CheckResult, assert_holds, check, fix, report, solve
+    from derive.api import (
+        CheckResult,
+        assert_holds,
+        assert_matches,
+        check,
+        fix,
+        formula,
+        report,
+        solve,
+    )
     from derive.notes import NoteError
     from derive.project.files import ProjectError
 
@@ -13,8 +22,10 @@ __all__ = [
     "NoteError",
     "ProjectError",
     "assert_holds",
+    "assert_matches",
     "check",
     "fix",
+    "formula",
     "report",
     "solve",
 ]

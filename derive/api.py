@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from derive.notes import NoteError, note_from_text
 from derive.project.baseline import apply_baseline, update_baseline
@@ -21,7 +21,7 @@ from derive.results import Step
 
 if TYPE_CHECKING:
     from derive.project.fixing import Repair
-    from derive.solver import Solution
+    from derive.solver import Result, Solution
 
 PathLike: TypeAlias = str | os.PathLike[str]
 TEXT_NAME = "<text>.md"
@@ -162,6 +162,33 @@ def solve(
         raise TypeError("solve() takes either a path or text")
     library = Library({} if text is None else {name: text})
     return solver.solve(library.read(os.fspath(path or name)))
+
+
+def formula(expression: str, *, note: PathLike) -> Result:
+    """A LaTeX expression in the terms of a note, with its definitions put in and worked out."""
+    from derive.solver import formulas
+
+    library, path = Library(), os.fspath(note)
+    asking = formulas.with_ask(library.read(path), expression)
+    return formulas.formula(library.read(path, {path: asking}), expression)
+
+
+def assert_matches(
+    function: Callable[[Mapping[str, Any]], object],
+    expression: str,
+    *,
+    note: PathLike,
+    rtol: float = 1e-6,
+    atol: float = 1e-9,
+) -> None:
+    """Fail, with the smallest input found, unless the function computes the expression.
+
+    It is called with values that satisfy the note's facts, by each symbol's LaTeX.
+    """
+    __tracebackhide__ = True
+    from derive.solver import formulas
+
+    formulas.assert_matches(function, formula(expression, note=note), rtol, atol)
 
 
 def report(

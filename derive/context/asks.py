@@ -104,7 +104,7 @@ def _assuming(context: Context, claim: Claim) -> Context:
         stated = call("~", left, right)
     elif claim.sign not in ("=", ":=", r"\equiv") or claim.previous:
         return context
-    elif solved and is_name(solved[0]) and (claim.role != "assume" or solved[0].args):
+    elif solved and is_name(solved[0]) and (claim.role != "assume" or _is_free(solved[0], context)):
         return context.with_definition(
             Definition(call("=", *solved), "stated", *source, afresh=True)
         )
@@ -115,6 +115,13 @@ def _assuming(context: Context, claim: Claim) -> Context:
     return context.with_fact(Hypothesis(for_all(stated), "stated", *source))
 
 
+def _is_free(head: Term, context: Context) -> bool:
+    """A function, a member, or a symbol that no earlier definition or fact speaks of."""
+    used = (free_symbols(rule.body) for rule in context.local_definitions())
+    is_known = context.about([name_of(head)]) or any(name_of(head) in names for names in used)
+    return bool(head.args) or not is_known
+
+
 def _ask(
     context: Context, request: Request, mentioned: set[str], statements: list[Statement]
 ) -> Ask:
@@ -122,7 +129,11 @@ def _ask(
     (targets, unread), (over, unread_over) = _named(request, before), _named(request, after)
     known = {spelling(name) for name in mentioned}
     known |= {part.name for s in statements for part in subterms(s.left) if isinstance(part, Label)}
-    names = (name for _, term in (*targets, *over) for name in free_symbols(term))
+    named = [
+        *(term for _, term in targets),
+        *(t.args[0] if t.op == "index" else t for _, t in over),
+    ]
+    names = (name for term in named for name in free_symbols(term))
     strangers = [name for name in names if spelling(name) not in known]
     varying = frozenset(name for _, term in over for name in free_symbols(term))
     facts = (

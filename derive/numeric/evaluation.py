@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from derive.numeric.numbers.arrays import Array, assemble, entries, floats, spre
 from derive.numeric.numbers.failures import Budget, Failure
 from derive.numeric.numbers.scalars import Scalar, Value, ball, is_infinite, to_float
 from derive.numeric.search.trials import Question
-from derive.terms import Facts, Sym, Term, call, free_symbols, operators_in, shape
+from derive.terms import Facts, Sym, Term, call, contains, free_symbols, operators_in, shape
 
 WORK_FOR_A_CONSTANT = 100_000
 
@@ -59,6 +60,8 @@ def draw(
     """
     question = Question(call("and", *(call("=", term, term) for term in terms)), facts)
     plan = Plan(seed, Texture.SIMPLE if simple else Texture.GENERIC, largest)
+    if largest < 3:  # Too few to be distinct.
+        plan = replace(plan, sizes=((largest,), (largest, 1), (1, largest))[seed % 3])
     with suppress(Failure, RecursionError), np.errstate(all="ignore"), ctx.workprec(PRECISION):
         point = question.near(plan, Budget(WORK_FOR_A_CONSTANT)).point
         return {name: floats(point.value(s)) for name, s in question.survey.symbols.items()}
@@ -126,7 +129,8 @@ def _point(
                     arrays.setdefault(size.name, np.array(float(length)))
     if missing := [name for name in (*needed, *survey.sizes) if name not in arrays]:
         raise ValueError(f"no value is given for {missing[0]}")
-    given = {name: _as_value(array) for name, array in arrays.items()}
+    is_exact = contains(term, "largest_eigenvalue", "smallest_eigenvalue")  # to show them real
+    given = {name: _as_value(array, is_exact) for name, array in arrays.items()}
     try:
         with ctx.workprec(PRECISION):
             point = Point(survey, Plan(given=given), Budget(math.inf))
@@ -150,8 +154,9 @@ def _as_floats(name: str, value: ArrayLike) -> Array:
     return array
 
 
-def _as_value(array: Array) -> Value:
-    items = (fmpq(int(x)) if x.is_integer() else arb(x) for x in array.ravel().tolist())
+def _as_value(array: Array, is_exact: bool = False) -> Value:
+    numbers = array.ravel().tolist()
+    items = (fmpq(*x.as_integer_ratio()) if is_exact or x.is_integer() else arb(x) for x in numbers)
     return assemble(items, array.shape)
 
 

@@ -12,7 +12,19 @@ from derive.context.unfolding import TooDeep, Unfolding
 from derive.obligations.consequences import SOLVING
 from derive.reading.model import EQUALS, Claim
 from derive.reading.quantify import MOMENTS
-from derive.terms import ONE, ZERO, Facts, Num, ShapeError, Term, contains, free_symbols, name_of
+from derive.terms import (
+    ONE,
+    ZERO,
+    Facts,
+    Num,
+    ShapeError,
+    Sym,
+    Term,
+    contains,
+    free_symbols,
+    name_of,
+    subterms,
+)
 from derive.terms.distributions import DISTRIBUTIONS
 
 RESTATED_WITHIN = 6  # paragraphs
@@ -20,6 +32,8 @@ CALCULATIONS = (*MOMENTS, "derivative", "integral", "limit")
 
 
 def purpose_of(claim: Claim, left: Term, right: Term, context: Context) -> Purpose:
+    if _states_a_model(claim, left, right, context):
+        return "update" if is_name(left) else "case"
     if claim.sign == r"\sim":
         return "claim" if left.op == right.op and left.op in DISTRIBUTIONS else "law"
     if claim.sign == r"\approx":
@@ -30,6 +44,24 @@ def purpose_of(claim: Claim, left: Term, right: Term, context: Context) -> Purpo
     if claim.sign == "=:":
         return "name"
     return (_of_a_later_row if claim.previous else _of_an_opening)(claim, left, right, context)
+
+
+def _states_a_model(claim: Claim, left: Term, right: Term, context: Context) -> bool:
+    """A joint law, a recurrence or a normalisation of symbols that nothing else describes."""
+    subjects = [left]
+    if claim.sign == r"\sim" and left.op == "matrix":
+        subjects = [entry for row in left.args for entry in row.args]
+    elif claim.sign != "=" or claim.role != "conclude":
+        return False
+    elif left.op == "sum" and right == ONE and left.args[2].op == "index":
+        subjects = [left.args[2]]
+    elif left.op != "index" or left.args[0] not in subterms(right):
+        return False
+    is_alone = not (claim.previous or claim.following or claim.arrow or context.equations)
+    is_free = (
+        name_of(s) and not (context.defines(s) or context.law(Sym(name_of(s)))) for s in subjects
+    )
+    return is_alone and all(is_free)
 
 
 def is_new_name(term: Term, other: Term, context: Context) -> bool:

@@ -6,7 +6,18 @@ import re
 from collections.abc import Sequence
 
 from derive.solver.forms.products import free_letter
-from derive.terms import Call, Sym, Term, call, free_symbols, map_args, name_of, rename, shape
+from derive.terms import (
+    Call,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    map_args,
+    name_of,
+    rename,
+    shape,
+    substitute,
+)
 from derive.terms.latex import latex
 
 _LETTER = r"\\[A-Za-z]+|[A-Za-z]"
@@ -30,8 +41,11 @@ class Notation:
 
     def __init__(self, text: str) -> None:
         self._fonts = {letter: font for font, letter in _BOLD.findall(text)}
+        self.sizes: dict[str, Term] = {}  # letters for those that the note leaves unnamed
+        self.families: set[str] = set()  # these are listed where a mean is conditioned on them
 
     def latex(self, term: Term) -> str:
+        term = substitute(term, self.sizes)
         return latex(self._styled(_unshadowed(term, set(free_symbols(term)))))
 
     def maths(self, terms: Term | Sequence[Term]) -> str:
@@ -44,9 +58,20 @@ class Notation:
     def _styled(self, term: Term) -> Term:
         if isinstance(term, Sym) and term.shape:
             return Sym(_FIRST_LETTER.sub(self._in_font, term.name), term.shape)
+        if term.op == "expect":
+            return call("expect", self._styled(term.args[0]), *map(self._held, term.args[1:]))
         if term.op == "index" and isinstance(term.args[0], Sym) and not shape(term):
             return term
         return map_args(term, self._styled) if isinstance(term, Call) else term
+
+    def listed(self, family: Sym) -> str:
+        first, last = (self.latex(call("index", family, place)) for place in (1, family.shape[0]))
+        return rf"{first}, \dots, {last}"
+
+    def _held(self, term: Term) -> Term:
+        if isinstance(term, Sym) and term.name in self.families:
+            return Sym(self.listed(term))
+        return self._styled(term)
 
     def _in_font(self, found: re.Match[str]) -> str:
         font = self._fonts.get(found[2])

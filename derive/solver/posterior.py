@@ -11,29 +11,54 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from derive.solver.checks import FAILED, confirm, holds, without_chance, worlds
 from derive.solver.forms.equations import (
     Elimination,
+    as_symbol,
     closed_values,
     eliminations,
     isolate,
     linear_parts,
 )
 from derive.solver.forms.gradients import degree, gradient
-from derive.solver.forms.products import HALF, has_inverse, is_inner, key, mentions, replace, write
+from derive.solver.forms.products import (
+    HALF,
+    free_letter,
+    has_inverse,
+    is_inner,
+    key,
+    mentions,
+    replace,
+    write,
+)
 from derive.solver.forms.scalars import factored, polished
 from derive.solver.forms.tidy import Tidy
-from derive.solver.forms.vectors import as_vectors
+from derive.solver.forms.vectors import (
+    Ranges,
+    as_vectors,
+    general_member,
+    quantified,
+    ranges_of,
+    stacked,
+    whole,
+)
+from derive.solver.models.constraints import bound, nearest
 from derive.solver.models.factors import Factor, named_factor
 from derive.solver.models.model import Model
 from derive.solver.obstacles import Unsolved
+from derive.solver.optima.stationarity import Goal
 from derive.solver.working import Answer, Row, Working
 from derive.terms import (
     ONE,
+    TWO,
     ZERO,
+    Shape,
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
+    lower,
     name_of,
     rewrite,
     shape,
@@ -41,6 +66,7 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.kinds import is_internal
 
 
 class _Family(NamedTuple):
@@ -54,29 +80,93 @@ class _Family(NamedTuple):
 class _Square(NamedTuple):
     """-1/2 (u - centre)^T precision (u - centre)"""
 
-    unknown: Sym
+    unknown: Term  # a symbol, or its general member
     centre: Term
     precision: Term
 
     def term(self) -> Term:
         gap = self.unknown if self.centre == ZERO else self.unknown - self.centre
-        return -HALF * (gap.T * self.precision * gap)
+        return quantified(-HALF * (gap.T * self.precision * gap), ranges_of(self.unknown), "sum")
 
 
-def update(working: Working, model: Model, head: Term, kernel: Term) -> dict[str, Answer]:
-    """Work out the posterior, after `head` was shown to equal `kernel` up to a constant."""
-    tidy, unknowns = model.tidy, model.unknowns
+class Posterior(NamedTuple):
+    factors: list[Factor]  # in the new hyperparameters, which the working defines
+    parameters: dict[str, Sym]  # those, by the key of their result
+    answers: dict[str, Answer]
+
+
+def log_joint(working: Working, model: Model, joint: Sequence[Factor], title: str) -> Goal:
+    """Name the logarithm of the factors' product, and drop what is constant in the unknowns."""
+    model.require_product(joint)
+    head = call("apply", working.name(r"\ell", "L", "g", "h"), *model.unknowns)
+    total = call("add", *(factor.log for factor in joint))
+    for factor in joint:
+        _name_sizes(working, model, factor)
+    if unsaid := [f.variable for f in joint if f.ranges and not model.is_independent(f)]:
+        working.say(
+            f"The note gives no joint law, so we take the {working.maths(unsaid)} as independent."
+        )
+    laws = model.facts.laws
+    held = (laws[n].variable for n in free_symbols(total) if n in laws and n not in model.names)
+    data = working.maths(
+        [*dict.fromkeys([*(factor.variable for factor in model.likelihood), *held])]
+    )
+    working.say(f"With {data} given, define the {title}", Row(head, total))
+    kernel = model.kernel(joint)
+    working.say_up_to_constant("this is", head, kernel)
+    return Goal(head, lower(total), kernel, 1)
+
+
+def _name_sizes(working: Working, model: Model, factor: Factor) -> None:
+    """A family whose length the note does not tie to a letter gets one."""
+    for index, domain in factor.ranges:
+        size = name_of(domain.args[1])
+        if is_internal(size) and size not in working.notation.sizes:
+            stated = (f.args[1] for f in model.stated if f.op == "in" and f.args[0] == index)
+            letter = next((d.args[1] for d in stated if d.op == "range"), None)
+            working.notation.sizes[size] = letter = letter or working.name("n", "N", "m")
+            working.say(
+                f"There are {working.maths(letter)} of the {working.maths(factor.variable)}."
+            )
+
+
+def log_posterior(working: Working, model: Model) -> Goal:
+    working.say("By Bayes' rule, the posterior is proportional to the likelihood times the prior.")
+    return log_joint(working, model, model.likelihood + model.prior, "logarithm of that product,")
+
+
+def update(working: Working, model: Model, goal: Goal) -> Posterior:
+    """Work out the posterior, after the working has shown its logarithm up to a constant."""
+    tidy, unknowns, head, kernel = model.tidy, model.unknowns, goal.head, goal.objective
     if centred := _centred(working, tidy, kernel, unknowns):
         kernel = centred
         working.say("Deviations from the mean sum to zero, so the sum of squares splits in two.")
         working.say_up_to_constant("this gives", head, kernel)
     for family in _families(working, model):
         if match := _match(model, kernel, family):
-            return _write_up(working, model, head, family, *match)
+            answers = _write_up(working, model, head, family, *match)
+            conditions = _checked(working, model, goal, family)
+            answers = {key: one._replace(conditions=conditions) for key, one in answers.items()}
+            return Posterior(family.factors, family.parameters, answers)
     raise Unsolved(
         "The prior is not conjugate: no choice of its hyperparameters gives this function of "
         f"{working.maths(unknowns)}, which is the logarithm of the posterior's kernel."
     )
+
+
+def _checked(working: Working, model: Model, goal: Goal, family: _Family) -> tuple[Term, ...]:
+    """It must be the joint density up to a factor, and its hyperparameters must be allowed, which
+    makes it normalised. Gives what they must satisfy."""
+    matched = working.unfold(lower(call("add", *(factor.log for factor in family.factors))))
+    confirm(call("offset", goal.stated, matched, *model.unknowns), without_chance(model.facts))
+    own = (fact for factor in family.factors if factor.law for fact in factor.conditions)
+    allowed = [
+        working.unfold(quantified(f, ranges_of(f))) for f in own if not mentions(f, model.names)
+    ]
+    for world in worlds([goal.stated], model.facts, 2) if allowed else ():
+        if holds(call("and", *allowed), world) is False:
+            raise Unsolved(FAILED)
+    return (*allowed,)
 
 
 def _families(working: Working, model: Model) -> Iterator[_Family]:
@@ -85,24 +175,51 @@ def _families(working: Working, model: Model) -> Iterator[_Family]:
     sizes = {n for u in model.unknowns for n in free_symbols(call("tuple", *u.shape))}
     used = free_symbols(call("tuple", *(factor.log for factor in model.prior)))
     hyper = [symbol for name, symbol in used.items() if name not in fixed and name not in sizes]
-    primed = {old.name: working.name(old.name + "'", shape=old.shape) for old in hyper}
+    ranges = model.prior[0].ranges if len(model.prior) == 1 else ()
+    shared = [
+        old
+        for old in hyper
+        if not any(
+            p.args[:1] == (old,) for p in subterms(model.prior[0].density) if p.op == "index"
+        )
+    ]
+    primed = {
+        old.name: working.name(
+            old.name + "'", shape=_with_members(ranges * (old in shared), old.shape)
+        )
+        for old in hyper
+    }
     known = [
         substitute(fact, primed)
-        for fact in model.tidy.facts.propositions
-        if free_symbols(fact).keys() <= primed.keys()
+        for fact in model.facts.propositions
+        if free_symbols(fact).keys() <= primed.keys() and not contains(fact, "~", "random")
     ]
-    yield _Family([factor.changed(primed) for factor in model.prior], primed, known)
+    members = primed | {old.name: _member(primed[old.name], ranges) for old in shared}
+    yield _Family([factor.changed(members) for factor in model.prior], primed, known)
     if len(model.prior) > 1 or (law := model.prior[0].law) is None:
         return
     support = DISTRIBUTIONS[law.op].support(*law.args)
-    shapes = [shape(arg) or (shape(model.unknowns[0]) if arg == ZERO else ()) for arg in law.args]
+    variable = model.prior[0].variable
+    shapes = [shape(arg) or (shape(variable) if arg == ZERO else ()) for arg in law.args]
     letters = "mS" if law.op == "normal" else "ab"
     for op in dict.fromkeys([law.op, *(() if any(shapes) else DISTRIBUTIONS)]):
         row, names = DISTRIBUTIONS[op], [working.unused(f"{letter}'") for letter in letters]
-        new = [Sym(name, of) for name, of in zip(names, [*shapes, ()], strict=False)]
-        if len(row.parameters) == len(new) and key(row.support(*new)) == key(support):
-            factor = named_factor(model.prior[0].variable, call(op, *new))
-            yield _Family([factor], {symbol.name: symbol for symbol in new}, list(factor.facts))
+        new = [
+            Sym(n, _with_members(ranges, of)) for n, of in zip(names, [*shapes, ()], strict=False)
+        ]
+        arguments = [_member(symbol, ranges) for symbol in new]
+        if len(row.parameters) == len(new) and key(row.support(*arguments)) == key(support):
+            factor = named_factor(variable, call(op, *arguments))
+            yield _Family([factor], {symbol.name: symbol for symbol in new}, factor.facts)
+
+
+def _with_members(ranges: Ranges, of: Shape) -> Shape:
+    """Each member of a family of unknowns gets hyperparameters of its own."""
+    return (*(domain.args[1] for _, domain in ranges), *of)
+
+
+def _member(family: Sym, ranges: Ranges) -> Term:
+    return call("index", family, *(index for index, _ in ranges)) if ranges else family
 
 
 def _match(
@@ -113,15 +230,21 @@ def _match(
     model = model.knowing(*family.facts)
     tidy, names, wanted = model.tidy, model.names, model.kernel(family.factors)
     equations, squares = [], []
+    members = {factor.name: factor.variable for factor in family.factors if factor.ranges}
     for unknown in model.unknowns:
         if degree(tidy.part(wanted, {unknown.name}), {unknown.name}) != 2:
             continue
-        kernel, wanted = (as_vectors(tidy, term, unknown) for term in (kernel, wanted))
-        theirs, ours = _square(tidy, wanted, unknown), _square(tidy, kernel, unknown)
+        variable = members.get(unknown.name, unknown)
+        if variable == unknown:
+            kernel, wanted = (as_vectors(tidy, term, unknown) for term in (kernel, wanted))
+        theirs, ours = _square(tidy, wanted, variable), _square(tidy, kernel, variable)
         if not theirs or not ours or (theirs.centre == ZERO and ours.centre != ZERO):
             return None
         equations += [theirs.centre - ours.centre, theirs.precision - ours.precision]
         squares.append(ours._replace(centre=theirs.centre))
+        if variable != unknown:  # Then it is the only unknown, and nothing is left over.
+            wanted = kernel = ZERO
+            continue
         wanted = tidy.part(substitute(wanted, {unknown.name: theirs.centre}), names)
         kernel = _beside_square(tidy, kernel, ours, theirs.centre, names)
     left, right = (_weights(tidy, term, model.unknowns) for term in (wanted, kernel))
@@ -143,12 +266,15 @@ def _match(
 
 def _moved_bounds(model: Model, family: _Family) -> list[Elimination] | None:
     """Where data bound an unknown, a hyperparameter must carry that bound. None if none does."""
-    steps = []
+    steps, data = [], {factor.name for factor in model.likelihood}
     for unknown, direction in product(model.unknowns, (1, -1)):
-        if edge := model.edge(unknown, direction):
+        pairs = (bound(model.tidy, one, unknown) for one in model.constraints if one.sign == "<=")
+        ends = [pair[1] for pair in pairs if pair and pair[0] == direction]
+        if any(mentions(end, data) for end in ends):
+            edge = nearest(model.tidy, ends, direction)
             carriers = [
                 family.parameters[b.name]
-                for b in edge.args[:-1]
+                for b in ends
                 if isinstance(b, Sym) and b.name in family.parameters
             ]
             if len(carriers) != 1:
@@ -163,26 +289,26 @@ def _as_used(symbol: Sym, equations: Sequence[Term]) -> Term:
     return next(members, symbol)
 
 
-def _square(tidy: Tidy, kernel: Term, unknown: Sym) -> _Square | None:
-    if degree(kernel, {unknown.name}) != 2 or len(unknown.shape) > 1:
+def _square(tidy: Tidy, kernel: Term, unknown: Term) -> _Square | None:
+    if degree(kernel, {name_of(unknown)}) != 2 or len(shape(unknown)) > 1:
         return None
     slope = gradient(tidy, kernel, unknown)
-    parts, centres = linear_parts(tidy, slope, unknown), isolate(tidy, slope, unknown)
+    parts, centres = linear_parts(tidy, *as_symbol(slope, unknown)), isolate(tidy, slope, unknown)
     if not parts or not centres:
         return None
     precision = polished(tidy, -parts[0])
-    if unknown.shape and not shape(precision):
-        precision = precision * call("identity", unknown.shape[0])
+    if shape(unknown) and not shape(precision):
+        precision = precision * call("identity", shape(unknown)[0])
     return _Square(unknown, centres[0], precision)
 
 
 def _beside_square(tidy: Tidy, kernel: Term, square: _Square, name: Term, names: set[str]) -> Term:
     """What completing the square leaves over: the kernel's value at the centre."""
-    unknown = {square.unknown.name}
+    unknown = {name_of(square.unknown)}
     quadratic = tidy.part(kernel, unknown)
     sums = any(t.op == "sum" and mentions(t, unknown) for t in subterms(quadratic))
     averaged = not sums and not has_inverse(square.centre)
-    value = substitute(quadratic, {square.unknown.name: square.centre if averaged else name})
+    value = substitute(quadratic, {name_of(square.unknown): square.centre if averaged else name})
     value = tidy.part(value, names)
     return tidy(kernel - quadratic + (factored(tidy, value) if averaged else value))
 
@@ -269,7 +395,7 @@ def _write_up(
     rest: Term,
 ) -> dict[str, Answer]:
     model = model.knowing(*family.facts)
-    tidy, index = model.tidy, {_MEMBER.name: model.member_index(rest)}
+    tidy, index = model.tidy, {_MEMBER.name: _letter(model, rest)}
     values = closed_values(tidy, steps)
     rows = {}
     for step in steps:
@@ -278,7 +404,8 @@ def _write_up(
         value = factored(tidy, values[name]) if step.is_open else step.value
         value = _as_increment(tidy, value, old)
         rows[name] = Row(substitute(step.unknown, index), substitute(value, index))
-        working.remember(step.unknown, step.whole(value)[name])
+        shown = step._replace(unknown=substitute(step.unknown, index))
+        working.remember(step.unknown, shown.whole(rows[name].right)[name])
     centres = [
         rows[name] for square in squares for name in free_symbols(square.centre) if name in rows
     ]
@@ -296,17 +423,20 @@ def _write_up(
         )
     matched = call("add", *(f.log if f.law else model.kernel([f]) for f in family.factors))
     working.say_up_to_constant("we then have", head, matched)
-    laws = [factor.law for factor in family.factors if factor.law]
-    which = (
-        working.maths(laws)
-        if len(laws) == 1 == len(family.factors)
-        else "in the family of the prior"
-    )
+    law = family.factors[0].law
+    is_wider = all(name == new.name for name, new in family.parameters.items())
+    which = working.described(law) if law and is_wider else "in the family of the prior"
     working.say(
-        f"So the posterior is {which}, with",
+        f"So the posterior is {which}, where",
         *(rows[new.name] for new in family.parameters.values()),
     )
     return _answers(working, model, family, rows)
+
+
+def _letter(model: Model, term: Term) -> Term:
+    """The index that the term uses for the members of an unknown."""
+    members = filter(None, (general_member(term, unknown) for unknown in model.unknowns))
+    return next((member.args[1] for member in members), free_letter(term))
 
 
 def _as_increment(tidy: Tidy, value: Term, old: str) -> Term:
@@ -321,9 +451,18 @@ def _answers(
     """A hyperparameter that the prior squares is also given as its square."""
     answers = {}
     for spelling, new in family.parameters.items():
-        answers[spelling] = Answer(rows[new.name].right, working.unfold(new))
-        if any(new**2 in subterms(factor.log) for factor in family.factors):
+        answers[spelling] = Answer(rows[new.name].right, working.unfold(new), model.facts)
+        member = rows[new.name].left or new
+        squared = (
+            p.args[0]
+            for f in family.factors
+            for p in subterms(f.law or f.log)
+            if p.args[1:] == (TWO,) and p.op == "pow"
+        )
+        if new in map(whole, squared):
             square = model.tidy(rows[new.name].right ** 2)
-            working.say("Equivalently,", Row(new**2, square))
-            answers[f"{spelling}^2"] = Answer(square, working.unfold(square))
+            working.say("Equivalently,", Row(member**2, square))
+            answers[f"{spelling}^2"] = Answer(
+                square, working.unfold(stacked(square, ranges_of(member))), model.facts
+            )
     return answers

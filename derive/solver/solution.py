@@ -5,17 +5,21 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 
 from derive.notes import Block, Note
 from derive.numeric import evaluate
+from derive.solver.checks import holds
 from derive.solver.working import Working
-from derive.terms import Facts, Sym, Term
+from derive.terms import Facts, Sym, Term, free_symbols
 from derive.terms.latex import latex
 
+Value = TypeVar("Value")
+
+_ROUNDING = 1e-6  # by how much given values may miss an equation or a bound
 _DECORATION = re.compile(r"[\s{}]|\\(?:mathbf|boldsymbol|bm|vec|mathrm|text|left|right)(?![a-z])")
 
 
@@ -36,6 +40,7 @@ class Result:
     term: Term  # in the note's own symbols
     facts: Facts
     symbols: tuple[Sym, ...]  # all of the note's, with their shapes
+    conditions: tuple[Term, ...] = ()  # what must hold, besides the facts, for it to be right
 
     @property
     def sympy(self) -> Any:
@@ -46,30 +51,52 @@ class Result:
     def evaluate(self, values: Mapping[str, Any]) -> Any:
         """The value as a numpy array, given a number or an array for each symbol's LaTeX.
 
-        Sizes may be left out where they follow from the arrays.
+        Sizes may be left out where they follow from the arrays. Raises ValueError for values
+        that the model rules out, or at which the formula is not the answer.
         """
         given = {_plain(spelling): value for spelling, value in values.items()}
-        known = {s.name: given[_plain(s.name)] for s in self.symbols if _plain(s.name) in given}
+        symbols = (*self.symbols, *free_symbols(self.term).values())
+        known = {s.name: given[_plain(s.name)] for s in symbols if _plain(s.name) in given}
         lengths = {
             size.name: length
             for symbol in self.symbols
             for size, length in zip(symbol.shape, np.shape(known.get(symbol.name, 0)), strict=False)
             if isinstance(size, Sym)
         }
-        return evaluate(self.term, lengths | known)
+        value = evaluate(self.term, known := lengths | known)
+        used = free_symbols(self.term).keys()
+        own = [fact for fact in self.facts.propositions if free_symbols(fact).keys() <= used]
+        for rule in (*own, *self.conditions):
+            if holds(rule, known, _ROUNDING, closed=True) is False:
+                raise ValueError(f"the result holds only if {latex(rule)}, which fails here")
+        return value
 
     def _repr_latex_(self) -> str:
         return f"${self.latex}$"
 
 
-class Results(dict[str, Result]):
+class BySpelling(dict[str, Value]):
     """A key may be typed with other spaces, braces or bold."""
 
-    def __missing__(self, key: str) -> Result:
-        for spelling, result in self.items():
+    def __missing__(self, key: str) -> Value:
+        for spelling, value in self.items():
             if _plain(spelling) == _plain(key):
-                return result
+                return value
         raise KeyError(key)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What an optimum or a posterior was derived from, in the note's own symbols."""
+
+    objective: Term  # with definitions and densities put in; for a posterior, the log joint
+    sense: int  # 1 to maximise, -1 to minimise
+    unknowns: tuple[Sym, ...]
+    constraints: tuple[Term, ...]  # propositions
+    posterior: Term | None = None  # its log density, which differs from the objective by a constant
+    parameters: Mapping[str, Sym] = field(
+        default_factory=dict
+    )  # new in that, by their result's key
 
 
 @dataclass(frozen=True)
@@ -81,6 +108,7 @@ class Derivation:
     working: Working
     results: dict[str, Result]
     asked: dict[str, Term]  # for `find`, what each result is the value of, definitions put in
+    problem: Problem | None  # for the other verbs
     obstacle: str | None  # why there is no result
 
 
@@ -92,7 +120,7 @@ class Solution:
     @property
     def results(self) -> dict[str, Result]:
         """By the LaTeX of what was asked for. Of two asks with one key, the later counts."""
-        return Results(pair for one in self.derivations for pair in one.results.items())
+        return BySpelling(pair for one in self.derivations for pair in one.results.items())
 
     @property
     def files(self) -> dict[str, str]:

@@ -6,21 +6,24 @@ from collections.abc import Callable, Sequence
 
 from derive.context.asks import Ask, Named
 from derive.notes import Note
+from derive.solver.forms.products import mentions
 from derive.solver.forms.vectors import whole
-from derive.solver.models.factors import Factor
 from derive.solver.models.model import Model
-from derive.solver.models.statements import densities
+from derive.solver.models.wording import Wording
 from derive.solver.notation import Notation
 from derive.solver.obstacles import Malformed, Unsolved
+from derive.solver.optima.objectives import stated_goal
 from derive.solver.optima.optimum import optimise
+from derive.solver.optima.quotients import best_direction, quotient
 from derive.solver.optima.stationarity import Goal
-from derive.solver.posterior import update
+from derive.solver.posterior import log_joint, log_posterior, update
 from derive.solver.quantities.closed_forms import find
-from derive.solver.solution import AskError, Derivation, Result
-from derive.solver.working import Answer, Row, Working
-from derive.terms import ShapeError, Sym, call, free_symbols, name_of, shape
-from derive.terms.distributions import DISTRIBUTIONS
+from derive.solver.solution import AskError, Derivation, Problem, Result
+from derive.solver.working import Answer, Working
+from derive.terms import ShapeError, Sym, call, free_symbols
 from derive.terms.latex import latex
+
+Solved = tuple[dict[str, Answer], Problem | None]
 
 
 def work_out(note: Note, asks: Sequence[Ask]) -> tuple[Derivation, ...]:
@@ -31,24 +34,27 @@ def work_out(note: Note, asks: Sequence[Ask]) -> tuple[Derivation, ...]:
 
 def _derivation(note: Note, ask: Ask, working: Working) -> Derivation:
     answers: dict[str, Answer] = {}
-    obstacle = None
+    problem = obstacle = None
     try:
-        _check(ask)
-        answers = _VERBS[ask.verb](working, ask)
+        check_ask(ask)
+        answers, problem = _VERBS[ask.verb](working, Model(ask, Wording(note, ask.block)))
     except Unsolved as cause:
         working.say(obstacle := str(cause))
     except (Malformed, ShapeError) as cause:
         place = note.place(ask.block.start, ask.block.end)
         raise AskError(f"{place.path}:{place.region.line}: {cause}") from None
+    symbols = (*ask.symbols.values(),)
     results = {
-        k: Result(working.notation.latex(shown), value, ask.facts, (*ask.symbols.values(),))
-        for k, (shown, value) in answers.items()
+        key: Result(
+            working.notation.latex(one.shown), one.value, one.facts, symbols, one.conditions
+        )
+        for key, one in answers.items()
     }
-    asked = {spelling: ask.unfold(term) for spelling, term in ask.targets if ask.verb == "find"}
-    return Derivation(ask.verb, ask.block, working, results, asked, obstacle)
+    asked = {key: one.asked for key, one in answers.items() if one.asked}
+    return Derivation(ask.verb, ask.block, working, results, asked, problem, obstacle)
 
 
-def _check(ask: Ask) -> None:
+def check_ask(ask: Ask) -> None:
     if ask.verb not in _VERBS:
         raise Malformed(f"`{ask.verb}` is no ask; use one of {', '.join(_VERBS)}")
     if ask.unknown:
@@ -61,75 +67,77 @@ def _unknowns(named: Sequence[Named]) -> list[Sym]:
     """The symbol behind each target: sigma for its square, and theta for its entry."""
     found: list[Sym] = []
     for spelling, term in named:
-        symbols = free_symbols(whole(term))
+        symbols = free_symbols(whole(term.args[0] if term.op == "pow" else term))
         if len(symbols) != 1:
             raise Malformed(f"${spelling}$ is not one unknown")
         found += symbols.values()
     return list(dict.fromkeys(found))
 
 
-def _log_joint(working: Working, model: Model, factors: list[Factor], title: str) -> Goal:
-    if not model.likelihood:
-        unknowns = working.maths(model.unknowns)
-        raise Malformed(f"the note gives no distribution of data that depends on {unknowns}")
-    head = call("apply", working.name(r"\ell", "L", "g", "h"), *model.unknowns)
-    working.say(f"Define the {title}", Row(head, call("add", *(factor.log for factor in factors))))
-    for row in (DISTRIBUTIONS[op] for op in dict.fromkeys(f.law.op for f in factors if f.law)):
-        if "rate" in row.parameters and not row.discrete:  # Other authors take the scale.
-            working.say(f"Here ${row.latex}$ takes its {' and '.join(row.parameters)}.")
-    kernel = model.kernel(factors)
-    working.say_up_to_constant("this is", head, kernel)
-    return Goal(head, kernel, 1)
-
-
-def _log_posterior(working: Working, model: Model) -> Goal:
+def _statistical(working: Working, model: Model, needs_prior: bool) -> Model:
+    unknowns = _unknowns(model.ask.targets)
+    joint = model.factors(unknowns)
+    names = {unknown.name for unknown in unknowns}
+    model = model.about(unknowns, [f for f in joint if needs_prior or f.name not in names])
     covered = {name for f in model.prior for name in ([f.name] if f.law else free_symbols(f.log))}
-    if lacking := [unknown for unknown in model.unknowns if unknown.name not in covered]:
+    if needs_prior and (lacking := [u for u in unknowns if u.name not in covered]):
         raise Malformed(f"the note gives no prior for {working.maths(lacking)}")
-    working.say("By Bayes' rule, the posterior is proportional to the likelihood times the prior.")
-    return _log_joint(working, model, model.likelihood + model.prior, "logarithm of that product,")
+    if not model.likelihood:
+        raise Malformed(
+            f"the note gives no distribution of data that depends on {working.maths(unknowns)}"
+        )
+    used = free_symbols(call("tuple", *(factor.log for factor in model.likelihood))).keys() - names
+    hidden = [f.variable for f in joint if f.name in used and model.wording.is_hidden(f.name)]
+    if hidden and model.ask.verb != "posterior":
+        raise Unsolved(f"No method here averages out the hidden {working.maths(hidden)}.")
+    return model
 
 
-def _mle(working: Working, ask: Ask) -> dict[str, Answer]:
-    model = Model(ask, _unknowns(ask.targets), is_statistical=True)
-    goal = _log_joint(working, model, model.likelihood, "log-likelihood")
-    return optimise(working, model, goal, ask.targets)
+def _problem(model: Model, goal: Goal) -> Problem:
+    constraints = (one.proposition for one in model.constraints)
+    return Problem(goal.stated, goal.sense, (*model.unknowns,), (*constraints,))
 
 
-def _map(working: Working, ask: Ask) -> dict[str, Answer]:
-    model = Model(ask, _unknowns(ask.targets), is_statistical=True)
-    return optimise(working, model, _log_posterior(working, model), ask.targets)
+def _mle(working: Working, model: Model) -> Solved:
+    model = _statistical(working, model, needs_prior=False)
+    moves = any(mentions(fact, model.names) for f in model.likelihood for fact in f.support)
+    title = "logarithm of their joint law, on its support," if moves else "log-likelihood"
+    goal = log_joint(working, model, model.likelihood, title)
+    return optimise(working, model, goal, model.ask.targets), _problem(model, goal)
 
 
-def _posterior(working: Working, ask: Ask) -> dict[str, Answer]:
-    model = Model(ask, _unknowns(ask.targets), is_statistical=True)
-    goal = _log_posterior(working, model)
-    return update(working, model, goal.head, goal.objective)
+def _map(working: Working, model: Model) -> Solved:
+    model = _statistical(working, model, needs_prior=True)
+    goal = log_posterior(working, model)
+    return optimise(working, model, goal, model.ask.targets), _problem(model, goal)
 
 
-def _extreme(working: Working, ask: Ask) -> dict[str, Answer]:
+def _posterior(working: Working, model: Model) -> Solved:
+    model = _statistical(working, model, needs_prior=True)
+    goal = log_posterior(working, model)
+    factors, parameters, answers = update(working, model, goal)
+    matched = call("add", *(factor.log for factor in factors))
+    return answers, Problem(goal.stated, 1, (*model.unknowns,), (), matched, parameters)
+
+
+def _extreme(working: Working, model: Model) -> Solved:
+    ask = model.ask
     if len(ask.targets) != 1 or not ask.over:
         raise Malformed(f"write this ask as `{ask.verb} $J$ over $w$`")
-    model, (spelling, head) = Model(ask, _unknowns(ask.over)), ask.targets[0]
-    objective = ask.unfold(head)
-    if shape(objective):
-        raise Malformed(f"${spelling}$ is not a scalar")
-    for written in densities(ask):
-        if written.body == objective and isinstance(head, Sym):
-            head = call("apply", head, written.variable, *written.parameters)
-    if not name_of(head):
-        name = working.name("J", "F", "g")
-        working.say("Define the objective", Row(call("apply", name, *model.unknowns), head))
-        head = call("apply", name, *model.unknowns)
-    goal = Goal(head, model.tidy(objective), 1 if ask.verb == "maximize" else -1)
-    return optimise(working, model, goal, ask.over)
+    model = model.about(_unknowns(ask.over))
+    goal = stated_goal(working, model, ask.targets[0][1], 1 if ask.verb == "maximize" else -1)
+    if forms := quotient(model, goal):
+        return {ask.over[0][0]: best_direction(working, model, goal, forms)}, _problem(model, goal)
+    return optimise(working, model, goal, ask.over), _problem(model, goal)
 
 
-def _find(working: Working, ask: Ask) -> dict[str, Answer]:
-    return {spelling: find(working, Model(ask, []), term) for spelling, term in ask.targets}
+def _find(working: Working, model: Model) -> Solved:
+    return {
+        spelling: find(working, model, spelling, term) for spelling, term in model.ask.targets
+    }, None
 
 
-_VERBS: dict[str, Callable[[Working, Ask], dict[str, Answer]]] = {
+_VERBS: dict[str, Callable[[Working, Model], Solved]] = {
     "mle": _mle,
     "map": _map,
     "posterior": _posterior,

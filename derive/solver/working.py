@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import cycle, islice
 from typing import NamedTuple
 
 from derive.solver.notation import Notation
-from derive.terms import Shape, Sym, Term, free_symbols, fresh, name_of, substitute
+from derive.solver.obstacles import Unsolved
+from derive.terms import Facts, Shape, Sym, Term, free_symbols, fresh, name_of, substitute
+from derive.terms.distributions import DISTRIBUTIONS
 
 _STEM = re.compile(r"\\[A-Za-z]+(\{[^{}]*\})?|.")
 _ROW_LENGTH = 170  # characters of LaTeX, after which a sum continues on the next row
 
 
 class Row(NamedTuple):
-    """`left = right`. Without a left side it continues the row above."""
+    """`left = right`. Without a left side it continues the row above, or stands alone."""
 
     left: Term | None
     right: Term
@@ -24,6 +28,9 @@ class Row(NamedTuple):
 class Answer(NamedTuple):
     shown: Term  # as the working ends, in names that it introduced
     value: Term  # in the note's own symbols
+    facts: Facts  # of the model, with those that its laws imply
+    conditions: tuple[Term, ...] = ()  # what else must hold for it to be the answer
+    asked: Term | None = None  # for `find`, what it is the value of, with definitions put in
 
 
 class Working:
@@ -31,7 +38,6 @@ class Working:
         """The workings of one note share `taken`, so that no name has two meanings."""
         self.notation = notation
         self.parts: list[str | list[Row]] = []
-        self.answers: dict[str, Answer] = {}
         self._taken = taken
         self._meanings: dict[str, Term] = {}
 
@@ -40,6 +46,21 @@ class Working:
 
     def maths(self, terms: Term | Sequence[Term]) -> str:
         return self.notation.maths(terms)
+
+    def described(self, law: Term) -> str:
+        """A law with the roles of its arguments, on which authors differ."""
+        roles = DISTRIBUTIONS[law.op].parameters
+        pairs = (f"{role} {self.maths(value)}" for role, value in zip(roles, law.args, strict=True))
+        return f"{self.maths(law)}, with {' and '.join(pairs)}"
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If what is tried here ends unsolved, it leaves no trace."""
+        length = len(self.parts)
+        try:
+            yield
+        except Unsolved:
+            del self.parts[length:]
 
     def say_up_to_constant(self, words: str, head: Term, kernel: Term) -> None:
         """`head` is a function applied to the unknowns."""
@@ -51,6 +72,13 @@ class Working:
     def unused(self, *wishes: str) -> str:
         wish = next((wish for wish in wishes if wish not in self._taken), wishes[0])
         return fresh(Sym(wish), self._taken).name
+
+    def letters(self, wishes: Sequence[str], count: int) -> list[str]:
+        """So many names that are not in use. They stay free until `name` takes them."""
+        found: list[str] = []
+        for wish in islice(cycle(sorted(wishes, key=self._taken.__contains__)), count):
+            found.append(fresh(Sym(wish), {*self._taken, *found}).name)
+        return found
 
     def name(self, *wishes: str, shape: Shape = ()) -> Sym:
         """A symbol that the note does not use."""
@@ -83,7 +111,7 @@ class Working:
 def _display(notation: Notation, rows: Sequence[Row], markup: str) -> str:
     lines = [line for row in rows for line in _lines(notation, row)]
     if len(lines) == 1:
-        body = lines[0].replace("&=", "=", 1)
+        body = lines[0].removeprefix("&= ").replace("&=", "=", 1)
         return f"$$\n{body}\n$$" if markup == "markdown" else f"\\[\n{body}\n\\]"
     body = " \\\\\n".join(lines)
     if markup == "markdown":

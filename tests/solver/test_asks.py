@@ -112,10 +112,10 @@ def test_an_obstacle_is_named_and_no_result_is_given(note, ask, words):
 @pytest.mark.parametrize(
     ("note", "words"),
     [
-        ("Let $f(t) = (t - a)^2$.", "is convex. So this stationary point is the global minimum."),
-        (r"Let $f(t) = (t - a)^2$ with $t \ge 0$.", "only where it satisfies the stated"),
+        ("Let $f(t) = (t - a)^2$.", "is convex. So this point is the global minimum."),
+        ("Let $f(t) = (t - a)^2$ with $t > 0$.", "provided that it lies within the range"),
         (r"Let $a \in \mathbb{R}$ and $f(t) = a t^2 + t$.", "provided that $a$ is positive"),
-        ("Let $f(t) = t^3 - 3 t$.", "local minimum"),
+        ("Let $f(t) = (t^2 - 1)^2$.", "was only tested"),
     ],
 )
 def test_the_working_says_how_far_the_optimum_is_established(note, words):

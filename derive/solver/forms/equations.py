@@ -6,13 +6,15 @@ if it is scalar. A system is solved by elimination. Inverses that appear are ass
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product as pairs_of
+from types import MappingProxyType
 from typing import NamedTuple
 
 from derive.solver.forms.products import MINUS_ONE, Product, chain, key, mentions, replace, write
-from derive.solver.forms.scalars import factored, neatest, roots, size
+from derive.solver.forms.scalars import factored, neatest, roots
 from derive.solver.forms.tidy import Tidy
+from derive.solver.forms.vectors import ranges_of, stacked
 from derive.terms import (
     ONE,
     ZERO,
@@ -24,6 +26,7 @@ from derive.terms import (
     shape,
     substitute,
 )
+from derive.terms.operators import MATRIX_TRAITS
 from derive.terms.shapes import rows_and_columns, same_shape, same_size
 
 
@@ -35,25 +38,26 @@ class Elimination(NamedTuple):
     equation: Term | None  # with earlier open values put in; None for a value fixed otherwise
     value: Term
     is_open: bool  # does the value hold unknowns that are solved later?
+    roots: tuple[
+        tuple[Term, Term], ...
+    ] = ()  # that a bound or kink chooses from, and their equations
 
     def whole(self, value: Term | None = None) -> dict[str, Term]:
         """The value of the whole symbol, ready to substitute."""
-        value = value or self.value
-        if self.unknown.op == "index":
-            family, index = self.unknown.args
-            value = call("array", index, call("range", 1, shape(family)[0]), value)
-        return {name_of(self.unknown): value}
+        return {name_of(self.unknown): stacked(value or self.value, ranges_of(self.unknown))}
 
 
 def eliminations(
     tidy: Tidy,
     equations: dict[int, Term],
     unknowns: Sequence[Term],
+    last: Mapping[Term, int] = MappingProxyType({}),
     earlier: Sequence[Elimination] = (),
 ) -> Iterator[list[Elimination]]:
     """Each solution of the system, as its steps. Equations that are left over go unchecked.
 
-    Open values are put into the other equations only until all that they hold is solved.
+    Open values are put into the other equations only until all that they hold is solved. Each
+    unknown in `last` has one equation to itself, and is left open only if no other can be solved.
     """
     if not unknowns:
         yield list(earlier)
@@ -61,11 +65,10 @@ def eliminations(
     current = equations
     for step in still_open(earlier, unknowns):
         current = {place: tidy(substitute(e, step.whole())) for place, e in current.items()}
-    for step in _next_steps(tidy, current, unknowns):
+    for step in _next_steps(tidy, current, unknowns, last):
         rest = {place: equation for place, equation in equations.items() if place != step.place}
-        yield from eliminations(
-            tidy, rest, [u for u in unknowns if u != step.unknown], [*earlier, step]
-        )
+        others = [unknown for unknown in unknowns if unknown != step.unknown]
+        yield from eliminations(tidy, rest, others, last, [*earlier, step])
 
 
 def still_open(steps: Sequence[Elimination], unknowns: Sequence[Term]) -> list[Elimination]:
@@ -80,13 +83,15 @@ def still_open(steps: Sequence[Elimination], unknowns: Sequence[Term]) -> list[E
 
 
 def _next_steps(
-    tidy: Tidy, equations: dict[int, Term], unknowns: Sequence[Term]
+    tidy: Tidy, equations: dict[int, Term], unknowns: Sequence[Term], last: Mapping[Term, int]
 ) -> list[Elimination]:
     """All roots for one unknown: closed if possible, else from its own equation, and short."""
     own = list(zip(unknowns, equations, strict=False))
     others = [pair for pair in pairs_of(unknowns, equations) if pair not in own]
     choices = []
     for unknown, place in own + others:
+        if last.get(unknown, place) != place or (unknown not in last and place in last.values()):
+            continue
         later = {name_of(other) for other in unknowns if other != unknown}
         values = isolate(tidy, equations[place], unknown)
         steps = [
@@ -95,8 +100,10 @@ def _next_steps(
         if steps and not any(step.is_open for step in steps):
             return steps
         if steps:
-            choices.append(((unknown, place) in others, size(steps[0].value), steps))
-    return min(choices, key=lambda choice: choice[:2])[2] if choices else []
+            choices.append(
+                (unknown in last, (unknown, place) in others, steps[0].value.size, steps)
+            )
+    return min(choices, key=lambda choice: choice[:3])[3] if choices else []
 
 
 def closed_values(tidy: Tidy, steps: Sequence[Elimination]) -> dict[str, Term]:
@@ -131,19 +138,25 @@ def isolate(tidy: Tidy, equation: Term, unknown: Term) -> list[Term]:
     return [] if unknown.shape else [_neat(tidy, root) for root in roots(tidy, equation, unknown)]
 
 
+def as_symbol(term: Term, unknown: Term) -> tuple[Term, Sym]:
+    """The term with a symbol in the place of one member such as θ_k, and that symbol."""
+    if isinstance(unknown, Sym):
+        return term, unknown
+    member = Sym("#member", shape(unknown))
+    free = {name_of(i): Sym(f"#{name_of(i)}") for i in unknown.args[1:]}  # A sum may bind these.
+    term = replace(substitute(term, free), substitute(unknown, free), member)
+    return substitute(term, {mark.name: Sym(name) for name, mark in free.items()}), member
+
+
 def _isolate_member(tidy: Tidy, equation: Term, unknown: Term) -> list[Term]:
     """Solve for θ_k, in an equation that holds no other member of θ."""
-    family, index = unknown.args
-    member, free = Sym("#member", shape(unknown)), Sym("#index")
-    equation = substitute(equation, {name_of(index): free})
-    equation = substitute(
-        replace(equation, call("index", family, free), member), {free.name: index}
-    )
-    if mentions(equation, {name_of(family)}):
+    equation, member = as_symbol(equation, unknown)
+    if mentions(equation, {name_of(unknown)}):
         return []
+    traits = [call(t, member) for t in MATRIX_TRAITS if tidy.facts.has(name_of(unknown), t)]
     if not member.shape and tidy.signs.nonnegative(unknown):
-        tidy = tidy.knowing(call("<", 0, member))
-    return isolate(tidy, equation, member)
+        traits = [call("<", 0, member)]
+    return isolate(tidy.knowing(*traits) if traits else tidy, equation, member)
 
 
 def _neat(tidy: Tidy, value: Term) -> Term:

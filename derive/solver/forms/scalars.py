@@ -16,6 +16,7 @@ from derive.terms.latex import latex
 from derive.terms.operators import FUNCTIONS
 
 _MOST_TERMS = 600
+_MOST_SYMBOLS = 8  # in a long sum; the cost of factoring grows steeply with them
 _OPERATORS = {row.sympy: op for op, row in FUNCTIONS.items()} | {
     "Add": "add",
     "Mul": "mul",
@@ -81,16 +82,16 @@ def _expanded_terms(value: Any) -> int:
 
 
 def _in_factors(value: Any) -> Any:
-    return sympy.factor(value) if _expanded_terms(value) <= _MOST_TERMS else value
-
-
-def size(term: Term) -> int:
-    return term.size
+    terms = _expanded_terms(value)
+    if terms > _MOST_TERMS:
+        return value
+    is_cheap = min(terms, len(value.free_symbols)) <= _MOST_SYMBOLS
+    return sympy.factor(value) if is_cheap else sympy.factor_terms(value)
 
 
 def neatest(*terms: Term) -> Term:
-    """The shortest of some equal terms; the first wins a tie."""
-    return min(terms, key=size)
+    """The shortest of some equal terms; then one without a minus in front, then the first."""
+    return min(terms, key=lambda term: (term.size, term.op == "neg"))
 
 
 def factored(tidy: Tidy, term: Term) -> Term:

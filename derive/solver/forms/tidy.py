@@ -35,7 +35,6 @@ from derive.terms import (
     Num,
     Term,
     call,
-    lower,
     map_args,
     name_of,
     shape,
@@ -249,6 +248,8 @@ class Tidy:
 
     def _exp(self, term: Term) -> Sum:
         """Each logarithm in the exponent comes down as a power."""
+        if shape(term):
+            return [_atom(call("exp", self.shut(term)))]
         kept, factors = [], []
         for product in self.shut.products(term):
             logs = [(b, e) for b, e in product.powers if b.op == "log" and e == ONE]
@@ -263,7 +264,7 @@ class Tidy:
     def _log(self, term: Term) -> Sum:
         product, parts = self.shut.factor(term), []
         if not product.number or shape(term):
-            return [_atom(call("log", write([product])))]
+            return [_atom(call("log", self.shut(term)))]
         for base, exponent in self._positive_powers(product):
             if base == EULER:
                 parts += self.products(exponent)
@@ -297,6 +298,12 @@ class Tidy:
             return self.factor(word[0].args[0])
         return _atom(call("trace", chain(word))) if word else Product()
 
+    def _hadamard(self, *factors: Term) -> Sum:
+        left, right = map(self.shut.factor, factors)
+        scalars = self.times(left._replace(word=()), right._replace(word=()))
+        word = (call("hadamard", chain(left.word), chain(right.word)),)
+        return [scalars._replace(word=word) if left.word else scalars] if scalars.number else []
+
     def _det(self, term: Term) -> Sum:
         if not shape(term):
             return self.products(term)
@@ -315,9 +322,10 @@ class Tidy:
         return self._pow(call("trace", term.T * term), HALF)
 
     def _index(self, array: Term, *indices: Term) -> Sum:
-        if array.op == "array" and len(indices) == 1:
+        if array.op == "array":
             variable, _, body = array.args
-            return self.products(substitute(body, {name_of(variable): indices[0]}))
+            member = substitute(body, {name_of(variable): indices[0]})
+            return self._index(member, *indices[1:]) if indices[1:] else self.products(member)
         if array.op == "ones":
             return [Product()]
         return [_atom(call("index", *map(self.shut, (array, *indices))))]
@@ -391,14 +399,14 @@ _RULES: dict[str, Callable[..., Sum]] = {
     "mul": Tidy._mul,
     "div": lambda tidy, top, bottom: tidy._mul(top, bottom**-1),
     "pow": Tidy._pow,
-    "sqrt": lambda tidy, term: tidy._pow(term, HALF),
+    "sqrt": lambda tidy, x: [_atom(call("sqrt", x))] if shape(x) else tidy._pow(x, HALF),
     "exp": Tidy._exp,
     "log": Tidy._log,
     "transpose": Tidy._transpose,
     "trace": Tidy._trace,
     "det": Tidy._det,
+    "hadamard": Tidy._hadamard,
     "norm": Tidy._norm,
     "index": Tidy._index,
     "sum": Tidy._sum,
-    "sigmoid": lambda tidy, term: tidy.products(lower(call("sigmoid", term))),
 }

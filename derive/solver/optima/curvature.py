@@ -33,6 +33,9 @@ def _weighted(tidy: Tidy, weight: Term, part: Product, names: Collection[str]) -
         return []
     if term.op == "sum":
         return concave(tidy, tidy.scaled(term.args[2], weight), names)
+    is_bracketed = any(base.op == "add" and power == ONE for base, power in part.powers)
+    if is_bracketed and (opened := tidy.opening(names)(term)).op == "add":
+        return concave(tidy, tidy.scaled(opened, weight), names)
     bend = _bend(tidy, part, names)
     return None if bend is None else require(tidy, tidy(-bend * weight))
 
@@ -72,6 +75,10 @@ def _bend(tidy: Tidy, part: Product, names: Collection[str]) -> Term | None:
     match base:
         case Call("log", (Call("det", (inside,)) | inside,)) if affine(inside):
             return -ONE
+        case Call("abs", (inside,)) | Call("norm", (inside, _)) if affine(inside):
+            return ONE
+        case Call("max" | "min" as op, parts) if all(map(affine, parts)):
+            return ONE if op == "max" else -ONE
         case Call("trace", (Call("mul", word),)):
             cycles = (word[i:] + word[:i] for i in range(len(word)))
             return ONE if any(_is_square(tidy, cycle, names) for cycle in cycles) else None

@@ -2,113 +2,185 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from contextlib import suppress
 
-from derive.reading.quantify import MOMENTS
-from derive.solver.forms.gradients import NoGradient, gradient
-from derive.solver.forms.products import Product, chain, is_inner, key, mentions, write
+from derive.solver import checks
+from derive.solver.forms.gradients import NoGradient
+from derive.solver.forms.products import key
 from derive.solver.forms.scalars import factored, neatest, polished
-from derive.solver.forms.tidy import Tidy
 from derive.solver.models.model import Model
-from derive.solver.models.statements import densities
 from derive.solver.obstacles import Unsolved
+from derive.solver.quantities.convergence import conditions
+from derive.solver.quantities.derivatives import Names, derivative
+from derive.solver.quantities.linearity import by_linearity, in_moments, pieces, put_in, random_in
+from derive.solver.quantities.spelling import Spelling, with_independence
 from derive.solver.working import Answer, Row, Working
 from derive.terms import (
-    INFINITY,
     ZERO,
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
+    lower,
     map_args,
     name_of,
     rewrite,
     shape,
+    subterms,
 )
+from derive.terms.operators import AVERAGES
 
-_OPEN = frozenset({*MOMENTS, "derivative", "integral", "limit", "at"})
+
+def _spelled(
+    working: Working, model: Model, typed: str, target: Term
+) -> tuple[Model, Term | None, Answer]:
+    """The model with what the notation implies, a name for the target, and what it means."""
+    spelling = Spelling(working, model)
+    start, own = spelling(target), spelling.joint.factors.values()
+    head: Term | None = target
+    shape(start)
+    _require_meaning(spelling.model, typed, start)
+    means = call("tuple", *(part for part in subterms(start) if part.op in AVERAGES))
+    model = with_independence(working, spelling.model, means)
+    if spelling.was_needed and not pieces(start):
+        head = None
+    elif spelling.was_needed:
+        head = working.name("R", "Q", "T", shape=shape(start))
+        working.say(f"To find ${typed}$, define it as", Row(head, start))
+    needs = (*spelling.joint.conditions, *(fact for factor in own for fact in factor.facts))
+    meant = Answer(start, working.unfold(start), model.facts, needs, working.unfold(start))
+    return model.knowing(*(fact for factor in own for fact in factor.conditions)), head, meant
 
 
-def find(working: Working, model: Model, target: Term) -> Answer:
-    tidy, rows = model.tidy, [Row(None, target)]
-    for piece in _pieces(model.ask.unfold(target)):
-        if piece.op in MOMENTS and not _random(model, piece):
-            raise Unsolved(f"The note does not say what is random in {working.maths(target)}.")
-    methods = []
-    for method, change in _METHODS:
-        changed = change(model, rows[-1].right)
-        if key(tidy(changed)) != key(tidy(rows[-1].right)):
-            methods.append(method)
-            rows.append(Row(None, changed))
-    if methods:
-        sentence = " and ".join(filter(None, [", ".join(methods[:-1]), methods[-1]]))
-        working.say(
-            sentence[0].upper() + sentence[1:] + " gives", Row(target, rows[1].right), *rows[2:]
+def as_written(working: Working, model: Model, typed: str, target: Term) -> Answer:
+    """The target with its definitions put in, and worked out only if it has open operators.
+    Integrals and derivatives that have no closed form are left to the evaluator."""
+    plain = _spelled(working, model, typed, target)[2]
+    if contains(plain.value, *AVERAGES):
+        return find(working, model, typed, target)
+    with suppress(Unsolved):
+        return find(working, model, typed, target) if pieces(plain.value) else plain
+    return plain
+
+
+def find(working: Working, model: Model, typed: str, target: Term) -> Answer:
+    model, head, meant = _spelled(working, model, typed, target)
+    start, asked = meant.shown, meant.value
+    if start == target and name_of(start):
+        raise Unsolved(f"The note says nothing from which ${typed}$ follows.")
+    steps = [("putting in the definitions", start)] * (start != target and head == target)
+    steps += _spread_out(model, start)
+    spread = steps[-1][1] if steps else start
+    values = {key(piece): Row(piece, _value(model, piece)) for piece in pieces(spread)}
+    if stuck := [row.left for row in values.values() if row.left and pieces(row.right)]:
+        _say_steps(working, head, steps)
+        raise Unsolved(
+            f"No closed form was found for {working.maths(stuck)}.{_cause(model, stuck)}"
         )
-    spread = rows[-1].right
-    pieces = {key(piece): Row(piece, _value(model, piece)) for piece in _pieces(spread)}
-    if stuck := [row.left for row in pieces.values() if row.left and _pieces(row.right)]:
-        raise Unsolved(f"No closed form was found for {working.maths(stuck)}.")
+    result = put_in(spread, lambda piece: values[key(piece)].right)
+    result = result if spread.op == "derivative" else _plainest(model, result)
+    value = working.unfold(result)
+    needs = conditions(model, asked, value)
+    if asked != value:
+        checks.confirm(call("=", asked, value), model.facts.plus(*needs))
+    shown = _write_up(working, model, head, steps, list(values.values()), result)
+    if needs:
+        working.say(f"It exists only if {working.maths(needs)}.")
+    return meant._replace(shown=shown, value=value, conditions=(*meant.conditions, *needs))
+
+
+def _require_meaning(model: Model, typed: str, start: Term) -> None:
+    for part in subterms(start):
+        if part.op in AVERAGES and not random_in(model, part):
+            raise Unsolved(f"The note does not say what is random in ${typed}$.")
+        if isinstance(part, Sym) and part.name.startswith(r"{\frac"):
+            raise Unsolved(f"The note does not define what ${typed}$ differentiates.")
+
+
+def _cause(model: Model, stuck: list[Term]) -> str:
+    names = (name for piece in stuck for name in sorted(random_in(model, piece)))
+    words = next(filter(None, map(model.wording.dependence, names)), None)
+    return f' The note says "{words}", and gives no joint law.' if words else ""
+
+
+def _spread_out(model: Model, term: Term) -> list[tuple[str, Term]]:
+    """Each method that changes the term, with what it makes of it."""
+    steps = []
+    for method, change in _METHODS:
+        changed = change(model, term)
+        if key(model.tidy(changed)) != key(model.tidy(term)):
+            steps.append((method, term := changed))
+    return steps
+
+
+def _say_steps(working: Working, head: Term | None, steps: list[tuple[str, Term]]) -> None:
+    if steps:
+        (*methods, last), (first, *later) = zip(*steps, strict=True)
+        sentence = " and ".join(filter(None, [", ".join(methods), last]))
+        rows = Row(head, first), *(Row(None, term) for term in later)
+        working.say(f"{sentence[0].upper()}{sentence[1:]} gives", *rows)
+
+
+def _write_up(
+    working: Working,
+    model: Model,
+    head: Term | None,
+    steps: list[tuple[str, Term]],
+    values: list[Row],
+    result: Term,
+) -> Term:
+    """Gives the result as the working ends."""
+    slopes = [row.right for row in values if row.left and row.left.op == "derivative"]
+    names = Names(working, model, result if slopes else ZERO)
+    if any(contains(row.right, "digamma") for row in values):
+        working.say(r"Below, $\psi$ is the digamma function.")
+    _say_steps(working, head, [(method, _without_sigmoids(term)) for method, term in steps])
+    if names.forward:
+        working.say("For the values on the way, define", *names.forward)
+    if names.backward:
+        working.say("Going back through each activation, define", *names.backward)
     for operator, reason in _REASONS.items():
-        if alike := [row for row in pieces.values() if row.left and row.left.op == operator]:
-            working.say(reason, *alike)
-    value = _put_in(spread, lambda piece: pieces[key(piece)].right)
-    result = _plainest(model, value)
-    working.conclude([Row(target, result)])
-    return Answer(result, result)
+        alike = (row for row in values if row.left and row.left.op == operator)
+        if rows := [Row(row.left, names.shortened(row.right)) for row in alike]:
+            working.say(reason, *rows)
+    working.conclude([Row(head, shown := names.shortened(result))])
+    return shown
+
+
+def _without_sigmoids(term: Term) -> Term:
+    return rewrite(term, lambda part: lower(part) if part.op == "sigmoid" else part)
 
 
 _REASONS = {
     "expect": "From the moments of the stated distributions,",
     "derivative": "By the product rule and the chain rule,",
     "integral": "Integrating,",
+    "sum": "Summing,",
     "limit": "In the limit,",
     "at": "At the given point,",
 }
 
 
-def _pieces(term: Term) -> list[Term]:
-    """The outermost operators that a closed form may not have."""
-    return [term] if term.op in _OPEN else [piece for arg in term.args for piece in _pieces(arg)]
-
-
-def _put_in(term: Term, value: Callable[[Term], Term]) -> Term:
-    return value(term) if term.op in _OPEN else map_args(term, lambda arg: _put_in(arg, value))
-
-
 def _value(model: Model, piece: Term) -> Term:
-    if piece.op == "derivative" and not shape(piece.args[0]):
-        try:
-            body = _put_in(piece.args[0], lambda inner: _value(model, inner))
-            return polished(model.tidy, gradient(model.tidy, body, piece.args[1]))
-        except NoGradient:
-            pass
-    return _plainest(model, model.simplified(_against_written_density(model, piece)))
+    if piece.op == "derivative":
+        with suppress(NoGradient):
+            body = put_in(piece.args[0], lambda inner: _value(model, inner))
+            if not pieces(body):
+                return derivative(model.tidy, body, piece.args[1])
+    return _plainest(model, model.simplified(piece))
 
 
-def _against_written_density(model: Model, piece: Term) -> Term:
-    """An expectation as an integral or a series, if the note writes out the density."""
-    for density in densities(model.ask) if piece.op == "expect" else ():
-        x, facts = density.variable, model.ask.facts
-        if (
-            isinstance(x, Sym)
-            and not x.shape
-            and _random(model, piece) == {x.name} - facts.laws.keys()
-        ):
-            domain = facts.domains[x.name]
-            low, high = (
-                next((b.value for b in bounds), end)
-                for bounds, end in ((domain.lower, -INFINITY), (domain.upper, INFINITY))
-            )
-            binder, kind = (
-                ("sum", "range") if "integer" in domain.traits else ("integral", "interval")
-            )
-            return call(binder, x, call(kind, low, high), piece.args[0] * density.body)
-    return piece
+def _inside_averages(model: Model, term: Term) -> Term:
+    """Take the derivatives and write out the densities that stand under a mean or an integral."""
 
+    def inner(part: Term) -> Term:
+        if part.op == "log" and contains(part, "density"):
+            return model.tidy(lower(part))
+        return _value(model, part) if part.op == "derivative" else map_args(part, inner)
 
-def _random(model: Model, term: Term) -> set[str]:
-    return {name for name in free_symbols(term) if model.ask.facts.has(name, "random")}
+    return put_in(term, lambda piece: piece if piece.op == "derivative" else inner(piece))
 
 
 def _plainest(model: Model, term: Term) -> Term:
@@ -119,69 +191,8 @@ def _plainest(model: Model, term: Term) -> Term:
     return neatest(*forms, *(factored(tidy, form) for form in forms))
 
 
-def _in_moments(model: Model, term: Term) -> Term:
-    def change(part: Term) -> Term:
-        if part.op not in ("variance", "covariance"):
-            return part
-        x, y, *held = part.args if part.op == "covariance" else (part.args[0], *part.args)
-        product, mean_x, mean_y = (call("expect", z, *held) for z in (x * y.T, x, y))
-        return model.tidy(product - mean_x * mean_y.T)
-
-    return rewrite(term, change)
-
-
-def _by_linearity(model: Model, term: Term) -> Term:
-    """Move each operator inside sums, and past the factors that it does not act on."""
-
-    def change(piece: Term) -> Term:
-        tidy = model.tidy
-        if piece.op == "expect":
-            body, *held = piece.args
-            names = _random(model, body) - set(map(name_of, held))
-            return _spread(tidy.opening(names), body, names, lambda t: call("expect", t, *held))
-        if piece.op == "integral":
-            variable, domain, body = piece.args
-            product = tidy.factor(body)
-            weight, rest = product.split({name_of(variable)})
-            return write([weight]) * call("integral", variable, domain, write([rest]))
-        if piece.op == "derivative" and not shape(piece.args[0]):
-            body, variable = piece.args
-            names = {name_of(variable)}
-            groups = tidy.grouped(tidy.part(body, names), names)
-            return call(
-                "add", ZERO, *(w * call("derivative", write([p]), variable) for w, p in groups)
-            )
-        return piece
-
-    return model.tidy(_put_in(term, change))
-
-
-def _spread(tidy: Tidy, body: Term, names: Collection[str], mean: Callable[[Term], Term]) -> Term:
-    return call("add", ZERO, *(_mean_of(tidy, p, names, mean) for p in tidy.products(body)))
-
-
-def _mean_of(
-    tidy: Tidy, product: Product, names: Collection[str], mean: Callable[[Term], Term]
-) -> Term:
-    fixed, rest = product.split(names)
-    if not mentions(write([rest]), names):
-        return write([product])
-    rest = tidy.as_map(rest, names) if len(rest.powers) == 1 and not rest.word else rest
-    places = [i for i, factor in enumerate(rest.word) if mentions(factor, names)] or [0, -1]
-    start, stop = places[0], places[-1] + 1
-    core = write([rest._replace(word=rest.word[start:stop])])
-    if core.op == "sum":
-        index, domain, body = core.args
-        inner: Term = call("sum", index, domain, _spread(tidy, body, names, mean))
-    elif is_inner(core) and len(core.args) > 2 and not mentions(chain(core.args[1:-1]), names):
-        inner = call("trace", chain(core.args[1:-1]) * mean(core.args[-1] * core.args[0]))
-    else:
-        inner = mean(core)
-    return chain([write([fixed]), *rest.word[:start], inner, *rest.word[stop:]])
-
-
 _METHODS: list[tuple[str, Callable[[Model, Term], Term]]] = [
-    ("putting in the definitions", lambda model, term: model.ask.unfold(term)),
-    ("passing to moments", _in_moments),
-    ("using linearity", _by_linearity),
+    ("working out the inside", _inside_averages),
+    ("passing to moments", in_moments),
+    ("using linearity", by_linearity),
 ]
