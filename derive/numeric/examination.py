@@ -12,7 +12,11 @@ from derive.numeric.core.point import Plan
 from derive.numeric.core.sampling import Texture
 from derive.numeric.counterexamples.disagreement import Disagreement
 from derive.numeric.needs.assumptions import related
-from derive.numeric.needs.couplings import random_size, unstated_independence
+from derive.numeric.needs.couplings import (
+    random_size,
+    unstated_independence,
+    unstated_joint_independence,
+)
 from derive.numeric.numbers.arrays import pairs
 from derive.numeric.numbers.failures import (
     Budget,
@@ -42,7 +46,8 @@ SHARE_AT_FULL_SIZE = 0.25  # before smaller sizes are tried
 WORK_FOR_A_POINT = 6000  # that is not one of the series
 WORK_FOR_ENCLOSURES = 3000  # of integrals, to make a failure rigorous
 SMALL_SIZE = 3
-STOOD_IN_FOR = ("integral", "sum", "maximum", "minimum", *AVERAGES)
+STOOD_IN_FOR = ("integral", "sum", *AVERAGES)
+OPTIMA = ("maximum", "minimum", "argmax", "argmin")
 
 # A claim with one of these operators may hold in a large region and still be false. It gets
 # further points, while they are cheap: at most this many, for this much work.
@@ -109,6 +114,9 @@ def _untested_coupling(question: Question) -> Undecided | None:
     if names := unstated_independence(question.claim, question.survey.facts):
         who = "${}$ and ${}$".format(*names) if len(names) > 1 else f"the ${names[0]}$"
         return Undecided(f"it holds if {who} are independent, which is not stated")
+    if names := unstated_joint_independence(question.claim, question.survey.facts):
+        who = "${}$, ${}$ and ${}$".format(*names)
+        return Undecided(f"it may need more independence among {who} than is stated")
     if name := random_size(question.claim, question.survey.sizes, question.survey.facts):
         return Undecided(f"it holds for a fixed ${name}$, which is said to be random")
     return None
@@ -271,11 +279,12 @@ def _is_empty(trial: Trial) -> bool:
 def _allows_stand_ins(claim: Term) -> bool:
     """A finite sum is linear and monotone as an integral is. It has another size, and it lets
     every limit pass."""
-    orders = operands(claim, {"and": None, "or": None})
-    sides = (side for part in orders if part.op in ("<", "<=") for side in part.args)
-    return not contains(claim, "limit") and all(
-        side == ZERO or contains(side, *STOOD_IN_FOR) for side in sides
-    )
+    for part in operands(claim, {"and": None, "or": None}):
+        needed = OPTIMA if contains(part, *OPTIMA) else STOOD_IN_FOR
+        compares_sizes = part.op in ("<", "<=") or (part.op == "=" and needed is OPTIMA)
+        if compares_sizes and not all(x == ZERO or contains(x, *needed) for x in part.args):
+            return False
+    return not contains(claim, "limit")
 
 
 def _agreement(trials: list[Trial]) -> Agreement:

@@ -245,6 +245,39 @@ TRAPS = {
         call("implies", eq(x**2 - 50 * x + 600, 0), eq(x, 20), x),
     ),
     "nested events": (eq(E(x * y), E(x)), eq(E(x * y), E(y)), le(x, y), *EVENTS),
+    "a late step": (
+        eq(call("floor", n / 20 + 1), call("floor", n / 20) + 1),
+        eq(call("floor", n / 20), 0),
+        WHOLE,
+    ),
+    "a late case": (eq(over(i, step(lt(0, i)), n), n), eq(over(i, step(lt(i, 9)), n), n)),
+    "a large mean": (le(E(x), E(absolute(x))), le(E(x), 1000), *RANDOM),
+    "a large function": (le(0, call("apply", f, x) ** 2), le(call("apply", f, 0), 1000)),
+    "all positive values": (
+        call("forall", x, call("interval", 0, INFINITY), lt(x, exp(x))),
+        call("forall", x, call("interval", 0, INFINITY), le(x, 50)),
+    ),
+    "a remote whole optimum": (
+        eq(best(-((x - 40) ** 2), domain=call("range", 0, 50)), 40),
+        eq(best(-((x - 40) ** 2), domain=call("range", 0, INFINITY)), 30),
+    ),
+    "independence in pairs": (
+        eq(E(x * y + y * z), E(y) * E(x + z)),
+        eq(E(x * y * z), E(x) * E(y) * E(z)),
+        *(call("independent", *pair) for pair in ((x, y), (y, z), (x, z))),
+    ),
+    "a common effect": (
+        eq(E(x, y), E(x)),
+        eq(E(x, y, z), E(x, z)),
+        call("independent", x, y),
+        call("random", z),
+    ),
+    "a function of a sample": (
+        eq(E(at(SAMPLE, 1) * at(SAMPLE, 2)), E(at(SAMPLE, 1)) * E(at(SAMPLE, 2))),
+        eq(E(z * at(SAMPLE, 2)), E(z) * E(at(SAMPLE, 2))),
+        call("independent", SAMPLE),
+        call("random", z),
+    ),
     "a singular matrix": (eq(tr(X.T * (X * X.T) ** -1 * X), n), eq(WIDE, d), lt(n, d)),
     "a random length": (
         eq(E(at(SAMPLE, 1)), a),

@@ -105,7 +105,8 @@ def _search(height: Objective, region: Region, starts: list[Value], budget: Budg
     if not found:
         raise Undefined("the objective has no value")
     best = max(found, key=level)
-    far = max((start * reach for start in starts[:2] for reach in FAR_REACHES), key=level)
+    further = [start * reach for start in starts[:2] for reach in FAR_REACHES]
+    far = max(further + [4 * start for start in starts if not region.sizes], key=level)
     if level(far) > level(best) + 1e-6 * (1 + abs(level(best))):
         return _search(height, region, [far], budget)
     if type(height(best)) is not type(plain(height(best))):

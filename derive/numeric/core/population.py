@@ -20,7 +20,7 @@ from flint import fmpq
 from derive.numeric.core.arithmetic import place_of
 from derive.numeric.core.domains import Region, points_of, stated_region
 from derive.numeric.core.propositions import instances
-from derive.numeric.core.sampling import Texture, draw_real, draw_whole
+from derive.numeric.core.sampling import Texture, draw_real, draw_scale, draw_whole
 from derive.numeric.needs.assumptions import stated_moment
 from derive.numeric.numbers.arrays import cholesky, entries, inverse, places, spread
 from derive.numeric.numbers.failures import Rejected, Undefined, Unsupported
@@ -106,12 +106,16 @@ class Population:
         is_array = any(name in survey.symbols and survey.symbols[name].shape for name in names)
         draw = draw_whole if is_whole else draw_real
         drawn = [draw(rng, within, point.style(name), point.plan.texture) for _ in range(8)]
+        scale = 1 if is_whole else draw_scale(rng, point.plan.texture)
+        drawn = [x * scale if within.holds(x * scale) else x for x in drawn]
         few = point.plan.texture is Texture.SIMPLEST or (is_array and point.plan.largest < 5)
         return _distinct(found + drawn)[: 2 if few else 3]
 
     def _group_of(self, cell: Cell) -> Group:
         apart = any(set(names) == {cell.name} for names in self.survey.facts.independent)
-        return self._colours.get(cell.name, 0), cell.place[: self._depth(cell) if apart else 0]
+        member = cell.place[: self._depth(cell) if apart else 0]
+        # The first member of an independent family varies with the variables outside it.
+        return self._colours.get(cell.name, 0), member if any(member) else ()
 
     def grouped(self, cells: Iterable[Cell]) -> dict[Group, list[Cell]]:
         groups = defaultdict(list)

@@ -117,6 +117,11 @@ def draw_real(rng: Random, within: Interval, style: Style, texture: Texture) -> 
     return _rounded(low + (high - low) * share)
 
 
+def draw_scale(rng: Random, texture: Texture) -> Scalar:
+    """A factor for a whole function or random variable, whose size nothing bounds."""
+    return fmpq(10) ** (rng.choice((-4, 0, 0, 4)) if texture is Texture.WILD else 0)
+
+
 def _rounded(x: Scalar) -> Scalar:
     return ball(x).mid().fmpq() if type(x) is arb and abs(x) < 1e100 and abs(x) > 1e-100 else x
 
@@ -200,6 +205,7 @@ class SmoothFunction:
             return [fmpq(sign * rng.randint(3, 12), denominator) for sign in signs]
 
         self.within, self.simple = within, texture.is_simple
+        self.scale = draw_scale(rng, texture)
         self.linear, self.squared, self.bump = form(7, (0, 1, 2)), form(13, (1, -1)), form(23, (0,))
 
     def __call__(self, inputs: list[Scalar]) -> Scalar:
@@ -208,6 +214,7 @@ class SmoothFunction:
 
         v, w = at(self.squared), at(self.bump)
         positive = v * v + abs(self.linear[-1]) + exp(-w * w)
+        positive = positive if self.scale == 1 else positive * self.scale
         low, high = self.within.low, self.within.high
         if is_infinite(low) and is_infinite(high):
             return at(self.linear) + positive * (1 if self.squared[-1] >= 0 else -1)

@@ -1,4 +1,4 @@
-"""Where a claim depends on how variables with named laws vary together, and no fact says how.
+"""Where a claim depends on how variables vary together, and the draws leave some ways out.
 
 A mean of a sum needs only the laws of its terms. A product, any other function of two variables,
 a condition and a joint density need more. This is read off the form, so it errs towards "needs".
@@ -16,15 +16,32 @@ from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import AVERAGES, BINDERS, TRUE_LAW
 
 LINEAR = {"add", "neg", "sum", "integral", "array", "trace", "transpose", "index", "vec", "diag"}
+MOST_COUPLED = 8
 Pair = tuple[Term, Term]  # of symbols, or of members of families
 
 
 def unstated_independence(claim: Term, facts: Facts) -> tuple[str, ...]:
     """Two variables, or one family, that the claim would need to be independent."""
-    for part in subterms(claim) if facts.laws else ():
+    for part in subterms(claim) if facts.laws or facts.independent else ():
         for a, b in _coupled_by(part):
             if _is_left_open(a, b, facts):
                 return tuple(dict.fromkeys(map(name_of, (a, b))))
+    return ()
+
+
+def unstated_joint_independence(claim: Term, facts: Facts) -> tuple[str, ...]:
+    """Two independent variables and a third, on whose joint law the claim depends. The third
+    could tie the two together, and no distribution that is drawn does that."""
+    groups = [set(group) for group in facts.independent if len(set(group)) > 1]
+    for part in subterms(claim) if groups else ():
+        held = _sources(_averaged(part)[1]) if part.op in AVERAGES else []
+        pairs = {frozenset(map(name_of, pair)) for pair in (*_coupled_by(part), *_all_pairs(held))}
+        names = sorted({name for pair in pairs for name in pair if facts.has(name, "random")})
+        for three in combinations(names[:MOST_COUPLED], 3):
+            is_coupled = all(frozenset(pair) in pairs for pair in combinations(three, 2))
+            most_shared = max(len(group.intersection(three)) for group in groups)
+            if is_coupled and most_shared == 2 and not facts.laws.keys() >= set(three):
+                return three
     return ()
 
 
@@ -95,10 +112,13 @@ def _sources_of(term: Term) -> list[Term]:
 
 def _is_left_open(a: Term, b: Term, facts: Facts) -> bool:
     first, second = names = name_of(a), name_of(b)
-    if facts.laws.keys().isdisjoint(names) or not all(facts.has(x, "random") for x in names):
+    if not all(facts.has(x, "random") for x in names):
         return False
-    these, those = (_network(name, facts) for name in names)
     groups = [set(group) for group in facts.independent]
+    if facts.laws.keys().isdisjoint(names):  # Only one member of a family varies with an outsider.
+        has_outsider = ({first} in groups) != ({second} in groups)
+        return has_outsider and not any({first, second} <= group for group in groups)
+    these, those = (_network(name, facts) for name in names)
     if first != second:
         return these != those and not any(these & group and those & group for group in groups)
     variable, law = facts.laws[first]

@@ -15,13 +15,14 @@ from derive.numeric.numbers.failures import Budget, Failure
 from derive.numeric.numbers.scalars import HALF, NIL, Scalar, Value, is_infinite, is_whole
 from derive.numeric.search.comparison import NO_MARGIN
 from derive.numeric.search.trials import Question, Trial
-from derive.terms import ONE, ZERO, Term, call, free_symbols, operands, shape, subterms
+from derive.terms import ONE, ZERO, Term, call, contains, free_symbols, operands, shape, subterms
 from derive.terms.operators import MATRIX_TRAITS
 
 WORK_FOR_CASES = 2500
 WORK_FOR_A_DESCENT = 2500  # from one start
 MOST_BOUNDARIES = 6
-LARGE_SIZES = ((12, 11, 10, 9), (40, 3, 2), (3, 40, 2))
+LARGE_SIZES = ((12, 2, 3), (40, 3, 2), (2, 12, 3), (3, 40, 2))
+STEPS = ("floor", "ceil", "indicator", "cases")
 FACTORS = [fmpq(10) ** k for k in (1, -1, 3, -3, 6, -6)]
 SHARES = [fmpq(1, 10**k) for k in (2, 6)]  # of an interval, by which its ends are approached
 MOST_ROUNDS = 12
@@ -33,10 +34,10 @@ def probes(question: Question, trials: list[Trial]) -> Iterator[Trial]:
     yield from _beside_boundaries(question, trials[0].point.plan)
     yield from _other_roots(question, trials[0].point.plan)
     closest = min(trials, key=lambda trial: trial.comparison.margin)
-    if closest.comparison.margin == NO_MARGIN:
+    if closest.comparison.margin == NO_MARGIN and not contains(question.conclusion, *STEPS):
         return
     yield _descent(question, closest, Budget(WORK_FOR_A_DESCENT))
-    for sizes in LARGE_SIZES[: 3 if len(question.survey.counts) > 1 else 2]:
+    for sizes in LARGE_SIZES[: 4 if len(question.survey.counts) > 1 else 2]:
         plan, budget = replace(trials[0].point.plan, sizes=sizes), Budget(WORK_FOR_A_DESCENT)
         with suppress(Failure):
             if question.survey.counts:
@@ -85,7 +86,7 @@ def _boundaries(question: Question) -> list[tuple[Term, ...]]:
 
 def _descent(question: Question, best: Trial, budget: Budget) -> Trial:
     """Move one symbol at a time while that narrows the margin of an inequality: first in leaps,
-    then in ever shorter steps. A tie is no failure here."""
+    then in ever shorter steps. An equation only leaps, and a tie is no failure here."""
     step = None
     for _ in range(MOST_ROUNDS):
         before = best
@@ -96,10 +97,13 @@ def _descent(question: Question, best: Trial, budget: Budget) -> Trial:
                     with suppress(Failure), budget.part(WORK_FOR_A_DESCENT / 3) as part:
                         trial = question.at(best.moved({name: value}), part)
                         margin = trial.comparison.margin
-                        if any(margin) and margin < best.comparison.margin:
+                        gains = margin < best.comparison.margin or not trial.comparison.holds
+                        if gains and any(margin):
                             best = trial
                     if not best.comparison.holds:
                         return best
+        if best.comparison.margin == NO_MARGIN:
+            break
         step = HALF if step is None else step / 3 if best is before else step
     return best
 

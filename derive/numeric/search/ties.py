@@ -12,7 +12,7 @@ from derive.numeric.search.trials import Question
 from derive.terms import TWO, Term, call, free_symbols, operands, operators_in
 
 WORK_FOR_TIES = 2000
-SIMPLEST_POINTS = 6
+SIMPLEST_POINTS = 12
 JUMPS = {"<", "!=", "floor", "ceil", "sign", "indicator", "cases", "rank"}
 
 

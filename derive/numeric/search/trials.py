@@ -18,7 +18,7 @@ from derive.numeric.numbers.failures import Budget, Divergent, Imprecise, Reject
 from derive.numeric.numbers.scalars import UNIT, Value
 from derive.numeric.search.comparison import Comparison, compare, settle
 from derive.numeric.search.equations import Goal
-from derive.terms import Facts, Term, call, free_symbols, name_of
+from derive.terms import Facts, Term, call, contains, free_symbols, name_of
 from derive.terms.operators import MATRIX_TRAITS
 
 HIGH_PRECISION = 2048
@@ -62,6 +62,8 @@ class Question:
     """A claim under its facts. The premise of an implication is one more fact."""
 
     def __init__(self, claim: Term, facts: Facts) -> None:
+        while _is_for_endless_values(claim, facts):  # A free symbol is tried at many more.
+            claim, facts = claim.args[2], facts.plus(call("in", *claim.args[:2]))
         self.claim, self.facts = claim, facts
         self.premise, self.conclusion, self.goal = None, claim, None
         if claim.op == "implies":
@@ -129,6 +131,14 @@ class Question:
         further = attempt > ATTEMPTS // 2 and plan.texture is Texture.GENERIC
         texture = Texture.WILD if further else plan.texture
         return replace(plan, redrawn=redrawn, styles=styles, texture=texture)
+
+
+def _is_for_endless_values(claim: Term, facts: Facts) -> bool:
+    if claim.op != "forall" or not (
+        claim.args[1].op == "interval" or contains(claim.args[1], "infinity")
+    ):
+        return False
+    return all(name_of(claim.args[0]) not in free_symbols(x) for x in (claim, *facts.propositions))
 
 
 def check_built_in(point: Point) -> None:
