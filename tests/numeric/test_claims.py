@@ -233,3 +233,14 @@ def test_a_row_of_data_is_drawn_from_the_support_of_its_density():
         examine(eq(likelihood, each(p**bit * (1 - p) ** (1 - bit))), Facts()), Agreement
     )
     assert isinstance(examine(eq(likelihood, each(p**bit)), Facts()), Disagreement)
+
+
+def test_an_oblong_matrix_is_not_solved_for_as_a_symmetric_one():
+    facts = Facts([call("symmetric", WIDE), eq(call("trace", WIDE.T * WIDE), 1)])
+    assert "must be square" in examine(eq(call("norm", WIDE, 2), 2), facts).reason
+
+
+def test_limits_that_vanish_at_different_speeds_agree():
+    quick, quicker = (call("limit", x, INFINITY, top / exp(x)) for top in (x, ONE))
+    assert isinstance(examine(eq(quick, quicker), Facts()), Agreement)
+    assert isinstance(examine(eq(quick, quicker + 1), Facts()), Disagreement)

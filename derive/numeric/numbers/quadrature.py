@@ -25,6 +25,7 @@ from derive.numeric.numbers.scalars import (
 Integrand = Callable[[Value], Value]
 ERROR = 1e-10
 NEGLIGIBLE = 1e-15
+SMALLEST_GAP = 1e-300  # One below this is lost as a float.
 FINEST_STEP = 6  # halvings
 FURTHEST = 4.5
 MAX_TERMS = 1500
@@ -173,4 +174,4 @@ def limit(f: Integrand, target: Scalar) -> Value:
     gap = max(magnitude(value - last) for value in found)
     if not gap <= 1e-8 * max(1.0, magnitude(last)) < math.inf:
         raise Intractable("a limit could not be found")
-    return each(lambda x: x * arb(1, ERROR) + arb(0, 4 * gap), last)
+    return each(lambda x: x * arb(1, ERROR) + arb(0, 4 * gap + SMALLEST_GAP), last)

@@ -63,7 +63,10 @@ class Unknowns:
 
     def _free_entries(self, name: str) -> Iterator[list[tuple[int, ...]]]:
         traits = self.point.survey.domain(name).traits
-        for place in places(sizes_of(self.start[name])):
+        sizes = sizes_of(self.start[name])
+        if "symmetric" in traits and len(set(sizes[-2:])) > 1:
+            raise Unsupported(f"${name}$ must be square, and its shape is not")
+        for place in places(sizes):
             row, column = place[-2:] if len(place) > 1 else (0, 0)
             if row < column and traits & {"symmetric", "lower_triangular"}:
                 continue
