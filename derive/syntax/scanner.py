@@ -362,7 +362,11 @@ class _Scanner:
         in_a_sentence = content[-1:].isspace() and name.islower() and name not in spelt.WORDS
         if _NAME.fullmatch(name) and (len(name) == 1 or (name.isascii() and not in_a_sentence)):
             return [word(name, start, self.at)]
-        if name in spelt.SIGNS or not name or name.replace(".", "", 1).isdecimal():
+        if (
+            (name in spelt.SIGNS and name not in "[]")
+            or not name
+            or name.replace(".", "", 1).isdecimal()
+        ):
             return self._inner(first, last)
         found = [atom for piece in self._prose(first, last) for atom in piece]
         if found and found[0].kind == "text":

@@ -179,7 +179,7 @@ def _index(array: Term, *indices: Term) -> _Text:
     texts = [latex(index) for index in indices]
     script = _script(("" if all(len(text) == 1 for text in texts) else ",").join(texts))
     if isinstance(array, Sym) and "_" not in _outer(array.name):
-        return _Text(f"{array.name}_{script}", _print(array).grip)
+        return _Text(f"{spelling(array.name)}_{script}", _print(array).grip)
     return _Text(f"{_fence(latex(array))}_{script}")
 
 

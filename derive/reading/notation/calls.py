@@ -102,6 +102,8 @@ def _is_call_by_habit(reader: Grammar, head: Atom, group: Atom) -> bool:
 
 def application(reader: Grammar, head: Atom, group: Atom) -> Term:
     """f(x), f_i(x), f'(x) or f^{-1}(x)."""
+    if order := _order_of_derivative(reader, head):
+        head = replace(head, sup=None, primes=order)
     sub = head.sub or []
     parametrised = len(sub) == 1 and _is_a_parameter(reader, sub[0])
     named, power = unraised(reader, replace(head, sub=None) if parametrised else head)
@@ -126,6 +128,18 @@ def application(reader: Grammar, head: Atom, group: Atom) -> Term:
             reader.doubt("a superscript on a function is a label")
         return value ** reader.expression(power)
     return value
+
+
+def _order_of_derivative(reader: Grammar, head: Atom) -> int:
+    """The 4 of `f^{(4)}(x)`, which may as well number a layer or a member."""
+    order = spell(upper_index(head))
+    if head.primes or spell(head.sup) != f"({order})" or order not in tuple("123456789"):
+        return 0
+    if not reader.vocabulary.speaks_of("derivative"):
+        return 0
+    likely = int(order) > 2 and not reader.vocabulary.speaks_of("activations")
+    said = f"the superscript of ${stem(head)}$ is"
+    return int(order) * reader.either(likely, f"{said} an order of derivative", f"{said} an index")
 
 
 def _is_a_namesake(reader: Grammar, head: Atom, group: Atom) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from derive.reading.notation import events
 from derive.reading.notation.grammar import Grammar
@@ -66,7 +67,7 @@ def _check_plain(atom: Atom) -> None:
         if inner[0].kind in ("number", "letter") and not small:
             raise Unreadable("a bracket around one symbol may be a set or an integer part")
     elif atom.text in ("()", "[]") and not any(part.sign for part in inner):
-        apart = (a for a in inner[1:] if a.space >= WIDE or (a.space > 5 and a.bold))
+        apart = (b.space >= WIDE or (b.space > 5 and a.bold) for a, b in pairwise(inner))
         if any(apart):
             raise Unreadable("entries with only a space between them are not read")
 
