@@ -145,7 +145,8 @@ def _differentials(reader: Grammar, bottom: Atoms, order: str) -> list[Term]:
     if not order.isdecimal() or len(order) > 1 or order == "0":
         raise Unreadable("a derivative of symbolic order is not read")
     spread = [copy for variable in variables for copy in _copies(variable)]
-    for reading in (variables, spread, variables * int(order)):
+    repeated = variables * int(order) if spell(bottom[0].sup) == order else []  # d^2 y / d^2 x
+    for reading in (variables, spread, repeated):
         if len(reading) == int(order):
             return reading
     raise Unreadable("the order of a derivative is not clear")

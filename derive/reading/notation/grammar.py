@@ -112,7 +112,10 @@ class Grammar(Choices, ABC):
         place, spelt = 0, products.regrouped(self, atoms)
         try:
             while place < len(spelt):
-                term, place = self._signed(spelt, place)
+                sign, (term, place) = spelt[place].sign, self._signed(spelt, place)
+                differs = bool(terms) and (sign == "-") != (terms[-1].op == "neg")
+                if term == DOTS and sign in ADDITIVE and differs:
+                    raise Unreadable("dots between alternating signs are not read")
                 terms.append(term)
             terms = self.fill("sum", terms)
         except Unreadable as cause:
