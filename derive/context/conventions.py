@@ -56,7 +56,7 @@ def _generating_function(name: Sym, x: Sym) -> Pair | None:
 
 
 def _function(op: str) -> Callable[[Sym], Pair | None]:
-    return lambda name: None if name.shape else (call("apply", name, Sym("z")), call(op, Sym("z")))
+    return lambda name: (call("apply", Sym(name.name), Sym("z")), call(op, Sym("z")))
 
 
 def _row(name: str, words: str, define: Callable[..., Pair | None]) -> _Convention:

@@ -15,13 +15,16 @@ from derive.context.matching import Option
 from derive.reading.notation.opaque import cause_of, is_exposed, under_binders
 from derive.reading.quantify import MOMENTS
 from derive.terms import (
+    ONE,
     Call,
     Sym,
     Term,
     call,
     free_symbols,
+    fresh,
     map_args,
     name_of,
+    shape,
     substitute,
     subterms,
 )
@@ -128,11 +131,26 @@ class Unfolding:
         if term.op == "derivative":
             return self._derivative(term, held)
         if term.op == "apply":
-            return Call("apply", (term.args[0], *(self.unfold(arg, held) for arg in term.args[1:])))
+            arguments = [self.unfold(arg, held) for arg in term.args[1:]]
+            lifted = self._on_each_entry(term.args[0], arguments, held)
+            return lifted or Call("apply", (term.args[0], *arguments))
         if term.op in densities.SPELLED_OUT:
             return densities.SPELLED_OUT[term.op](self, term, held)
         held = held | {_RANDOM} if term.op in MOMENTS else held
         return map_args(term, lambda arg: self.unfold(arg, held))
+
+    def _on_each_entry(self, f: Term, arguments: list[Term], held: frozenset[str]) -> Term | None:
+        """A function that is defined for numbers, at a vector and with the shape of that."""
+        if len(shape(f)) != 1 or [shape(argument) for argument in arguments] != [shape(f)]:
+            return None
+        x = Sym("#entry")
+        if (value := self._defined(call("apply", Sym(name_of(f)), x), held)) is None:
+            return None
+        if value in (call("sigmoid", x), ONE / (1 + call("exp", -x))):
+            return call("sigmoid", *arguments)
+        index = fresh(Sym("j"), free_symbols(call("tuple", value, *arguments, *shape(f))))
+        entry = substitute(value, {x.name: call("index", *arguments, index)})
+        return call("array", index, call("range", 1, *shape(f)), entry)
 
     def _is_undefined_function(self, symbol: Sym, held: frozenset[str]) -> bool:
         """As y is where dy/dx is written and nothing defines y."""

@@ -19,11 +19,10 @@ from derive.solver.notation import Notation
 from derive.solver.obstacles import Malformed, Unsolved
 from derive.solver.quantities.closed_forms import as_written
 from derive.solver.solution import AskError, BySpelling, Result
-from derive.solver.verbs import check_ask
+from derive.solver.verbs import check_ask, letters_of
 from derive.solver.working import Working
 from derive.terms import Facts, ShapeError, Sym, call, free_symbols
 from derive.terms.kinds import is_function
-from derive.terms.latex import latex
 
 Function = Callable[[Mapping[str, Any]], Any]
 
@@ -56,7 +55,7 @@ def formula(note: Note, expression: str) -> Result:
                 f"${expression}$ cannot be read as one expression at the end of the note"
             )
         check_ask(ask := last[0])
-        working = Working(Notation(note.text), set(map(latex, ask.symbols.values())))
+        working = Working(Notation(note.text), letters_of(ask))
         answer = as_written(working, Model(ask, Wording(note, ask.block)), *ask.targets[0])
     except (Malformed, Unsolved, ShapeError) as cause:
         raise AskError(f"{note.path}: {cause}") from None

@@ -28,8 +28,13 @@ Solved = tuple[dict[str, Answer], Problem | None]
 
 def work_out(note: Note, asks: Sequence[Ask]) -> tuple[Derivation, ...]:
     notation = Notation(note.text)
-    taken = {latex(symbol) for ask in asks for symbol in ask.symbols.values()}
+    taken = {name for ask in asks for name in letters_of(ask)}
     return tuple(_derivation(note, ask, Working(notation, taken)) for ask in asks)
+
+
+def letters_of(ask: Ask) -> set[str]:
+    """What the note uses for a symbol or a size."""
+    return {latex(term) for symbol in ask.symbols.values() for term in (symbol, *symbol.shape)}
 
 
 def _derivation(note: Note, ask: Ask, working: Working) -> Derivation:

@@ -27,6 +27,11 @@ SOLVED = {
         r"find $\nabla_o E$",
         (V, slopes(lambda U, s, o, t, **_: t @ np.tanh(U @ s + o), "o")),
     ),
+    "a logistic layer": (
+        LAYERS + r"Let $$E = t^\top \sigma(U s),$$ where $\sigma$ is the logistic function.",
+        r"find $\frac{\partial E}{\partial U}$",
+        (V, slopes(lambda U, s, t, **_: t @ (1 / (1 + np.exp(-U @ s))), "U")),
+    ),
     "a Jacobian": (
         LAYERS + r"Define $f(s) = V \tanh(U s)$.",
         r"find $\frac{\partial f}{\partial s}$",
@@ -111,3 +116,11 @@ def test_a_closed_form_is_given_only_where_it_converges(asked, inside, value, ou
 )
 def test_the_question_is_not_given_back_as_the_result(note, asked, solved):
     assert not solved(note, f"find ${asked}$").results
+
+
+def test_the_note_s_own_activation_counts(solved):
+    note = LAYERS + r"A steep logistic function is $\sigma(a) = \frac{1}{1 + e^{-2 a}}$. "
+    solution = solved(note + r"Let $$E = t^\top \sigma(U s).$$", r"find $\nabla_s E$")
+    (result,) = solution.results.values()
+    expected = slopes(lambda U, s, t, **_: t @ (1 / (1 + np.exp(-2 * U @ s))), "s")
+    np.testing.assert_allclose(result.evaluate(V), expected)

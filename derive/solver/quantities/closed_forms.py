@@ -136,7 +136,7 @@ def _write_up(
     names = Names(working, model, result if slopes else ZERO)
     if any(contains(row.right, "digamma") for row in values):
         working.say(r"Below, $\psi$ is the digamma function.")
-    _say_steps(working, head, [(method, _without_sigmoids(term)) for method, term in steps])
+    _say_steps(working, head, steps)
     if names.forward:
         working.say("For the values on the way, define", *names.forward)
     if names.backward:
@@ -147,10 +147,6 @@ def _write_up(
             working.say(reason, *rows)
     working.conclude([Row(head, shown := names.shortened(result))])
     return shown
-
-
-def _without_sigmoids(term: Term) -> Term:
-    return rewrite(term, lambda part: lower(part) if part.op == "sigmoid" else part)
 
 
 _REASONS = {

@@ -100,24 +100,23 @@ class Names:
         self._choose(result, result)
 
     def shortened(self, term: Term) -> Term:
-        """A sigmoid that has no name is written out, as no sign for it is universal."""
-        if name := self._names.get(self._key(term)):
-            return name
-        term = map_args(term, self.shortened)
-        return lower(term) if term.op == "sigmoid" else term
+        return self._names.get(self._key(term)) or map_args(term, self.shortened)
 
     def _key(self, term: Term) -> object:
         return key(term), *ranges_of(term)
 
-    def _choose(self, term: Term, result: Term) -> None:
-        for part in term.args:
-            self._choose(part, result)
+    def _choose(self, term: Term, result: Term, in_slope: bool = False) -> None:
+        """The second factor of an entrywise product is the slope of an activation."""
         is_activation = term.op in (*FUNCTIONS, "max") and shape(term)
+        for place, part in enumerate(term.args):
+            self._choose(
+                part, result, in_slope or (term.op, place) in (("hadamard", 1), ("diag", 0))
+            )
         if is_activation or term.op == "sigmoid":
             for argument in term.args if shape(term) else ():
                 self._name(argument, self.forward, "a", "z", "s")
             self._name(term, self.forward, *("hgk" if shape(term) else "psh"))
-        elif term.op == "hadamard" and not any(_is_slope(part) for part in term.args[:1]):
+        elif term.op == "hadamard" and not in_slope:
             self._name(term, self.backward, r"\delta", r"\epsilon", r"\zeta")
         elif term.op == "add" and len(shape(term)) == 2 and _count(result, term) > 1:
             self._name(term, self.forward, "C", "M", "H")
@@ -133,11 +132,6 @@ class Names:
             rows.append(Row(name, self.shortened(term)))
             self.working.remember(symbol, stacked(term, ranges))
         self._names[self._key(term)] = name
-
-
-def _is_slope(term: Term) -> bool:
-    """The h of h ⊙ h or h ⊙ (1 - h), in the derivative of an activation."""
-    return term.op in (*FUNCTIONS, "sigmoid")
 
 
 def _count(term: Term, part: Term) -> int:
