@@ -129,11 +129,7 @@ def _ask(
     (targets, unread), (over, unread_over) = _named(request, before), _named(request, after)
     known = {spelling(name) for name in mentioned}
     known |= {part.name for s in statements for part in subterms(s.left) if isinstance(part, Label)}
-    named = [
-        *(term for _, term in targets),
-        *(t.args[0] if t.op == "index" else t for _, t in over),
-    ]
-    names = (name for term in named for name in free_symbols(term))
+    names = (name for _, term in (*targets, *over) for name in free_symbols(_unindexed(term)))
     strangers = [name for name in names if spelling(name) not in known]
     varying = frozenset(name for _, term in over for name in free_symbols(term))
     facts = (
@@ -150,6 +146,12 @@ def _ask(
         statements=tuple(statements),
         symbols=dict(context.symbols),
     )
+
+
+def _unindexed(term: Term) -> Term:
+    """An ask may bring its own letter for a member, or for the square of one."""
+    base = term.args[0] if term.op == "pow" else term
+    return base.args[0] if base.op == "index" else term
 
 
 def _named(request: Request, words: str) -> tuple[tuple[Named, ...], list[str]]:

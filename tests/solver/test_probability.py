@@ -72,6 +72,16 @@ SOLVED = {
         "posterior $u_j$",
         ({"y": y, "c": 1, "v": 2}, {"c": (y + 1) / 2, "v": np.ones(4)}),
     ),
+    "a prior for a square": (
+        sample(r"\mathcal{N}(1, s^2)") + r"The prior is $s^2 \sim \mathrm{InvGamma}(a, b)$.",
+        "posterior $s^2$",
+        ({"y": y, "a": 2, "b": 3}, {"a": 4, "b": 3 + np.sum((y - 1) ** 2) / 2}),
+    ),
+    "a marginal mass": (
+        RATES + r"Let $k \mid r \sim \mathrm{Poisson}(r)$.",
+        "find $p(k)$",
+        ({"k": 2, "a": 1, "b": 1}, 1 / 8),
+    ),
     "the mean of a logarithm": (
         FACES,
         r"find $\mathbb{E}\left[\sum_{k=1}^K \log w_k\right]$",

@@ -11,7 +11,13 @@ from derive.reading.quantify import general
 from derive.solver.forms.products import EULER, Product, free_letter, mentions, replace, write
 from derive.solver.forms.tidy import Tidy
 from derive.solver.forms.vectors import Ranges, quantified, ranges_of, whole
-from derive.solver.models.statements import EQUALS, Density, densities, initial_values
+from derive.solver.models.statements import (
+    EQUALS,
+    Density,
+    densities,
+    initial_values,
+    laws_of_powers,
+)
 from derive.solver.models.wording import Wording
 from derive.terms import (
     ONE,
@@ -73,6 +79,11 @@ class Factor(NamedTuple):
 def factors(ask: Ask, wording: Wording, unknowns: Collection[str]) -> list[Factor]:
     """Where a variable has both a law and a written density, the author's formula counts."""
     named = [named_factor(variable, ask.unfold(law)) for variable, law in ask.facts.laws.values()]
+    named += [
+        named_factor(power, ask.unfold(law))
+        for power, law in laws_of_powers(ask)
+        if _name(power) in unknowns and not DISTRIBUTIONS[law.op].alternatives
+    ]
     named = [_through_noise(ask, factor, unknowns) for factor in named]
     found = {factor.name: _in_time(ask, wording, factor) for factor in named}
     has_data = any(f.name not in unknowns and mentions(f.log, unknowns) for f in found.values())

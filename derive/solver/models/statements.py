@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from derive.solver.models.wording import Wording
 from derive.terms import ZERO, Label, Num, Sym, Term, call, contains, name_of, operands, shape
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.kinds import spelling
+from derive.terms.latex import latex
 from derive.terms.operators import AVERAGES
 
 EQUALS = ("=", ":=", r"\equiv")
@@ -86,6 +88,13 @@ def relations(ask: Ask, wording: Wording) -> Iterator[Term]:
                 yield from general(call(order, *sides))
 
 
+def laws_of_powers(ask: Ask) -> Iterator[tuple[Term, Term]]:
+    """Such as a prior for σ², which is a density of σ² and not of σ."""
+    for left, sign, right, *_ in ask.statements:
+        if sign == r"\sim" and left.op == "pow" and right.op in DISTRIBUTIONS:
+            yield left, right
+
+
 def recurrence(ask: Ask, name: str) -> Statement | None:
     """The statement that gives a member of this family from others."""
     found = (
@@ -99,9 +108,9 @@ def recurrence(ask: Ask, name: str) -> Statement | None:
 
 def initial_values(ask: Ask, name: str) -> dict[Term, Term]:
     """The members of a family that the note gives by their number, by that number."""
-    return {
-        left.args[1]: ask.unfold(right)
-        for left, sign, right, *_ in ask.statements
-        if sign in EQUALS and left.op == "index" and name_of(left) == name
-        if isinstance(left.args[1], Num)
-    }
+    found: dict[Term, Term] = {}
+    member = re.compile(re.escape(name) + r"_\{?(\d+)\}?")
+    for left, sign, right, *_ in ask.statements:
+        if sign in EQUALS and name_of(left) and (number := member.fullmatch(latex(left))):
+            found[Num(int(number[1]))] = ask.unfold(right)
+    return found

@@ -18,7 +18,7 @@ from derive.solver.forms.equations import (
 from derive.solver.forms.products import has_inverse, mentions
 from derive.solver.forms.scalars import factored, neatest
 from derive.solver.forms.tidy import Tidy
-from derive.solver.forms.vectors import whole
+from derive.solver.forms.vectors import ranges_of, stacked, whole
 from derive.solver.models.model import Model
 from derive.solver.obstacles import Unsolved
 from derive.solver.optima.candidates import candidates
@@ -38,6 +38,7 @@ from derive.terms import (
     shape,
     substitute,
 )
+from derive.terms.latex import latex
 
 WORLDS = 10
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\eta", r"\kappa", r"\xi")
@@ -58,8 +59,9 @@ def optimise(
     working.conclude(rows)
     answers: dict[str, Answer] = {}
     for (spelling, target), row in zip(targets, rows, strict=True):
-        value = working.unfold(substitute(whole(target), hats))
-        keys = [spelling, *[name_of(target)] * (target.op == "index")]  # θ_k, and also θ
+        family = whole(target) if name_of(target) else stacked(target, ranges_of(target))
+        value = working.unfold(substitute(family, hats))
+        keys = [spelling, latex(rewrite(target, whole))][: 1 + bool(ranges_of(target))]  # θ_k and θ
         answers |= dict.fromkeys(keys, Answer(row.right, value, model.facts, conditions))
     return answers
 

@@ -34,9 +34,11 @@ def quotient(model: Model, goal: Goal) -> Forms | None:
         return None
     product = model.tidy.factor(goal.objective)
     below = [b for b, e in product.powers if e == MINUS_ONE and mentions(b, model.names)]
-    if model.constraints and model.constraints[0].sign == "=" and not below:
-        left, _, level, *_ = model.constraints[0]
+    if model.constraints and not below and not mentions(model.constraints[0].right, model.names):
+        left, sign, level, *_ = model.constraints[0]
         top, bottom = goal.objective, model.tidy(left)
+        if sign != "=" and not (sign == "<=" and model.tidy.signs.nonnegative(goal.sense * top)):
+            return None  # Otherwise the border is best.
     elif len(below) == 1 and not model.constraints:
         top, bottom, level = model.tidy(goal.objective * below[0]), below[0], None
     else:

@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from derive.solver import checks
 from derive.solver.forms.gradients import NoGradient
-from derive.solver.forms.products import key
+from derive.solver.forms.products import key, mentions
 from derive.solver.forms.scalars import factored, neatest, polished
 from derive.solver.models.model import Model
+from derive.solver.models.statements import laws_of_powers
 from derive.solver.obstacles import Unsolved
 from derive.solver.quantities.convergence import conditions
 from derive.solver.quantities.derivatives import Names, derivative
@@ -30,6 +31,7 @@ from derive.terms import (
     shape,
     subterms,
 )
+from derive.terms.latex import latex
 from derive.terms.operators import AVERAGES
 
 
@@ -82,7 +84,7 @@ def find(working: Working, model: Model, typed: str, target: Term) -> Answer:
     result = put_in(spread, lambda piece: values[key(piece)].right)
     result = result if spread.op == "derivative" else _plainest(model, result)
     value = working.unfold(result)
-    needs = conditions(model, asked, value)
+    needs = conditions(model.knowing(*meant.conditions), asked, value)
     if asked != value:
         checks.confirm(call("=", asked, value), model.facts.plus(*needs))
     shown = _write_up(working, model, head, steps, list(values.values()), result)
@@ -92,6 +94,10 @@ def find(working: Working, model: Model, typed: str, target: Term) -> Answer:
 
 
 def _require_meaning(model: Model, typed: str, start: Term) -> None:
+    for power, _ in laws_of_powers(model.ask):
+        laws = (law.distribution for law in model.facts.laws.values())
+        if mentions(call("tuple", start, *laws), free_symbols(power)):
+            raise Unsolved(f"No method here averages over ${latex(power)}$. Give it a letter.")
     for part in subterms(start):
         if part.op in AVERAGES and not random_in(model, part):
             raise Unsolved(f"The note does not say what is random in ${typed}$.")
