@@ -11,6 +11,7 @@ if TYPE_CHECKING:
         check,
         fix,
         formula,
+        replay_script,
         report,
         solve,
     )
@@ -26,6 +27,7 @@ __all__ = [
     "check",
     "fix",
     "formula",
+    "replay_script",
     "report",
     "solve",
 ]

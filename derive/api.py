@@ -159,9 +159,19 @@ def solve(
     from derive import solver
 
     if (path is None) == (text is None):
-        raise TypeError("solve() takes either a path or text")
+        raise TypeError("give either a path or text")
     library = Library({} if text is None else {name: text})
     return solver.solve(library.read(os.fspath(path or name)))
+
+
+def replay_script(
+    path: PathLike | None = None, *, text: str | None = None, name: str = TEXT_NAME
+) -> str:
+    """A Python script in which SymPy and numpy work through a note: a file, or `text`."""
+    from derive.replay import script
+
+    solution = solve(path, text=text, name=name)
+    return script(solution.note, solution.derivations)
 
 
 def formula(expression: str, *, note: PathLike) -> Result:

@@ -168,6 +168,17 @@ def _solve(options: argparse.Namespace) -> int:
     return PASSED
 
 
+def _replay(options: argparse.Namespace) -> int:
+    from derive.solver import AskError
+
+    try:
+        note = _standard_input(options) if options.note == "-" else {"path": options.note}
+        sys.stdout.write(api.replay_script(**note))
+    except AskError as error:
+        return _complain([str(error)])
+    return PASSED
+
+
 def _report(options: argparse.Namespace) -> int:
     result = api.report(
         *options.paths,
@@ -224,6 +235,7 @@ def _parser() -> argparse.ArgumentParser:
         ("check", _check, "decide every step of some notes", _CHECK_OPTIONS),
         ("fix", _fix, "apply the repairs that a note bears out", _FIX_OPTIONS),
         ("solve", _solve, "work out what a note's comments ask for", _SOLVE_OPTIONS),
+        ("replay", _replay, "print a SymPy script that works through a note", _REPLAY_OPTIONS),
         ("report", _report, "typeset notes with their verdicts", _REPORT_OPTIONS),
         ("server", _server, "run a language server, for an editor", _SERVER_OPTIONS),
     ):
@@ -280,6 +292,7 @@ _SOLVE_OPTIONS: dict[str, dict[str, Any]] = {
     "--format": {"choices": ["markdown", "latex", "json"], "help": "(default: the note's own)"},
     **_STDIN,
 }
+_REPLAY_OPTIONS = {"note": {"metavar": "NOTE", "help": "a note with steps or asks"}, **_STDIN}
 _SERVER_OPTIONS = {"--stdio": _switch("use standard input and output (the only way there is)")}
 _REPORT_OPTIONS = {
     **_NOTES,

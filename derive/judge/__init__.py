@@ -9,6 +9,6 @@ safety      which repairs the note bears out
 steps       puts findings into words and places
 """
 
-from derive.judge.steps import judge
+from derive.judge.steps import findings, judge
 
-__all__ = ["judge"]
+__all__ = ["findings", "judge"]

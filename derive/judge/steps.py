@@ -27,13 +27,17 @@ from derive.terms.latex import latex
 _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 
 
+def findings(note: Note) -> dict[Claim, Finding]:
+    """Each step's verdict with its grounds."""
+    found = Proceeding(read(note), note.text).findings()
+    forget_evidence()
+    return found
+
+
 def judge(note: Note) -> list[tuple[str, Step]]:
     """Every step of the note in reading order, each with the path of its file."""
-    findings = Proceeding(read(note), note.text).findings()
-    writer = _Writer(note, findings)
-    steps = [writer.step(claim) for claim in sorted(findings, key=lambda claim: claim.sign_span)]
-    forget_evidence()
-    return steps
+    writer = _Writer(note, found := findings(note))
+    return [writer.step(claim) for claim in sorted(found, key=lambda claim: claim.sign_span)]
 
 
 @lru_cache(maxsize=4096)

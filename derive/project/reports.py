@@ -18,6 +18,7 @@ _MARKS = {
         rb"(?s)\A<!DOCTYPE html>.*?</style>\s*</head>\s*<body>\s*<header>"
         rb'\s*<div class="origin">[^\n]*checked by derive</div>'
     ),
+    ".py": re.compile(rb"\A# Written by `derive replay`"),
     ".pdf": re.compile(rb"/CreationDate \(D:19700101000000Z\)"),
 }
 _LISTED_PAGE = re.compile(rb'<a href="([^"#]+\.html)" data-note="([^"]+)"')
@@ -121,7 +122,7 @@ class Output:
             for listing in listings
             if listing.suffix == ".html"
             for page in self._dropped_from(listing)
-            for file in (listing, page, page.with_suffix(".tex"), page.with_suffix(".pdf"))
+            for file in (listing, page, *map(page.with_suffix, (".tex", ".pdf", ".replay.py")))
             if self._is_inside(file) and _ours(file)
         }
         yield from dropped

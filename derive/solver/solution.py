@@ -107,8 +107,8 @@ class Derivation:
     block: Block
     working: Working
     results: dict[str, Result]
-    asked: dict[str, Term]  # for `find`, what each result is the value of, definitions put in
-    problem: Problem | None  # for the other verbs
+    asked: dict[str, Term]  # what each result is the value of, unless it is a hyperparameter
+    problem: Problem | None  # for all verbs but `find`
     obstacle: str | None  # why there is no result
 
 

@@ -30,7 +30,7 @@ class Answer(NamedTuple):
     value: Term  # in the note's own symbols
     facts: Facts  # of the model, with those that its laws imply
     conditions: tuple[Term, ...] = ()  # what else must hold for it to be the answer
-    asked: Term | None = None  # for `find`, what it is the value of, with definitions put in
+    asked: Term | None = None  # what it is the value of, with definitions put in
 
 
 class Working:

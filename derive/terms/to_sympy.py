@@ -17,6 +17,11 @@ from derive.terms.operators import EIGENVALUES, FUNCTIONS
 from derive.terms.shapes import rows_and_columns, shape
 from derive.terms.term import LARGEST_PRINTED, ZERO, Call, Num, Sym, Term
 
+# The operators that SymPy has under a name of its own, with the same arguments.
+NAMESAKES = {op: row.sympy for op, row in FUNCTIONS.items()}
+NAMESAKES |= {"=": "Eq", "!=": "Ne", "<": "Lt", "<=": "Le"}
+NAMESAKES |= {"max": "Max", "min": "Min", "and": "And", "or": "Or", "not": "Not"}
+
 
 def to_sympy(term: Term) -> Any:
     """Raises ValueError for what SymPy has no object for, such as an open expectation."""
@@ -34,7 +39,9 @@ def _convert(term: Term) -> Any:
         case Sym(name, sizes) if len(sizes) <= 2:
             return sympy.MatrixSymbol(name, *map(_convert, rows_and_columns(sizes)))
         case Call(op, args) if op in FUNCTIONS:
-            return _entrywise(getattr(sympy, FUNCTIONS[op].sympy), *map(_convert, args))
+            return _entrywise(getattr(sympy, NAMESAKES[op]), *map(_convert, args))
+        case Call(op, args) if op in NAMESAKES:
+            return getattr(sympy, NAMESAKES[op])(*map(_convert, args))
         case Call(op, args) if op in _PLAIN:
             return _PLAIN[op](*map(_convert, args))
         case Call(op, args) if op in _STRUCTURED:
@@ -127,8 +134,6 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "mul": _product,
     "div": lambda a, b: a / b,
     "pow": lambda a, b: a**b,
-    "max": sympy.Max,
-    "min": sympy.Min,
     "cases": lambda *args: sympy.Piecewise(*zip(args[::2], args[1::2], strict=True)),
     "indicator": lambda condition: sympy.Piecewise((1, condition), (0, True)),
     "transpose": lambda a: a.T if _is_matrix(a) else a,
@@ -142,13 +147,6 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "identity": sympy.Identity,
     "ones": lambda rows, columns=1: sympy.OneMatrix(rows, columns),
     "derivative": sympy.Derivative,
-    "=": sympy.Eq,
-    "!=": sympy.Ne,
-    "<": sympy.Lt,
-    "<=": sympy.Le,
-    "and": sympy.And,
-    "or": sympy.Or,
-    "not": sympy.Not,
 }
 
 

@@ -86,7 +86,7 @@ def test_what_was_written_is_listed_though_no_pdf_can_be_made(write, derive, mon
     write({"a.md": RIGHT, "b.md": RIGHT})
     monkeypatch.setattr(shutil, "which", lambda name: None)
     status, printed = derive("report a.md b.md -j1 -o out --pdf")
-    assert (status, printed.count("wrote: "), printed.count("install TeX")) == (2, 5, 1)
+    assert (status, printed.count("wrote: "), printed.count("install TeX")) == (2, 7, 1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
@@ -111,9 +111,9 @@ def test_the_pages_of_a_deleted_note_go_and_so_does_the_index(write, derive, lat
     shutil.copy("out/deep/b.html", "out/kept.html")
     Path("notes/deep/b.md").unlink()
     status, printed = derive(f"report {named} -o out --check")
-    assert (status, printed.count("obsolete: ")) == (1, 4)
-    assert derive(f"report {named} -o out")[1].count("removed: ") == 4
-    assert files_in("out") == {"a.html", "a.tex", "a.pdf", "mine.html", "kept.html"}
+    assert (status, printed.count("obsolete: ")) == (1, 5)
+    assert derive(f"report {named} -o out")[1].count("removed: ") == 5
+    assert files_in("out") == {"a.html", "a.tex", "a.pdf", "a.replay.py", "mine.html", "kept.html"}
     assert derive(f"report {named} -o out --check")[0] == 0
 
 
@@ -134,7 +134,8 @@ def test_pages_move_when_the_folder_that_their_notes_share_changes(write, derive
     derive("report . -j1 -o out")
     Path("a.md").unlink()
     derive("report . -j1 -o out")
-    assert files_in("out") == {"index.html", "b.html", "b.tex", "c.html", "c.tex"}
+    own = {name + suffix for name in "bc" for suffix in (".html", ".tex", ".replay.py")}
+    assert files_in("out") == {"index.html", *own}
 
 
 @pytest.mark.parametrize("named", ["notes/a.md", "other.md", "notes"])

@@ -27,7 +27,7 @@ def test_several_notes_get_an_index_and_names_of_their_own():
     assert pages == {"index.html", "a.md.html", "A.tex.html", "index.md.html", "deep/b c.html"}
     assert b'href="deep/b%20c.html"' in files["index.html"]
     assert b'href="../index.html"' in files["deep/b c.html"]
-    assert set(files_of("Words.", "n/index.md")) == {"index.html", "index.tex"}
+    assert set(files_of("Words.", "n/index.md")) == {"index.html", "index.tex", "index.replay.py"}
 
 
 def test_the_font_has_what_the_page_shows_and_little_else():

@@ -22,6 +22,7 @@ from derive.render.report.document import Document
 from derive.render.report.links import Links
 from derive.render.report.model import Report
 from derive.render.report.pdf import ReportError, compile_pdf
+from derive.replay import script
 from derive.results import FileResult
 
 __all__ = ["ReportError", "build_reports", "compile_pdf", "render_reports"]
@@ -45,7 +46,10 @@ def build_reports(
         folder = Folder(os.path.realpath(project) if project else None)
         documents.append(Document(worked_out(note, files, read), folder, name))
     links = Links({document.note.path: document.labels for document in documents})
-    return [one.report(source, links) for one, source in zip(documents, sources, strict=True)]
+    return [
+        one.report(source, links, script(note, one.worked.derivations))
+        for one, source, (note, _) in zip(documents, sources, notes, strict=True)
+    ]
 
 
 def render_reports(reports: Sequence[Report]) -> dict[str, bytes]:
@@ -56,6 +60,7 @@ def render_reports(reports: Sequence[Report]) -> dict[str, bytes]:
         for page in report.pages:
             files[f"{page.name}.html"] = html.page(report, page, has_index=has_index).encode()
         files |= latex.files(report)
+        files[report.script_name] = report.script.encode()
     return files
 
 

@@ -10,7 +10,7 @@ from derive.render.report.model import Plot
 from derive.results import FileResult
 
 if TYPE_CHECKING:
-    from derive.solver import Solution
+    from derive.solver import Derivation, Solution
 
 Reader: TypeAlias = Callable[[str, Mapping[str, str]], Note]
 
@@ -20,6 +20,7 @@ class Worked(NamedTuple):
     files: Sequence[FileResult]
     plots: Mapping[int, Sequence[Plot]]  # by the index of the block that they follow
     warnings: Sequence[str]  # each opens with its path and line
+    derivations: Sequence[Derivation] = ()
 
 
 def worked_out(note: Note, files: Sequence[FileResult], read: Reader) -> Worked:
@@ -39,7 +40,7 @@ def worked_out(note: Note, files: Sequence[FileResult], read: Reader) -> Worked:
     worked = read(note.path, {**note.files, **solution.files})
     steps = judge(worked)
     results = [FileResult(p, tuple(s for home, s in steps if home == p)) for p in worked.files]
-    return Worked(worked, results, _plots(solution, worked), worked.warnings)
+    return Worked(worked, results, _plots(solution, worked), worked.warnings, solution.derivations)
 
 
 def _plots(solution: Solution, worked: Note) -> dict[int, list[Plot]]:

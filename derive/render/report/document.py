@@ -57,7 +57,7 @@ class Document:
         self._file, self._line, self._named_file = self.note.path, "", self.note.path
         self._unremarked: list[Check] = []
 
-    def report(self, source: str, links: Links) -> Report:
+    def report(self, source: str, links: Links, script: str) -> Report:
         self._links, self._numbers = links, links.numbers(self.note.path)
         for page in self.pages:
             self._page = page
@@ -65,7 +65,7 @@ class Document:
             page.body = self._blocks(page.body)
             arrange(page, is_chapter=page is not self.pages[0])
         warnings = [phrase(self._shortened(warning)) for warning in self.worked.warnings]
-        report = Report(source, self.pages, warnings)
+        report = Report(source, self.pages, warnings, script)
         for kind in FINDINGS:
             findings = [check for check in report.checks if check.kind == kind]
             for number, check in enumerate(findings, 1):

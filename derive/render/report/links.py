@@ -15,9 +15,9 @@ from derive.render.report.numbering import Target
 _EXTERNAL = re.compile(r"(?i)(?:https?://|mailto:)[^\x00-\x20]+")
 
 
-def address(start: str, page: str, anchor: str = "") -> str:
+def address(start: str, page: str, anchor: str = "", suffix: str = ".html") -> str:
     """That of a page, or of a place on it, as seen from another."""
-    path = posixpath.relpath(f"/{page}.html", posixpath.dirname(f"/{start}"))
+    path = posixpath.relpath(f"/{page}{suffix}", posixpath.dirname(f"/{start}"))
     way = "" if page == start and anchor else quote(os.fsencode(path))
     return f"{way}#{anchor}" if anchor else way
 

@@ -162,6 +162,12 @@ class Report:
     source: str  # the note's path below the folder that the notes share
     pages: list[Page]  # the first holds what comes before the chapters
     warnings: list[Phrase]
+    script: str  # in which SymPy replays the note
+
+    @property
+    def script_name(self) -> str:
+        """Its path in the output folder. With two dots, it can hide no module that it imports."""
+        return f"{self.pages[0].name}.replay.py"
 
     @property
     def checks(self) -> list[Check]:

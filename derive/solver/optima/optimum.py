@@ -62,7 +62,7 @@ def optimise(
         family = whole(target) if name_of(target) else stacked(target, ranges_of(target))
         value = working.unfold(substitute(family, hats))
         keys = [spelling, latex(rewrite(target, whole))][: 1 + bool(ranges_of(target))]  # θ_k and θ
-        answers |= dict.fromkeys(keys, Answer(row.right, value, model.facts, conditions))
+        answers |= dict.fromkeys(keys, Answer(row.right, value, model.facts, conditions, family))
     return answers
 
 
