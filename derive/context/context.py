@@ -87,13 +87,17 @@ class Context:
         """Whether the author surely still means it here."""
         if hypothesis.strength == "conventional" or not hypothesis.start:
             return True
-        subjects = free_symbols(unquantified(hypothesis.proposition).args[0])
-        if any(self.renewed.get(spelling(name), 0) > hypothesis.start for name in subjects):
+        if self.is_renewed(hypothesis):
             return False
         if hypothesis in self.last_used:
             return self.paragraph - self.last_used[hypothesis] <= NEAR
         near = self.paragraph - hypothesis.paragraph <= NEAR
         return near and self.position < hypothesis.scope.sure_until
+
+    def is_renewed(self, hypothesis: Hypothesis) -> bool:
+        """Whether later words may have given its subject a new meaning."""
+        subjects = free_symbols(unquantified(hypothesis.proposition).args[0])
+        return any(0 < hypothesis.start < self.renewed.get(spelling(n), 0) for n in subjects)
 
     # Changes
 

@@ -41,9 +41,9 @@ def decide(
     copied = None
     for goal in obligation.goals:
         premise = goal.premise
-        if premise and (
-            (sound_only and premise.standing != "sound") or _has_failed(premise, attempts)
-        ):
+        if premise and sound_only and premise.standing != "sound":
+            continue
+        if premise and obligation.left.op != "pow" and _has_failed(premise, attempts):
             continue
         attempts.append(tried := attempt(obligation, goal, sound_only, 1 if attempts else PATIENCE))
         if tried.success and premise and premise.standing == "failing":
@@ -71,7 +71,8 @@ def _unconfirmed(
 ) -> Finding:
     ill_shaped = obligation.purpose == "claim" and any(tried.misfit for tried in attempts[:1])
     if ill_shaped and (other := next((r for r in readings if r.success), None)):
-        return verdict.unchecked(f"it holds only if {other.choice}")
+        found = misfit(obligation, text)
+        return verdict.read_otherwise(other.choice, suspect=bool(found and found.declared))
     if ill_shaped and (found := misfit(obligation, text)):
         return verdict.ill_shaped(found, in_chain=above is not None and not readings)
     findings = []
@@ -100,7 +101,10 @@ def _failed(obligation: Obligation, attempts: list[Attempt]) -> list[Attempt]:
     partly = [tried.goal for tried in attempts if tried.success]
     premises = {goal.premise for goal in partly if goal.premise}
     own = [tried for tried in attempts if tried.goal in obligation.meaning.goals]
-    derived = [t for t in attempts if t not in own and t.goal.premise not in premises]
+    excused = set() if "unique" in obligation.claim.moods else premises
+    derived = [t for t in attempts if t not in own and t.goal.premise not in excused]
+    if obligation.left.op == "pow":  # the root that was tried may be the wrong one
+        derived = [t for t in derived if t.goal.kind != "solves" or t.goal.sufficient]
     direct = own[:1] if all(tried.failures for tried in own) and not premises else []
     return [tried for tried in (*direct, *derived[:3]) if tried.failures]
 

@@ -21,8 +21,13 @@ _KINDS = ["a transpose", "the order", "a matrix factor", "a subscript, prime or 
 
 class Misfit(NamedTuple):
     shapes: str  # in words
-    stated: bool  # the passage states every shape involved, and they cannot be meant loosely
+    declared: bool  # the passage states every shape involved
+    grave: bool  # they cannot be meant loosely
     repairs: list[Repair]
+
+    @property
+    def is_sure(self) -> bool:
+        return self.declared and self.grave
 
 
 def misfit(obligation: Obligation, text: str) -> Misfit | None:
@@ -36,8 +41,10 @@ def misfit(obligation: Obligation, text: str) -> Misfit | None:
     else:
         return None
     *others, last = (_in_words(shape(arg)) for arg in part.args)
-    stated = _is_grave(part) and _is_stated(part, obligation) and not contains(part, "derivative")
-    return Misfit(f"{', '.join(others)} and {last}", stated, _repairs(obligation, part, text))
+    declared, grave = _is_stated(part, obligation), _is_grave(part)
+    return Misfit(
+        f"{', '.join(others)} and {last}", declared, grave, _repairs(obligation, part, text)
+    )
 
 
 def _repairs(obligation: Obligation, part: Term, text: str) -> list[Repair]:
@@ -55,7 +62,8 @@ def _is_grave(part: Term) -> bool:
     """Authors add a scalar to a vector, and equate a row with a column, on purpose."""
     shapes = [shape(arg) for arg in part.args]
     has_matrix = sorted(map(len, shapes)) in ([0, 2], [2, 2])
-    return part.op == "mul" or (part.op == "=" and has_matrix and all(ONE not in s for s in shapes))
+    unequal = part.op == "=" and has_matrix and all(ONE not in s for s in shapes)
+    return (part.op == "mul" or unequal) and not contains(part, "derivative")
 
 
 def _is_stated(part: Term, obligation: Obligation) -> bool:

@@ -97,12 +97,17 @@ def refuted(failure: Failure, repairs: list[Repair], reason: str = "", source: i
 def ill_shaped(found: Misfit, in_chain: bool) -> Finding:
     """Three things can speak against it: stated shapes, a repair, and a row above."""
     reason = f"the shapes do not fit: {found.shapes}"
-    if found.repairs and found.stated and in_chain:
+    if found.repairs and found.is_sure and in_chain:
         return Finding("refuted", reason, repairs=found.repairs)
-    if found.stated or (found.repairs and in_chain):
+    if found.is_sure or (found.repairs and in_chain):
         question = "is a transpose or a factor missing?"
         return Finding("unchecked", f"{reason}; {question}", suspect=True, repairs=found.repairs)
     return unchecked("the shapes do not fit; state those of its symbols")
+
+
+def read_otherwise(choice: str, suspect: bool) -> Finding:
+    question = "; is that meant?" if suspect else ""
+    return Finding("unchecked", f"it holds only if {choice}{question}", suspect=suspect)
 
 
 def _is_worth_asking(doubts: list[Doubt], signs: Signs) -> bool:

@@ -18,6 +18,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\b[Ee]q)(?<!\bcf)(?<!w\.r\.t)(?<!\bs\.t)(?<!i\.i\.d)[.?!]\)?"
     r"(?=\s+[A-Z]|\s*$)|。"
 )
+_UNCLOSED = re.compile(r"\$(\\?[A-Za-z]+ *[<>] *[\w\\]+)(?=[:.,]?\s*$)")  # a dollar was forgotten
 _MATHS = re.compile(r"\$([^$]+)\$")
 PLACEHOLDER = re.compile(r"‹(\d+)›")
 NEIGHBOURS = 12  # formulas each way whose words may still bear on one
@@ -136,6 +137,11 @@ class _Cutter:
             self.opens_paragraph = True
             if block.level:
                 self.outline.new_item(block.start)
+        elif block.kind == "prose" and (unclosed := _UNCLOSED.search(content)):
+            start, end = (block.start + offset for offset in unclosed.span(1))
+            self._prose(block.start, content[: unclosed.start()])
+            self._formula(start, end, display=False)
+            self._prose(end, content[unclosed.end(1) :])
         elif block.kind == "prose":
             self._prose(block.start, content)
         elif block.kind in ("inline", "display"):

@@ -7,6 +7,7 @@ from derive.judge.doubts.doubt import (
     CLEAR,
     FAINT,
     NEVER,
+    NONE,
     PLAIN,
     Doubt,
     identity_used,
@@ -15,7 +16,7 @@ from derive.judge.doubts.doubt import (
     named,
 )
 from derive.judge.failures import Failure
-from derive.numeric import Disagreement
+from derive.numeric import Disagreement, Undecided
 from derive.obligations.possible import is_denied
 from derive.obligations.purposes import CALCULATIONS
 from derive.obligations.residual import residual
@@ -106,7 +107,8 @@ def rests_on_the_unsure(failure: Failure) -> Doubt | None:
     uses = [h for h in failure.trial.form.uses if core(h.proposition).op in ("=", "~")]
     if far := next((h for h in uses if not failure.context.is_sure(h)), None):
         finding, question = "it fails by line {line}", "does that line still apply?"
-        return Doubt("far", finding, question, CLEAR, PLAIN, source=far.start)
+        answered = NEVER if any(map(failure.context.is_renewed, uses)) else PLAIN
+        return Doubt("far", finding, question, CLEAR, answered, source=far.start)
     if unsure := next((h for h in uses if h.standing == "unchecked"), None):
         finding, question = "it fails by line {line}", "which of the two is right?"
         return Doubt("unchecked", finding, question, FAINT, CLEAR, source=unsure.start)
@@ -119,6 +121,9 @@ def was_not_shown(failure: Failure) -> Doubt | None:
     rigorous = isinstance(best.evidence, Disagreement) and best.evidence.rigorous
     if rigorous and best.form.whole and best.form.fullest is best.form:
         return None
+    if isinstance(best.evidence, Undecided) and best.point and best.point.is_one_sided:
+        question = "is a smaller range meant?"
+        return Doubt("range", best.evidence.reason, question, NONE, NEVER)
     proved = bool(repairs) and repairs[0].trial.proved
     finding, question = (
         "it seems to fail, but that was not shown",
@@ -134,7 +139,7 @@ def is_a_bound(failure: Failure) -> Doubt | None:
     symbols = free_symbols(failure.fullest.form.proposition).values()
     if failure.goal.kind != "ordered" or not symbols:
         return None
-    if all(is_free(symbol, failure) for symbol in symbols) and not any(failure.traded):
+    if all(is_free(symbol, failure) for symbol in symbols) and not failure.traded[1]:
         if "all read" in failure.claim.moods:
             return None
         ranged = all(failure.context.about([symbol.name]) for symbol in symbols)

@@ -34,6 +34,7 @@ class Disagreement:
     def __init__(self, question: Question, trial: Trial) -> None:
         self._question, self._trial = question, trial
         self.rigorous = trial.point.rigorous
+        self.is_one_sided = trial.comparison.is_one_sided  # the other side has no value
         self._cost = trial.point.budget.spent
 
     def holds(self, claim: Term) -> bool:
@@ -70,7 +71,7 @@ class Disagreement:
 
     @cached_property
     def _simplest(self) -> Trial:
-        if self._trial.comparison.is_one_sided:
+        if self.is_one_sided:
             return self._trial
         return simplest(self._question, self._trial, self._cost)
 

@@ -40,7 +40,7 @@ class Surroundings:
             "goal": sentence.place.states_theorem,
             "denied": self._doubted.get(sentence.place.number, number) < number
             or any(cues.RETRACTED.search(self._sentences[n].text) for n in remark),
-            "asked": sentence.is_question or self._shows_errors,
+            "asked": self._is_asked(number) or self._shows_errors,
             "all read": self._first_unread > max([number, *remark]),
         }
         return frozenset(mood for mood, holds in applies.items() if holds)
@@ -50,6 +50,12 @@ class Surroundings:
         before = [*(n for n in self._standing if n < number), *range(max(0, number - NEAR), number)]
         others = [*reversed(before), *self._remark_after(number)]
         return *self._own(number), *(found for n in others for found in self._own(n, True))
+
+    def _is_asked(self, number: int) -> bool:
+        """A display with no words of its own belongs to a question just before it."""
+        sentence, before = self._sentences[number], self._sentences[max(0, number - 1)]
+        wordless = not any(map(str.isalpha, sentence.text))
+        return sentence.is_question or (wordless and before.is_question)
 
     def _remark_after(self, number: int) -> list[int]:
         """The next sentence, if it is in words alone."""

@@ -101,6 +101,7 @@ MOODS = {
         r"|(?:maxim|minim|optim)(?:i[sz]\w+|um|al|a)"
     ),
     "factor": cue(r"(?:drop|ignor|omit|absorb|up to)\w*(?: \w+){0,2} (?:factors?|multiplicative)"),
+    "unique": cue(r"(?:only|unique) (?:\w+ )?(?:solution|root)"),
     "one of many": cue(r"(?:a|one|another) (?:\w+ )?(?:solution|root)"),
     "universal": cue(r"for (?:all|any|every)|in general|always|identity|\w+'s? (?:rule|theorem)"),
     "maximum": cue(r"maxim(?:um|al|a|i[sz]\w+)(?! likelihood)|largest|greatest|highest|mode"),
@@ -150,4 +151,5 @@ _COMMONEST = cue(r"the|of|and|is|are|let|for|we|then|with|that|by|to|be|so|this"
 def is_english(prose: str) -> bool:
     """A note with hardly any prose counts as English: it has nothing that we could miss."""
     letters = sum(map(str.isalpha, prose))
-    return letters < 25 or 80 * len(_COMMONEST.findall(prose)) > letters
+    few = letters < 25 and all(c.isascii() for c in prose if c.isalpha())
+    return few or 80 * len(_COMMONEST.findall(prose)) > letters

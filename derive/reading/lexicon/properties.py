@@ -29,7 +29,7 @@ NAMES: dict[Property, re.Pattern[str]] = {
     "uncorrelated": cue(r"(?:un)?correlated"),
     "zero mean": cue(r"zero[- ]mean|mean[- ]zero|no bias"),
     "centred": cue(r"cent(?:e?re|ere)d"),
-    "disjoint": cue(r"disj(?:oint|unkt|unt)\w*|mutually exclusive"),
+    "disjoint": cue(r"disj(?:oint|unkt|unt)\w*|mutually exclusive|incompatible"),
     "symmetric": cue(r"symmetr(?:ic|y)"),
     "commuting": cue(r"commut\w+"),
     "orthogonal": cue(r"orth?o(?:gonal|normal)\w*|perpendicular\w*"),

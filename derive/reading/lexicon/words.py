@@ -61,7 +61,7 @@ ADJECTIVES: dict[re.Pattern[str], Callable[[Term], Term]] = {
         r"orthogonal matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)"
         r"|orthonormal matri\w+|rotation(?: matri\w+)?": _trait("orthonormal"),
         r"idempotent": _trait("idempotent"),
-        r"diagonal matri\w+|diagonal(?=[\s,.]*$)": _trait("is_diagonal"),
+        r"diagonal matri\w+|diagonal(?=[\s,.]*$|,| and\b)": _trait("is_diagonal"),
         r"lower[- ]triangular": _trait("lower_triangular"),
         r"upper[- ]triangular": _trait("upper_triangular"),
         r"real(?:-valued)?|arbitrary": _trait("real"),

@@ -68,8 +68,11 @@ def _describe(said: Said, description: Description, subject: Term, wording: Word
 
 def _facts(subject: Term, wording: Wording) -> Iterator[Term]:
     element, phrases, whole = member(subject), wording.phrases, wording.whole
-    for table, texts in ((words.ADJECTIVES, phrases), (words.PROPERTIES, [whole])):
-        yield from (fact(element) for cue, fact in table.items() if affirms(cue, *texts))
+    tables = ((words.ADJECTIVES, phrases), (words.PROPERTIES, [whole]))
+    found = [f(element) for table, texts in tables for c, f in table.items() if affirms(c, *texts)]
+    if call("is_diagonal", element) in found:  # its other entries are not positive
+        found = [call("definite", element) if f == call("<", 0, element) else f for f in found]
+    yield from found
     if words.SIMPLEX.search(whole) and isinstance(subject, Sym):
         yield call("<", 0, subject)
         yield call("=", call("T", call("ones", size_to_find(subject.span))) * subject, 1)
