@@ -11,7 +11,7 @@ from typing import TypeVar
 from derive.context.heads import QUANTITIES, is_head, key_of
 from derive.context.hypotheses import Definition, Equation, Hypothesis, unquantified
 from derive.context.matching import Option, options
-from derive.reading.model import Passage
+from derive.reading.model import Claim, Passage
 from derive.reading.outline import END
 from derive.terms import Label, Sym, Term, free_symbols, name_of
 from derive.terms.facts import Law
@@ -35,6 +35,7 @@ class Context:
     definitions: Mapping[object, tuple[Definition, ...]] = field(default_factory=dict)
     equations: tuple[Equation, ...] = ()  # the last few
     gradients: Mapping[str, tuple[Equation, ...]] = field(default_factory=dict)  # by variable
+    assumed: Mapping[tuple[Term, str, Term], Claim] = field(default_factory=dict)  # as written
     symbols: Mapping[str, Sym] = field(default_factory=dict)
     introduced: frozenset[str] = frozenset()  # by the prose
     described: frozenset[str] = frozenset()  # in words that we do not know
@@ -126,6 +127,7 @@ class Context:
             passage=passage,
             equations=(),
             gradients={},
+            assumed={},
             symbols={**self.symbols, **passage.symbols},
             introduced=self.introduced | passage.introduced,
             described=(self.described - passage.redeclared) | passage.described,

@@ -17,7 +17,9 @@ Strength: TypeAlias = Literal[
 ]
 # Of the line that it comes from. One that is failing only tells which later lines copy its slip.
 Standing: TypeAlias = Literal["sound", "unchecked", "failing"]
-Lifetime: TypeAlias = Literal["case", "value", "working", "equation", "declaration", "definition"]
+Lifetime: TypeAlias = Literal[
+    "case", "value", "working", "solving", "equation", "declaration", "definition"
+]
 
 
 class Scope(NamedTuple):
@@ -32,6 +34,7 @@ class Scope(NamedTuple):
             "case": (place.paragraph, [place.theorem if place.states_theorem else place.paragraph]),
             "value": (place.item, [place.run]),
             "working": (place.run, [place.run]),
+            "solving": (place.run, [place.run, place.theorem]),
             "equation": (place.run, [place.section, place.theorem]),
             "declaration": (place.run, []),
             "definition": (place.run, []),

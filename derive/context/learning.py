@@ -119,6 +119,8 @@ def learned(context: Context, claim: Claim, outcome: Outcome) -> Context:
         context = context.having_used(outcome.uses)
     if left is None or right is None:
         return context
+    if claim.role == "assume" and not claim.previous and outcome.status != "failing":
+        context = replace(context, assumed={**context.assumed, (left, claim.sign, right): claim})
     lesson, head = _Lesson(context, claim, outcome), claim.head
     if claim.sign == r"\sim":
         if head and name_of(head) and right.op in DISTRIBUTIONS and outcome.status != "failing":
@@ -231,7 +233,7 @@ class _Lesson:
         self, left: Term, right: Term, standing: Standing, stationary: bool = False
     ) -> Equation:
         source = self._source("working", standing)
-        source.update(rests_on=frozenset(), scope=Scope.of("working", self.claim.place))
+        source.update(rests_on=frozenset(), scope=Scope.of("solving", self.claim.place))
         return Equation(call("=", left, right), **source, stationary=stationary)
 
     def _gradient(self, head: Term, value: Term) -> None:

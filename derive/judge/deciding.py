@@ -17,6 +17,7 @@ from derive.numeric import Agreement, Undecided
 from derive.obligations import Obligation
 from derive.obligations.forms import form_of
 from derive.obligations.purposes import is_restated
+from derive.obligations.residual import residual
 from derive.reading.model import EQUALS, Claim
 from derive.reading.notation.opaque import cause_of
 from derive.terms import ShapeError, call, contains, subterms
@@ -50,6 +51,8 @@ def decide(
             copied = premise.claim
         elif tried.success and goal.sufficient:
             return verdict.confirmed(tried.success)
+    if source := _assumed_by(obligation):
+        return verdict.assumed(source.start)
     if excuse := _but_for_a_slip(obligation, attempts, above, copied):
         return excuse
     is_definition = obligation.purpose in ("definition", "name") and not obligation.claim.previous
@@ -82,6 +85,14 @@ def _unconfirmed(
             break
     flagged = sorted((f for f in findings if f.flagged), key=lambda finding: finding.suspect)
     return flagged[0] if flagged else _undecided(obligation, attempts, findings)
+
+
+def _assumed_by(obligation: Obligation) -> Claim | None:
+    """An earlier line that assumes the step, or what it changes, in so many words."""
+    sign, sides = obligation.claim.sign, (obligation.left, obligation.right)
+    assumed = obligation.context.assumed
+    pairs = (sides, residual(*sides)) if assumed else ()
+    return next(filter(None, (assumed.get((left, sign, right)) for left, right in pairs)), None)
 
 
 def _needs_reals(obligation: Obligation) -> bool:

@@ -22,11 +22,12 @@ from derive.obligations.forms import form_of
 from derive.obligations.possible import Possibility, possibilities
 from derive.obligations.residual import residual
 from derive.reading.quantify import free_indices
-from derive.terms import ShapeError, Sym, Term, contains, free_symbols, shape
+from derive.terms import ShapeError, Sym, Term, call, contains, free_symbols, shape
 
 LONG = 18  # subterms of an identity that one small edit does not bring about by chance
 SHORT_SIDE = 7  # a shorter left side names what is worked out, and has no slip
 MAX_RULES = 6
+MAX_FOR_TWO_SLIPS = 60  # subterms of a side in which pairs of edits are tried
 
 
 class Signs(IntEnum):
@@ -74,7 +75,7 @@ class Failure:
         form = self.fullest.form
         sides = [self.obligation.left, self.obligation.right, form.proposition]
         names = {name for side in sides for name in free_symbols(side)}
-        names -= {index.name for index in free_indices(form.proposition)}
+        names -= {index.name for index in free_indices(call("tuple", *sides))}
         context, letters = self.context, set(map(letter_of, names))
         facts = (fact for fact in context.about(names) if fact.claim and fact not in form.uses)
         binding = (set(map(letter_of, free_symbols(fact.proposition))) <= letters for fact in facts)
@@ -138,7 +139,9 @@ class Failure:
             if is_long
             else []
         )
-        return found or Repairer(self.simplest, self._text).of_two_slips(self.claim.right)
+        if found or not self.is_accounted_for or self.obligation.right.size > MAX_FOR_TWO_SLIPS:
+            return found
+        return Repairer(self.simplest, self._text).of_two_slips(self.claim.right)
 
     @property
     def _trials(self) -> list[Trial]:

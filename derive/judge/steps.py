@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from derive.algebra import Proof
 from derive.context.densities import SPELLED_OUT
 from derive.context.hypotheses import Definition
 from derive.context.relevance import symbols_in
+from derive.context.unfolding import TooDeep
 from derive.judge.evidence import forget_evidence
 from derive.judge.proceeding import Proceeding
 from derive.judge.repairs import Repair
@@ -17,13 +19,16 @@ from derive.judge.trials import Trial
 from derive.judge.verdict import Finding
 from derive.notes import Note
 from derive.numeric import Agreement
+from derive.obligations.purposes import CALCULATIONS
 from derive.obligations.residual import residual
 from derive.reading import read
 from derive.reading.model import Claim
-from derive.results import Edit, Fix, Step
-from derive.terms import Span, Term, contains, free_symbols
+from derive.results import Counterexample, Edit, Fix, Step
+from derive.terms import ShapeError, Span, Term, call, contains, free_symbols
+from derive.terms.kinds import is_internal
 from derive.terms.latex import latex
 
+_NEED_MORE = (*CALCULATIONS, "apply", "conditional", "index", "at")  # than values of symbols
 _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 
 
@@ -53,6 +58,26 @@ def _what_changed(left: Term, right: Term, claim: Claim) -> str:
     return f"as it takes {_maths(before)} to be {_maths(after)}" if printable else ""
 
 
+def _counterexample(finding: Finding) -> Counterexample | None:
+    trial = finding.trial
+    if not trial or not trial.point or finding.verdict == "given":
+        return None
+    return trial.point.counterexample(_shown(trial)) if finding.flagged else trial.point.as_found()
+
+
+def _shown(trial: Trial) -> dict[str, Term] | None:
+    """The step's own symbols, defined ones too, where their values are enough to check it."""
+    form = trial.form
+    both = call("tuple", form.obligation.left, form.obligation.right)
+    if form.goal.kind != "equal" or not form.definitions or contains(both, *_NEED_MORE):
+        return None
+    with suppress(ShapeError, TooDeep):
+        unfold = form.unfolding.anew()
+        symbols = (s for name, s in free_symbols(both).items() if not is_internal(name))
+        return {latex(symbol).strip(): unfold(symbol) for symbol in symbols}
+    return None
+
+
 class _Writer:
     def __init__(self, note: Note, findings: dict[Claim, Finding]) -> None:
         self.note, self.findings = note, findings
@@ -64,7 +89,7 @@ class _Writer:
     def step(self, claim: Claim) -> tuple[str, Step]:
         finding, place = self.findings[claim], self.note.place(*claim.span)
         trial = finding.trial
-        point = trial.point if trial and finding.verdict != "given" else None
+        point = trial.point if trial and finding.flagged else None
         safe = self.corroboration.bears_out(claim)
         fixes = [fix for repair in finding.repairs if (fix := self._fix(repair, safe))]
         explained = trial and (finding.confirmed or finding.flagged)
@@ -79,11 +104,11 @@ class _Writer:
             assumes=tuple(dict.fromkeys(self._assumptions(trial))) if trial and explained else (),
             suspect=finding.suspect,
             answer=finding.doubt.answer if finding.doubt and finding.suspect else None,
-            counterexample=point.counterexample() if point else None,
+            counterexample=_counterexample(finding),
             fix=fixes[0] if fixes else None,
             other_fixes=tuple(fixes[1:]),
             survives=refuted.survives if refuted and refuted.claim is claim else None,
-            curve=point.curve() if point and finding.flagged else None,
+            curve=point.curve() if point else None,
             left_region=self.note.place(*claim.left.span).region,
             cell=place.cell,
             cell_line=place.cell_line,

@@ -64,6 +64,10 @@ def given(purpose: Purpose, failure: Failure | None) -> Finding:
     return Finding("given", _GIVEN[purpose], failure=failure)
 
 
+def assumed(source: int) -> Finding:
+    return Finding("given", "assumed on line {line}", source)
+
+
 def disowned() -> Finding:
     return Finding("given", "the note does not assert this")
 

@@ -115,3 +115,29 @@ def test_note(text):
 )
 def test_an_unmet_expectation_fails(text):
     assert not checked_lines(text)[0].passes()
+
+
+SUSPECTS = [
+    pytest.param(text, id=heading)
+    for suite in sorted(SUITES.glob("*.md"))
+    for heading, text in notes_in(suite)
+    if "suspect" in text
+]
+
+
+def steps_of(lines):
+    return [step for _, step in judge(note_from_text("\n".join(lines)))]
+
+
+@pytest.mark.parametrize("text", SUSPECTS)
+def test_an_answer_decides_its_step(text):
+    """The comment that a suspect offers, once added, decides the step."""
+    lines = [COMMENT.sub("", line) for line in text.split("\n")]
+    steps = steps_of(lines)
+    assert any(step.suspect for step in steps)
+    for number, step in enumerate(steps):
+        if step.answer:
+            start = max(n for n in range(step.line) if not lines[n])
+            comment = ["", f"<!-- derive: assume {step.answer} -->"]
+            after = steps_of([*lines[:start], *comment, *lines[start:]])
+            assert after[number - len(steps)].verdict in ("proved", "tested", "given"), step.answer

@@ -33,6 +33,8 @@ def not_asserted(failure: Failure) -> Doubt | None:
         return Doubt("asked", "the note only asks this", "", NEVER, NEVER)
     if not failure.is_direct or purpose in ("claim", "bound", "law"):
         return None
+    if claim.role == "assume" and not claim.display and not claim.previous:
+        return Doubt("assumed", "the note assumes this", "", NEVER, NEVER)
     if purpose == "definition" and earlier_definitions(left, right, failure.context):
         return _redefines(failure)
     is_bare = name_of(left) or (left.size + right.size < 6 and not contains(left, *CALCULATIONS))

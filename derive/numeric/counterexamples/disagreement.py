@@ -69,6 +69,12 @@ class Disagreement:
             self._simplest.point.budget.renew(WORK_FOR_SHOWING)
             return counterexample(self._question.claim, self._simplest, shown)
 
+    def as_found(self) -> Counterexample:
+        """At the point that was drawn, which costs far less."""
+        with ctx.workprec(self._trial.point.plan.precision):
+            self._trial.point.budget.renew(WORK_FOR_SHOWING)
+            return counterexample(self._question.claim, self._trial, None)
+
     @cached_property
     def _simplest(self) -> Trial:
         if self.is_one_sided:
