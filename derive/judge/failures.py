@@ -25,6 +25,7 @@ from derive.reading.quantify import free_indices
 from derive.terms import ShapeError, Sym, Term, call, contains, free_symbols, shape
 
 LONG = 18  # subterms of an identity that one small edit does not bring about by chance
+SHORT = 8  # and of one that any edit might
 SHORT_SIDE = 7  # a shorter left side names what is worked out, and has no slip
 MAX_RULES = 6
 MAX_FOR_TWO_SLIPS = 60  # subterms of a side in which pairs of edits are tried
@@ -66,8 +67,12 @@ class Failure:
     @cached_property
     def signs(self) -> Signs:
         if repair := next((r for r in self.repairs if not r.is_trivial), None):
-            long = repair.weight >= LONG * len(repair.mending.parts)
-            return Signs.PLAIN if long or (self.heals and repair.trial.proved) else Signs.CLEAR
+            if repair.weight >= LONG * len(repair.mending.parts):
+                return Signs.PLAIN
+            if self.heals and repair.trial.proved:
+                return Signs.PLAIN
+            if repair.weight >= SHORT or self.is_accounted_for or self._is_in_a_calculation:
+                return Signs.CLEAR
         return Signs.FAINT if self.is_accounted_for else Signs.NONE
 
     @cached_property
@@ -83,6 +88,10 @@ class Failure:
         ties = context.entangled | set(map(letter_of, context.passage.tied))
         varied = contains(form.proposition, "derivative") or self.goal.varying
         return ties.isdisjoint(letters) and not any(binding) and bool(varied or not any(unmatched))
+
+    @property
+    def _is_in_a_calculation(self) -> bool:
+        return bool(self.above and self.above.status == "confirmed")
 
     # What changed
 
@@ -132,14 +141,15 @@ class Failure:
         is_long = sum(side.size for side in written) >= LONG
         form, evidence = self.fullest.form, self.fullest.evidence
         shown = isinstance(evidence, Disagreement) and evidence.rigorous
-        if not shown or form.unfolding.guessed or all(map(any, map(self._traded, self._trials))):
+        if not (shown and self.is_direct) or form.unfolding.guessed or all(map(any, map(self._traded, self._trials))):
             return []
         found = (
             [r for r in self.other_repairs if r.trial.proved and r.weight >= LONG]
             if is_long
             else []
         )
-        if found or not self.is_accounted_for or self.obligation.right.size > MAX_FOR_TWO_SLIPS:
+        likely = self.is_accounted_for or not any(self._traded(self.fullest))
+        if found or not likely or self.obligation.right.size > MAX_FOR_TWO_SLIPS:
             return found
         return Repairer(self.simplest, self._text).of_two_slips(self.claim.right)
 

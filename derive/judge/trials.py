@@ -14,7 +14,7 @@ from derive.obligations.forms import Form, form_of, forms
 from derive.obligations.goal import Goal, Proviso
 from derive.obligations.possible import all_positive
 from derive.reading.quantify import MOMENTS
-from derive.terms import ShapeError, Term, call, contains
+from derive.terms import ShapeError, Term, call, contains, free_symbols
 
 PATIENCE = 3
 
@@ -76,7 +76,7 @@ def attempt(
                 break
     except ShapeError:
         found.misfit = True
-    if agreed:
+    if agreed := [trial for trial in agreed if not _is_vacuous(trial.form)]:
         best = max(agreed, key=lambda trial: (trial.proved, -trial.form.proposition.size))
         breach = _breach(best)
         found.success, found.others = (None, [breach]) if breach else (best, [])
@@ -92,6 +92,9 @@ def holds(obligation: Obligation, goals: tuple[Goal, ...]) -> Trial | None:
 def tried_once(form: Form) -> Trial:
     """With the plain facts first, so that a proof lists no more than it has to."""
     trial = _run(form)
+    if isinstance(trial.evidence, Undecided) and trial.evidence.unmet and (near := form.nearest):
+        second = _run(near)
+        return trial if isinstance(second.evidence, Undecided) else second
     if trial.proved or (fullest := form.fullest) is form:
         return trial
     second = _run(fullest)
@@ -126,6 +129,22 @@ def _is_implied_to_fail(form: Form, tried: list[Trial]) -> bool:
         and (trial.form.replaces_only_names or form.definitions == trial.form.definitions)
         for trial in tried
     )
+
+
+def _is_vacuous(form: Form) -> bool:
+    """Whether it holds as 0 = 0, which its author has not written, by something that we may have
+    misread: a far hypothesis, an equation with few solutions, or what depends on what."""
+    obligation, goal = form.obligation, form.goal
+    left, right = obligation.left, obligation.right
+    if goal.kind not in ("equal", "implies") or not (free_symbols(left) and free_symbols(right)):
+        return False
+    doubtful = goal.premise or not all(map(obligation.context.is_sure, form.uses))
+    if left == right or not (doubtful or contains(right, "derivative")):
+        return False
+    with suppress(ShapeError, TooDeep):
+        doubled = form.unfolding.anew()(goal.build(left, 2 * right), goal.varying)
+        return isinstance(spot_check(doubled, form.known, points=1), Agreement)
+    return False
 
 
 def _breach(success: Trial) -> Trial | None:

@@ -123,7 +123,7 @@ def _consequences(
     isolated = solved and left.op in ("", "pow") and solved.name not in free_symbols(right)
     in_range: list[Proviso] = []
     if isolated and hints:
-        in_range = [Proviso(at_root(b), "it is out of range") for b in _bounds(hints[0], context)]
+        in_range = [Proviso(at_root(b), "it is out of range") for b in _bounds(claim, hints[0], context)]
         kind = [Proviso(at_root(t), fault) for t, fault in _bend(claim, hints[0], context)]
         any_root = not both_ways and (
             signed or premise.stationary or bool({"optimum", "one of many"} & claim.moods)
@@ -148,11 +148,12 @@ def _consequences(
         )
 
 
-def _bounds(unknown: Sym, context: Context) -> Iterator[Term]:
+def _bounds(claim: Claim, unknown: Sym, context: Context) -> Iterator[Term]:
     """Those that the note states in numbers. They say nothing if the value has free symbols."""
     for fact in filter(context.is_sure, context.about([unknown.name])):
         bound = fact.proposition
-        if bound.op in ("<", "<=", "in") and list(free_symbols(bound)) == [unknown.name]:
+        near = claim.paragraph - fact.paragraph <= REACH
+        if near and bound.op in ("<", "<=", "in") and list(free_symbols(bound)) == [unknown.name]:
             yield bound
 
 

@@ -52,6 +52,13 @@ class Form:
         facts |= {fact: Hypothesis(fact, "conventional") for fact in usual}
         return self if facts == self.facts else replace(self, facts=facts, with_equations=True)
 
+    @cached_property
+    def nearest(self) -> Form | None:
+        """Without the facts that may no longer hold, if there are any."""
+        is_sure = self.obligation.context.is_sure
+        facts = {fact: h for fact, h in self.facts.items() if h is None or is_sure(h)}
+        return None if facts == self.facts else replace(self, facts=facts, whole=False)
+
     @property
     def replaces_only_names(self) -> bool:
         """If so, what fails with these definitions put in fails without them too."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.context.context import Context
@@ -14,7 +15,9 @@ from derive.obligations.likelihoods import from_the_model
 from derive.obligations.purposes import is_new_name, purpose_of
 from derive.obligations.signs import Meaning, meaning_of
 from derive.reading.model import EQUALS, USUAL, Claim, Reading
-from derive.terms import ZERO, Term
+from derive.terms import ZERO, ShapeError, Term, call, contains, free_symbols
+
+VALUE_LASTS = 2  # paragraphs in which a number is put in for a symbol that a step keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +51,34 @@ def obligation_of(
     if left is None or right is None:
         return None
     left = _past_a_name(claim, left, context)
+    context = _without_stale(context, left, right)
     meaning = meaning_of(claim, left, right, context)
     if is_new_name(left, right, context) and not claim.previous:
         meaning = Meaning(())
-    derivations = [*from_the_model(claim, left, right, context), *as_a_density(claim, context)]
     carries_on = not claim.previous or _carries_on_a_condition(claim, above)
-    if claim.sign in EQUALS and carries_on and not has_order_term(right):
-        derivations += from_equations(claim, left, right, context)
+    derivations: list[Goal] = []
+    with suppress(ShapeError):  # the trial of its meaning reports that
+        derivations += *from_the_model(claim, left, right, context), *as_a_density(claim, context)
+        if claim.sign in EQUALS and carries_on and not has_order_term(right):
+            derivations += from_equations(claim, left, right, context)
     purpose = purpose_of(claim, left, right, context)
     return Obligation(claim, left, right, context, purpose, meaning, (*derivations,), reading)
+
+
+def _without_stale(context: Context, left: Term, right: Term) -> Context:
+    """An author who keeps a symbol treats it as a variable. A number that it once stood for, or a
+    far definition, would make the step a special case, in which wrong steps hold too."""
+    before, after = free_symbols(left), free_symbols(right)
+    varied = contains(call("tuple", left, right), "derivative")
+    stale = {
+        rule
+        for name in after
+        for rule in context.definitions.get(name, ())
+        if rule.head.op in ("", "index") and rule.claim
+        if (name in before and not varied and not context.is_sure(rule))
+        or (not free_symbols(rule.body) and context.paragraph - rule.paragraph > VALUE_LASTS)
+    }
+    return context.without(stale.__contains__) if stale else context
 
 
 def _past_a_name(claim: Claim, left: Term, context: Context) -> Term:

@@ -39,6 +39,8 @@ def not_asserted(failure: Failure) -> Doubt | None:
         return _redefines(failure)
     is_bare = name_of(left) or (left.size + right.size < 6 and not contains(left, *CALCULATIONS))
     asked = NEVER if is_bare or purpose in ("name", "update") else CLEAR
+    if right == ZERO and not _is_calculated(failure):
+        asked = NEVER  # many edits make a side vanish
     offered = claim.role in ("state", "conclude") and purpose == "condition" and right != ZERO
     concluded = claim.role == "conclude" and purpose == "definition"
     said = offered or concluded or claim.moods & {"universal", "cited"}
@@ -66,15 +68,23 @@ def _redefines(failure: Failure) -> Doubt:
     earlier = earlier_definitions(obligation.left, obligation.right, failure.context)[-1]
     restated = is_restated(claim, obligation.left, obligation.right, failure.context)
     concluded = claim.role == "conclude" or "goal" in claim.moods or bool(claim.following)
+    copied = _is_like(obligation.right, earlier.body)
     loosely = failure.goal.kind == "up to a constant" and claim.sign == "="
+    likely = restated or concluded or copied
     return Doubt(
         "redefined",
         "it differs from line {line}",
         f"is ${claim.left.text()}$ meant to get a new meaning here?",
-        FAINT if restated and (concluded or loosely) else CLEAR if restated or concluded else NEVER,
+        FAINT if restated and (concluded or loosely) else CLEAR if likely else NEVER,
         CLEAR if restated and concluded else NEVER,
         source=earlier.start,
     )
+
+
+def _is_like(new: Term, old: Term) -> bool:
+    """Whether one formula may be a copy of another."""
+    same_symbols = free_symbols(new).keys() == free_symbols(old).keys()
+    return same_symbols and bool(free_symbols(new)) and abs(new.size - old.size) <= 4
 
 
 def may_be_an_equation(failure: Failure) -> Doubt | None:

@@ -184,13 +184,14 @@ class Repairer:
             term = claim.term(mended, self.obligation.reading)
             if term is not None and (trial := check(term)):
                 repair = Repair(claim, side, mending, mended, term, self.failure, trial)
-                repair.vanishes = mending.kind != "a sign" and self._vanishes(trial)
+                own = claim is self.obligation.claim and mending.kind != "a sign"
+                repair.vanishes = own and self._vanishes(trial)
                 yield repair
 
     def _vanishes(self, mended: Trial) -> bool:
-        """Many edits make a product zero."""
-        proposition, point = mended.form.proposition, self.failure.point
-        sides = self.obligation.left, self.obligation.right
-        if proposition.op != "=" or ZERO in sides or self.form.goal.premise:
+        """Many edits make a product zero. Then the step would hold with a side doubled too."""
+        left, right = mended.form.obligation.left, mended.form.obligation.right
+        if self.form.goal.kind == "up to a constant":
             return False
-        return bool(point and point.holds(call("=", proposition.args[0], 0)))
+        doubled = (2 * left, right) if right == ZERO else (left, 2 * right)
+        return bool(self.failure.point) and self._holds(self.form.unfolding, *doubled)

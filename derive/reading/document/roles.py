@@ -24,6 +24,8 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
             supposed = False
         if role == "state" and _is_assumed(sentence, number, supposed):
             role = "assume"
+        if role in ("state", "assume") and _is_an_alternative(sentence, number):
+            role = "case"
         supposed &= role != "conclude"
         if not formula.display and cues.UNIT.match(sentence.gaps[number + 1]):
             listed_moods.add("loose")
@@ -58,6 +60,13 @@ def _goes_on_with_list(sentence: Sentence, number: int, role: Role) -> bool:
     ends_case = role == "case" and gap.strip() == ","  # "if ‹0›, ‹1›"
     first_display = sentence.formulas[number].display and not sentence.formulas[number - 1].display
     return not ends_case and ("and" in gap or not first_display)
+
+
+def _is_an_alternative(sentence: Sentence, number: int) -> bool:
+    """Of "‹0› or ‹1›" in a sentence, neither is a fact."""
+    between = range(max(number, 1), min(number + 2, len(sentence.formulas)))
+    joined = any(sentence.gaps[gap].strip(" ,") == "or" for gap in between)
+    return joined and not sentence.formulas[number].display
 
 
 def _own_role(sentence: Sentence, number: int) -> tuple[Role, bool]:
