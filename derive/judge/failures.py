@@ -141,7 +141,11 @@ class Failure:
         is_long = sum(side.size for side in written) >= LONG
         form, evidence = self.fullest.form, self.fullest.evidence
         shown = isinstance(evidence, Disagreement) and evidence.rigorous
-        if not (shown and self.is_direct) or form.unfolding.guessed or all(map(any, map(self._traded, self._trials))):
+        if (
+            not (shown and self.is_direct)
+            or form.unfolding.guessed
+            or all(map(any, map(self._traded, self._trials)))
+        ):
             return []
         found = (
             [r for r in self.other_repairs if r.trial.proved and r.weight >= LONG]

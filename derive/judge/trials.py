@@ -92,7 +92,8 @@ def holds(obligation: Obligation, goals: tuple[Goal, ...]) -> Trial | None:
 def tried_once(form: Form) -> Trial:
     """With the plain facts first, so that a proof lists no more than it has to."""
     trial = _run(form)
-    if isinstance(trial.evidence, Undecided) and trial.evidence.unmet and (near := form.nearest):
+    unmet = isinstance(found := trial.evidence, Undecided) and (found.unmet or found.contradictory)
+    if unmet and (near := form.nearest):
         second = _run(near)
         return trial if isinstance(second.evidence, Undecided) else second
     if trial.proved or (fullest := form.fullest) is form:

@@ -69,6 +69,7 @@ class Undecided:
     reason: str
     contradictory: bool = False  # no point satisfies the facts
     suspicion: Disagreement | None = None  # a side has no value there, or stand-ins were used
+    unmet: bool = False  # none was found that does
     unlikely: bool = False  # it fails at a point that proves nothing, so a proof is a long shot
 
 
@@ -88,7 +89,7 @@ def examine(claim: Term, facts: Facts, points: int = 4) -> Outcome:
             doubt = _untested_coupling(question) or _without_a_value(question)
             return doubt or (points > 1 and _at_a_tie(question)) or outcome
     except Failure as failure:
-        return Undecided(str(failure))
+        return Undecided(str(failure), unmet=isinstance(failure, Rejected | Unmet))
     except RecursionError:
         return Undecided("it is nested too deeply to be evaluated")
 
@@ -103,7 +104,7 @@ def _examine(question: Question, points: int, budget: Budget) -> Outcome:
             or _unsatisfied(question, failure)
         )
     except Unmet as failure:
-        return _without_conditions(question, points, budget) or Undecided(str(failure))
+        return _without_conditions(question, points, budget) or Undecided(str(failure), unmet=True)
     if isinstance(outcome, Disagreement) and contradict(question.survey.unrelated):
         return Undecided(str(Rejected()), contradictory=True)
     return outcome
@@ -175,7 +176,7 @@ def _unsatisfied(question: Question, failure: Rejected) -> Undecided:
         return Undecided(str(failure), contradictory=True)
     if question.premise is not None:
         return Undecided("no values were found that satisfy its premise and the assumptions")
-    return Undecided(str(failure))
+    return Undecided(str(failure), unmet=True)
 
 
 class _Series:

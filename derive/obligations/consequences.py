@@ -123,7 +123,9 @@ def _consequences(
     isolated = solved and left.op in ("", "pow") and solved.name not in free_symbols(right)
     in_range: list[Proviso] = []
     if isolated and hints:
-        in_range = [Proviso(at_root(b), "it is out of range") for b in _bounds(claim, hints[0], context)]
+        in_range = [
+            Proviso(at_root(b), "it is out of range") for b in _bounds(claim, hints[0], context)
+        ]
         kind = [Proviso(at_root(t), fault) for t, fault in _bend(claim, hints[0], context)]
         any_root = not both_ways and (
             signed or premise.stationary or bool({"optimum", "one of many"} & claim.moods)
