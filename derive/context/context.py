@@ -20,6 +20,7 @@ from derive.terms.kinds import spelling
 FACTS_PER_SYMBOL = 24
 DEFINITIONS_PER_NAME = 40
 NEAR = 8  # paragraphs for which a hypothesis stays sure after it was stated or last used
+FEW_ENTANGLED = 6  # letters
 
 _LETTER = re.compile(r"\\[A-Za-z]+(?![A-Za-z{])|(?<![\\A-Za-z])[A-Za-z]+")
 _K = TypeVar("_K")
@@ -80,6 +81,11 @@ class Context:
         """Those of this passage that a step may rest on."""
         every = (rule for rules in self.definitions.values() for rule in rules)
         return (rule for rule in every if self.is_local(rule) and rule.standing != "failing")
+
+    @property
+    def is_well_followed(self) -> bool:
+        """Whether nearly every formula so far was understood."""
+        return len(self.entangled) <= FEW_ENTANGLED
 
     def is_local(self, hypothesis: Hypothesis) -> bool:
         return hypothesis.start >= self.passage.start and hypothesis.start > 0

@@ -8,6 +8,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from derive.context.context import letter_of
+from derive.context.heads import is_name
 from derive.context.hypotheses import Definition
 from derive.context.learning import Outcome
 from derive.context.relevance import symbols_in
@@ -26,6 +27,7 @@ from derive.terms import ShapeError, Sym, Term, call, contains, free_symbols, sh
 
 LONG = 18  # subterms of an identity that one small edit does not bring about by chance
 SHORT = 8  # and of one that any edit might
+LONG_ROW = 24
 SHORT_SIDE = 7  # a shorter left side names what is worked out, and has no slip
 MAX_RULES = 6
 MAX_FOR_TWO_SLIPS = 60  # subterms of a side in which pairs of edits are tried
@@ -35,7 +37,7 @@ class Signs(IntEnum):
     """How much a failure looks like a slip."""
 
     NONE = 0
-    FAINT = 1  # derive followed every formula in which the note has used its symbols
+    FAINT = 1  # its symbols are all accounted for, or it is a plain row of a calculation
     CLEAR = 2  # a small edit mends it
     PLAIN = 3  # that edit mends a long identity, or brings the row into line with the next
     NEVER = 4  # more than any failure shows
@@ -73,7 +75,30 @@ class Failure:
                 return Signs.PLAIN
             if repair.weight >= SHORT or self.is_accounted_for or self._is_in_a_calculation:
                 return Signs.CLEAR
-        return Signs.FAINT if self.is_accounted_for else Signs.NONE
+        closed = self.context.is_well_followed or not free_symbols(self.fullest.form.proposition)
+        faint = (closed and self.is_accounted_for) or self._is_self_contained or self.heals
+        return Signs.FAINT if faint else Signs.NONE
+
+    @cached_property
+    def strength(self) -> int:
+        """How great a weight of doubts its signs can bear."""
+        borne = (2 if self.signs == Signs.PLAIN else 1) + self.is_accounted_for + 2 * self.heals
+        for repair in self.repairs[:1]:
+            borne -= repair.side is self.claim.left
+            if not {*repair.mending.parts} <= {*TELLING, *VARIANTS}:
+                borne -= max(1, len(repair.mending.swapped))
+        return borne
+
+    @property
+    def _is_self_contained(self) -> bool:
+        """Whether it is a long row of a chain, which brings in no symbol and loses none."""
+        left, right = self.obligation.left, self.obligation.right
+        in_chain = self.claim.previous or (self.claim.following and not is_name(left))
+        long = left.size + right.size >= LONG_ROW and self.goal.kind in (
+            "equal",
+            "up to a constant",
+        )
+        return bool(in_chain) and long and self.is_direct and not any(self.traded)
 
     @cached_property
     def is_accounted_for(self) -> bool:

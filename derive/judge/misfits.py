@@ -77,4 +77,6 @@ def _is_stated(part: Term, obligation: Obligation) -> bool:
 def _in_words(sizes: tuple[Term, ...]) -> str:
     if not sizes:
         return "a scalar"
+    if any(size.args for size in sizes):
+        return "an array"
     return "$" + r" \times ".join(map(latex, sizes if len(sizes) > 1 else (*sizes, ONE))) + "$"

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from derive.context.learning import Purpose
 from derive.judge.choices import OtherReading
-from derive.judge.doubts import Doubt, first_doubts, further_doubts
+from derive.judge.doubts import Doubt, first_doubts, further_doubts, weight
 from derive.judge.failures import Failure, Signs
 from derive.judge.misfits import Misfit
 from derive.judge.repairs import Repair
@@ -83,13 +83,16 @@ def failed(failure: Failure) -> Finding:
         return _with_doubt(failure, hopeless[0], suspect=False)
     signs = failure.signs
     still_open = [doubt for doubt in doubts if signs < doubt.answered]
-    further = (doubt for doubt in further_doubts(failure) if signs < doubt.answered)
-    while _is_worth_asking(still_open, signs) and (doubt := next(further, None)):
-        still_open.append(doubt)
+    further = further_doubts(failure)
+    while _is_worth_asking(still_open, failure) and (doubt := next(further, None)):
+        doubts.append(doubt)
+        still_open += [doubt] if signs < doubt.answered else []
+    if doubts and not still_open and weight(*doubts) > failure.strength:
+        return _with_doubt(failure, max(doubts, key=weight), suspect=True)
     if not still_open:
         return refuted(failure, failure.repairs or failure.any_repairs)
     gravest = max(reversed(still_open), key=lambda doubt: doubt.answered)
-    return _with_doubt(failure, gravest, suspect=_is_worth_asking(still_open, signs))
+    return _with_doubt(failure, gravest, suspect=_is_worth_asking(still_open, failure))
 
 
 def refuted(failure: Failure, repairs: list[Repair], reason: str = "", source: int = 0) -> Finding:
@@ -114,8 +117,13 @@ def read_otherwise(choice: str, suspect: bool) -> Finding:
     return Finding("unchecked", f"it holds only if {choice}{question}", suspect=suspect)
 
 
-def _is_worth_asking(doubts: list[Doubt], signs: Signs) -> bool:
-    return len(doubts) <= MAX_OPEN and all(signs >= doubt.asked for doubt in doubts)
+def _is_worth_asking(doubts: list[Doubt], failure: Failure) -> bool:
+    """Where derive has lost track of much, faint signs are worth a question only by themselves."""
+    if len(doubts) > MAX_OPEN or any(failure.signs < doubt.asked for doubt in doubts):
+        return False
+    if failure.signs > Signs.FAINT or failure.context.is_well_followed or not weight(*doubts):
+        return True
+    return weight(*doubts) <= MAX_OPEN and failure.heals
 
 
 def _with_doubt(failure: Failure, doubt: Doubt, suspect: bool) -> Finding:

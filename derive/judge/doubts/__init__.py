@@ -12,7 +12,7 @@ from derive.judge.doubts import assertion, grounds, reading, rounding
 from derive.judge.doubts.doubt import Doubt
 from derive.judge.failures import Failure
 
-__all__ = ["Doubt", "first_doubts", "further_doubts"]
+__all__ = ["Doubt", "first_doubts", "further_doubts", "weight"]
 
 Finder = Callable[[Failure], Doubt | None]
 _CHEAP: tuple[Finder, ...] = (
@@ -38,6 +38,18 @@ _COSTLY: tuple[Finder, ...] = (
     reading.holds_loosely,
     grounds.is_rescued,
 )
+
+
+# Doubts add up, even those that the signs of a slip have answered. Any other weighs nothing.
+_WEIGHTS = {
+    **dict.fromkeys(["unknown", "unshown", "reading", "rescued", "antiderivative", "loose"], 1),
+    **dict.fromkeys(["redefined", "premise", "traded", "opaque", "complex", "far"], 2),
+    "unchecked": 3,
+}
+
+
+def weight(*doubts: Doubt) -> int:
+    return sum(_WEIGHTS.get(doubt.name, 0) for doubt in doubts)
 
 
 def first_doubts(failure: Failure) -> Iterator[Doubt]:

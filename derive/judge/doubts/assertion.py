@@ -19,6 +19,7 @@ from derive.reading.quantify import MOMENTS
 from derive.terms import (
     ONE,
     ZERO,
+    Term,
     contains,
     free_symbols,
     name_of,

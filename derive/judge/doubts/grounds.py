@@ -55,13 +55,19 @@ def may_be_tied(failure: Failure) -> Doubt | None:
         return None
     if not failure.is_accounted_for:
         finding = "it does not hold in general, but may rest on a condition that was not read"
-        return Doubt("tied", finding, question, CLEAR, CLEAR, answer)
+        return Doubt("tied", finding, question, FAINT, CLEAR, answer)
     indices = free_indices(failure.fullest.form.proposition)
     declared = all(s in indices or is_declared(s, failure) for s in symbols)
     claim, english = failure.claim, failure.context.passage.english
     if not symbols or "all read" in claim.moods:
         return None
-    if english and declared and (claim.display or claim.previous) and not _may_define(failure):
+    if (
+        english
+        and failure.context.is_well_followed
+        and declared
+        and (claim.display or claim.previous)
+        and not _may_define(failure)
+    ):
         return None
     return Doubt("undeclared", "it does not hold in general", question, FAINT, CLEAR, answer)
 
@@ -72,7 +78,7 @@ def trades_symbols(failure: Failure) -> Doubt | None:
     if contains(failure.obligation.left, *CALCULATIONS):
         leaving = []
     strangers = [symbol for symbol in (*coming, *leaving) if not is_free(symbol, failure)]
-    if not strangers and not (leaving and "all read" not in failure.claim.moods):
+    if not strangers and not ((coming or leaving) and "all read" not in failure.claim.moods):
         return None
     names = named(strangers or [*coming, *leaving])
     finding = f"it does not hold in general; a line that defines {names} may make it checkable"
@@ -168,4 +174,5 @@ def is_rescued(failure: Failure) -> Doubt | None:
     mimics = failure.repairs and not {*failure.repairs[0].mending.parts} <= {*_ARITHMETIC}
     answered = NEVER if mimics or not case.facts else PLAIN
     finding = f"it holds only if {case.words}"
-    return Doubt("rescued", finding, "is that so?", FAINT, answered, answer if case.facts else None)
+    asked = NEVER if mimics and case.facts and not context.is_well_followed else FAINT
+    return Doubt("rescued", finding, "is that so?", asked, answered, answer if case.facts else None)

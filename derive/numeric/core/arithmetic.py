@@ -156,6 +156,8 @@ def _index(scope: Scope, term: Term) -> Value:
     family = term.args[0]
     array = scope.value(family)
     place = tuple(whole(scope.value(i)) - 1 for i in term.args[1:])
+    if len(place) > len(sizes_of(array)):
+        raise Undefined("it takes an entry of a number")
     if is_inside(place, array):
         return array[place]
     if not isinstance(family, Sym):
