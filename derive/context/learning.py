@@ -256,7 +256,7 @@ class _Lesson:
         is_bare = is_name(head) and not self.context.defines(head)
         if is_bare and follows_from_facts and not outcome.by_model:
             return  # the facts say more
-        if self._covers_some_members(head):
+        if self._covers_some_members(head, value):
             return
         if outcome.status == "given":
             parameters = self.context.parameters | free_symbols(value).keys()
@@ -280,17 +280,20 @@ class _Lesson:
         fields |= {"afresh": afresh and standing != "failing", "fixed": self._is_fixed(head, value)}
         self.context = self.context.with_definition(Definition(equation, **fields))
 
-    def _covers_some_members(self, head: Term) -> bool:
+    def _covers_some_members(self, head: Term, value: Term) -> bool:
         """`x_i = 0 for i ≥ 3` does not define the whole family, nor does `x_i = 0 for i ≠ j`."""
         indices, claim = free_indices(head), self.claim
         if any(map(self.context.defines, indices)):
             return True
         about = self.context.about(index.name for index in indices)
         nearby = [fact.proposition for fact in about if fact.paragraph == claim.paragraph]
+        bounds = (*nearby, *claim.conditions)
+        if indices and not free_symbols(value) and any(bound.op == "<" for bound in bounds):
+            return True
         return any(
             bound.op == "!="
             or (bound.op in ("<", "<=") and isinstance(low := bound.args[0], Num) and low.value > 1)
-            for bound in (*nearby, *claim.conditions)
+            for bound in bounds
             if bound.args and bound.args[-1] in indices
         )
 

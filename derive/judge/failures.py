@@ -23,7 +23,7 @@ from derive.obligations.forms import form_of
 from derive.obligations.possible import Possibility, possibilities
 from derive.obligations.residual import residual
 from derive.reading.quantify import free_indices
-from derive.terms import ShapeError, Sym, Term, call, contains, free_symbols, shape
+from derive.terms import ZERO, ShapeError, Sym, Term, call, contains, free_symbols, shape
 
 LONG = 18  # subterms of an identity that one small edit does not bring about by chance
 SHORT = 8  # and of one that any edit might
@@ -75,8 +75,11 @@ class Failure:
                 return Signs.PLAIN
             if repair.weight >= SHORT or self.is_accounted_for or self._is_in_a_calculation:
                 return Signs.CLEAR
-        closed = self.context.is_well_followed or not free_symbols(self.fullest.form.proposition)
-        faint = (closed and self.is_accounted_for) or self._is_self_contained or self.heals
+        if self.context.is_well_followed:
+            stands_out = self.is_accounted_for or (self.claim.display and not self.traded[1])
+        else:
+            stands_out = self.is_accounted_for and not free_symbols(self.fullest.form.proposition)
+        faint = stands_out or self._is_self_contained or self.heals
         return Signs.FAINT if faint else Signs.NONE
 
     @cached_property
@@ -249,9 +252,16 @@ class Failure:
                 change = case.change or (lambda term: term)
                 shape(proposition := change(form.proposition))
                 known = tuple(filter(free_symbols, map(change, (*form.known, *case.facts))))
-                if isinstance(spot_check(proposition, known, points=2), Agreement):
+                holds_there = isinstance(spot_check(proposition, known, points=2), Agreement)
+                if holds_there and not (case.facts and self._vanishes(proposition, known)):
                     return case
         return self._held_fixed()
+
+    def _vanishes(self, proposition: Term, known: tuple[Term, ...]) -> bool:
+        """No author means a special case that makes both sides zero, and writes neither so."""
+        if proposition.op != "=" or ZERO in (self.obligation.left, self.obligation.right):
+            return False
+        return isinstance(spot_check(call("=", proposition.args[1], 0), known, 1), Agreement)
 
     def _held_fixed(self) -> Possibility | None:
         form = self.fullest.form

@@ -139,7 +139,8 @@ class Proceeding:
         goal = finding.trial.form.goal if finding.trial else None
         inherits, healed = finding.reason == INHERITED, finding.reason == MENDED
         status: Status = "given" if finding.verdict == "given" else "unchecked"
-        if finding.confirmed or finding.flagged or inherits:
+        redefines = finding.suspect and purpose == "definition" and not (goal and goal.premise)
+        if finding.confirmed or (finding.flagged and not redefines) or inherits:
             status = "confirmed" if finding.confirmed else "failing"
         is_equation = {
             "confirmed": bool(goal and goal.premise),
@@ -147,7 +148,8 @@ class Proceeding:
             "unchecked": not healed and (not above or above.is_equation),
             "failing": inherits or bool(goal and goal.premise),
         }[status]
-        mended = (repair.term for repair in finding.repairs[:1] if repair.side is claim.right)
+        repairs = [] if finding.suspect else finding.repairs[:1]
+        mended = (repair.term for repair in repairs if repair.side is claim.right)
         slips = (other for other in self.found if other.start == finding.source)
         return Outcome(
             status,

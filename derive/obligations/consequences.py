@@ -16,10 +16,12 @@ from derive.obligations.goal import Goal, Proviso
 from derive.reading.model import Claim
 from derive.reading.notation.grammar import PLUS_MINUS
 from derive.reading.notation.symbols import plain_name
-from derive.terms import ZERO, Sym, Term, call, free_symbols, rename, substitute, subterms
+from derive.terms import ZERO, Sym, Term, call, free_symbols, name_of, rename, substitute, subterms
+from derive.terms.kinds import spelling
 
 REACH = 3  # paragraphs over which an equation is still the one being worked on
 SOLVING = frozenset({"solving", "stationary"})
+Build = Callable[[Term, Term], Term]
 Unknowns = dict[str, Sym]  # the variable that each unknown estimate stands for
 
 
@@ -109,7 +111,7 @@ def _consequences(
     both_ways = claim.arrow == r"\iff" and not signed and not premise.stationary
     from_head = bool(claim.previous)
 
-    def at_root(term: Term) -> Callable[[Term, Term], Term]:
+    def at_root(term: Term) -> Build:
         def build(_: Term, b: Term) -> Term:
             value = _plainly(b, unknowns)
             root = value ** (1 / left.args[1]) if left.op == "pow" else value
@@ -126,7 +128,7 @@ def _consequences(
         in_range = [
             Proviso(at_root(b), "it is out of range") for b in _bounds(claim, hints[0], context)
         ]
-        kind = [Proviso(at_root(t), fault) for t, fault in _bend(claim, hints[0], context)]
+        kind = list(_bend(claim, hints[0], context, at_root))
         any_root = not both_ways and (
             signed or premise.stationary or bool({"optimum", "one of many"} & claim.moods)
         )
@@ -159,7 +161,9 @@ def _bounds(claim: Claim, unknown: Sym, context: Context) -> Iterator[Term]:
             yield bound
 
 
-def _bend(claim: Claim, unknown: Sym, context: Context) -> Iterator[tuple[Term, str]]:
+def _bend(
+    claim: Claim, unknown: Sym, context: Context, at_root: Callable[[Term], Build]
+) -> Iterator[Proviso]:
     """A point that the prose calls a maximum is no minimum."""
     kinds = claim.moods & {"maximum", "minimum"}
     rule = _objective(context, unknown.name)
@@ -168,7 +172,9 @@ def _bend(claim: Claim, unknown: Sym, context: Context) -> Iterator[tuple[Term, 
         at_maximum = "maximum" in kinds
         other = "minimum" if at_maximum else "maximum"
         fault = f"this point is a {other}, as the second derivative shows"
-        yield call("<=", bend, 0) if at_maximum else call("<=", 0, bend), fault
+        bent = call("<=", bend, 0) if at_maximum else call("<=", 0, bend)
+        named = spelling(name_of(rule.head)) in map(spelling, claim.mentioned)
+        yield Proviso(at_root(bent), fault, plainly_said=named)
 
 
 def _unknowns(

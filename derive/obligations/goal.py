@@ -42,6 +42,7 @@ class Proviso:
     build: Callable[[Term, Term], Term]
     fault: str  # what is wrong if it fails
     all_positive: bool = False  # it fails only if it does so wherever all symbols are positive
+    plainly_said: bool = False  # the sentence leaves no doubt of what it speaks
 
 
 EQUAL = Goal("equal", lambda left, right: call("=", left, right))

@@ -45,6 +45,7 @@ _USUALLY_POSITIVE = re.compile(
 _USUALLY_DEFINITE = re.compile(r"(?:\\boldsymbol\{)?\\(?:Sigma|Lambda|Psi|Omega)")
 _TAKES_ANY_SIGN = ("abs", "max", "min", "sign")  # who writes these expects both signs
 _NEEDS_A_SIGN = {"sqrt", "log", "gamma", "density", "integral", "<", "<=", "implies"}
+_BARE_LOG = re.compile(r"log(?!\}? *_)")
 _CONSTANTS = {"e": call("exp", ONE), r"\pi": PI}
 
 
@@ -122,7 +123,8 @@ def conventional(proposition: Term, known: Known, obligation: Obligation) -> Kno
     found += [call("definite", s) for s in spreads if not step.has(s, "real", "symmetric")]
     for name, affirmed, symbols in dict.fromkeys(obligation.claim.suggestions):
         if affirmed and name in _KINDS and not is_denied(name, obligation):
-            fitting = [p for p in _KINDS[name](step) if not symbols or p.symbols <= symbols]
+            spoken_of = symbols & {symbol.name for symbol in step.symbols}
+            fitting = [p for p in _KINDS[name](step) if not symbols or p.symbols == spoken_of]
             found += fitting[0].facts if len(fitting) == 1 else ()
     return tuple(found)
 
@@ -320,7 +322,8 @@ def _bases(step: _Step) -> Iterator[Possibility]:
     def in_base(base: int, part: Term) -> Term:
         return part / call("log", base) if part.op == "log" else part
 
-    for base in (2, 10) if contains(step.proposition, "log") else ():
+    claim = step.obligation.claim
+    for base in (2, 10) if _BARE_LOG.search(claim.left.text() + claim.right.text()) else ():
         change = partial(rewrite, change=partial(in_base, base))
         yield Possibility("base", f"logarithms are to base {base}", change=change)
 

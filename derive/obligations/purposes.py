@@ -115,7 +115,12 @@ def _of_an_opening(claim: Claim, left: Term, right: Term, context: Context) -> P
     if left.op == "pow" and is_name(left.args[0]) and not (claim.display or free_symbols(right)):
         return "case"  # the 3 in a remark such as θ^3 = 1/2 may be a label
     solved = solved_for_head(left, right)
-    if left.op == "pow" and _may_be_negative(name_of(left.args[0]), context):
+    base = left.args[0] if left.op == "pow" else None
+    if (
+        base
+        and not (isinstance(base, Sym) and base.shape)
+        and _may_be_negative(name_of(base), context)
+    ):
         return "condition"
     if is_name(left) and not solved and claim.role == "assume":
         return "condition"

@@ -69,7 +69,8 @@ def _redefines(failure: Failure) -> Doubt:
     earlier = earlier_definitions(obligation.left, obligation.right, failure.context)[-1]
     restated = is_restated(claim, obligation.left, obligation.right, failure.context)
     concluded = claim.role == "conclude" or "goal" in claim.moods or bool(claim.following)
-    copied = _is_like(obligation.right, earlier.body)
+    afresh = "afresh" in claim.moods or claim.sign == ":="
+    copied = not afresh and _is_like(obligation.right, earlier.body)
     loosely = failure.goal.kind == "up to a constant" and claim.sign == "="
     likely = restated or concluded or copied
     return Doubt(
@@ -106,7 +107,9 @@ def may_be_an_equation(failure: Failure) -> Doubt | None:
     led = bool(opened) or contains(left, *CALCULATIONS)
     declared = all(is_free(symbol, failure) for symbol in symbols.values())
     english = failure.context.passage.english
-    said = english and ((declared and len(symbols) > 1) or "all read" in claim.moods)
+    unsolved = claim is failure.context.passage.last_claim and not claim.moods & SOLVING
+    general = len(symbols) > 1 or (unsolved and failure.context.is_well_followed)
+    said = english and ((declared and general) or "all read" in claim.moods)
     trivial = {ZERO, ONE} & {left, right} and "all read" not in claim.moods
     if led and not in_equation and not trivial and (calculated or said or not symbols):
         return None
@@ -124,15 +127,9 @@ def may_not_follow(failure: Failure) -> Doubt | None:
     placed = claim.arrow or claim.row or claim.previous
     announced = claim.role == "conclude" or claim.moods & SOLVING
     follows = (placed or announced) and (claim.row or claim.role != "assume")
-    if failure.simplest.proviso:
-        fault, asked = failure.simplest.proviso.fault, Signs.NONE
-        return Doubt(
-            "proviso",
-            fault,
-            "is something else meant?",
-            asked,
-            FAINT if "all read" in claim.moods else NEVER,
-        )
+    if proviso := failure.simplest.proviso:
+        answered = FAINT if proviso.plainly_said or "all read" in claim.moods else NEVER
+        return Doubt("proviso", proviso.fault, "is something else meant?", Signs.NONE, answered)
     worth = (
         follows and failure.obligation.right not in (ZERO, ONE) and premise.standing != "failing"
     )

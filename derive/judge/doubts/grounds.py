@@ -43,6 +43,7 @@ def _may_define(failure: Failure) -> bool:
         call("symmetric", x) in form.known or call("definite", x) in form.known for x in variables
     )
     notation = left.op not in _OPERATIONS or contains(left, "norm")
+    notation &= not contains(left, "add")
     named = left.size <= 5 and notation and not (form.definitions or laws or failure.claim.previous)
     return named or tied or any(law.op != "normal" for law in laws)
 
@@ -75,7 +76,7 @@ def may_be_tied(failure: Failure) -> Doubt | None:
 def trades_symbols(failure: Failure) -> Doubt | None:
     """A symbol that comes or goes may do so by a fact that we did not read."""
     leaving, coming = failure.traded
-    if contains(failure.obligation.left, *CALCULATIONS):
+    if failure.goal.premise or contains(failure.obligation.left, *CALCULATIONS):
         leaving = []
     strangers = [symbol for symbol in (*coming, *leaving) if not is_free(symbol, failure)]
     if not strangers and not ((coming or leaving) and "all read" not in failure.claim.moods):
@@ -90,7 +91,7 @@ def trades_symbols(failure: Failure) -> Doubt | None:
 
 def has_unknown_parts(failure: Failure) -> Doubt | None:
     """An unknown function or distribution may have any property."""
-    form = failure.trial.form
+    form = failure.fullest.form
     proposition = form.proposition
     changed = call("tuple", *residual(*proposition.args[:2]))
     bodies = [part.args[0] for part in subterms(proposition) if part.op in MOMENTS]
