@@ -65,6 +65,7 @@ class Outcome:
     healed: bool = False  # it is right again after a failing row
     slip: Claim | None = None  # the line to blame, if it fails
     mended: Term | None = None  # its right side as it should be
+    may_redefine: bool = False  # it is a slip, or gives its left side a new meaning
     standing: Standing = "sound"
 
     @property
@@ -119,6 +120,9 @@ def learned(context: Context, claim: Claim, outcome: Outcome) -> Context:
         context = context.having_used(outcome.uses)
     if left is None or right is None:
         return context
+    if outcome.may_redefine:  # so neither meaning is to be relied on
+        old = {option.rule for option in context.values_of(left)}
+        context = context.without(old.__contains__)
     if claim.role == "assume" and not claim.previous and outcome.status != "failing":
         context = replace(context, assumed={**context.assumed, (left, claim.sign, right): claim})
     lesson, head = _Lesson(context, claim, outcome), claim.head

@@ -14,7 +14,7 @@ from derive.obligations.goal import Goal
 from derive.reading.model import Claim
 from derive.reading.notation.opaque import cause_of
 
-MAX_CHOICES = 4  # in one step
+MAX_CHOICES = 5  # that are tried in one step
 MAX_WITNESSES = 12  # confirmed steps that are read again
 
 
@@ -26,7 +26,9 @@ class OtherReading(NamedTuple):
 def other_readings(obligation: Obligation, above: Outcome | None) -> Iterator[OtherReading]:
     """Those under which a failing step would not fail."""
     claim, sides = obligation.claim, (obligation.left, obligation.right)
-    for choice in sorted(claim.choices)[:MAX_CHOICES]:
+    choices = sorted(claim.choices)
+    yield from (OtherReading(untried, None) for untried in choices[MAX_CHOICES:])
+    for choice in choices[:MAX_CHOICES]:
         other = obligation_of(claim, obligation.context, above, frozenset([choice]))
         if other is None or any(map(cause_of, {other.left, other.right} - set(sides))):
             yield OtherReading(choice, None)

@@ -139,8 +139,7 @@ class Proceeding:
         goal = finding.trial.form.goal if finding.trial else None
         inherits, healed = finding.reason == INHERITED, finding.reason == MENDED
         status: Status = "given" if finding.verdict == "given" else "unchecked"
-        redefines = finding.suspect and purpose == "definition" and not (goal and goal.premise)
-        if finding.confirmed or (finding.flagged and not redefines) or inherits:
+        if finding.confirmed or finding.flagged or inherits:
             status = "confirmed" if finding.confirmed else "failing"
         is_equation = {
             "confirmed": bool(goal and goal.premise),
@@ -161,6 +160,7 @@ class Proceeding:
             healed=healed,
             slip=next(slips, claim) if inherits else claim if status == "failing" else None,
             mended=next(mended, None),
+            may_redefine=finding.suspect and purpose == "definition" and not is_equation,
         ).settled()
 
     def _after_the_proof(self) -> None:

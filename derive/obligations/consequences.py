@@ -37,6 +37,8 @@ def _premises(claim: Claim, left: Term, right: Term, context: Context) -> Iterat
     def leading_here(equations: Iterable[Equation]) -> list[Equation]:
         return [equation for equation in equations if _leads_to(equation, left, right, context)]
 
+    if claim.role == "define" and claim.display and not claim.moods & {*SOLVING, "aside"}:
+        return
     recent = [e for e in reversed(context.equations) if claim.paragraph - e.paragraph <= REACH]
     announced = claim.role == "conclude" or claim.moods & SOLVING
     cued = announced or claim.row or claim.arrow or claim.previous
@@ -125,9 +127,10 @@ def _consequences(
     isolated = solved and left.op in ("", "pow") and solved.name not in free_symbols(right)
     in_range: list[Proviso] = []
     if isolated and hints:
-        in_range = [
-            Proviso(at_root(b), "it is out of range") for b in _bounds(claim, hints[0], context)
-        ]
+        bounds = _bounds(claim, hints[0], context)
+        if free_symbols(right):  # an estimate may reach the end of an open range
+            bounds = (call("<=", *bound.args) if bound.op == "<" else bound for bound in bounds)
+        in_range = [Proviso(at_root(bound), "it is out of range") for bound in bounds]
         kind = list(_bend(claim, hints[0], context, at_root))
         any_root = not both_ways and (
             signed or premise.stationary or bool({"optimum", "one of many"} & claim.moods)

@@ -168,7 +168,7 @@ def _membership(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
             bounds = sets.membership(reader, subject, right)
             said.facts += bounds.args if bounds.op == "and" else [bounds]
         elif domain != SUPPORT:
-            said.facts.append(call("in", subject, domain))
+            said.facts.append(sets.membership(reader, subject, right))
     return True
 
 

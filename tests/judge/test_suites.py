@@ -6,8 +6,8 @@ A comment at the end of a line gives the verdicts of the steps that start on it,
     so $a = b = c$.   <!-- expect: given, refuted -->
     &= 3x             % expect: refuted; fix: 2x
 
-One word stands for every step of its line. Besides the five verdicts there are the words in
-`ALLOWED`, and `nothing` for a line with no step. A step with no comment must not be refuted.
+Every step must be expected. One word stands for every step of its line. Besides the five verdicts
+there are `suspect`, and `nothing` for a line with no step.
 The heading and the comments are taken out before the note is read.
 """
 
@@ -19,15 +19,10 @@ import pytest
 
 from derive.judge import judge
 from derive.notes import note_from_text
-from derive.results import OUR_BUG, VERDICTS
+from derive.results import OUR_BUG
 
 SUITES = Path(__file__).parent / "suites"
 COMMENT = re.compile(r"\s*(?:%|<!--) expect: (?P<words>.*?)(?:; fix: (?P<fix>.*?))?(?: -->)?$")
-ALLOWED = {verdict: {verdict} for verdict in (*VERDICTS, "suspect")} | {
-    "confirmed": {"proved", "tested"},
-    "not confirmed": {"refuted", "suspect", "given", "unchecked"},
-    "not refuted": {"proved", "tested", "suspect", "given", "unchecked"},
-}
 
 
 @dataclass(frozen=True)
@@ -40,15 +35,8 @@ class Line:
     steps: list
 
     def verdicts_match(self):
-        if self.words == ["nothing"]:
-            return not self.steps
-        if not self.steps:
-            return self.words == ["not refuted"]
-        words = self.words * len(self.steps) if len(self.words) == 1 else self.words
-        return len(words) == len(self.steps) and all(
-            ("suspect" if step.suspect else step.verdict) in ALLOWED[word]
-            for word, step in zip(words, self.steps, strict=True)
-        )
+        got = ["suspect" if step.suspect else step.verdict for step in self.steps] or ["nothing"]
+        return got == (self.words * len(got) if len(self.words) == 1 else self.words)
 
     def fix_matches(self):
         offered = [step.fix.latex.replace(" ", "") for step in self.steps if step.fix]
@@ -80,7 +68,7 @@ def checked_lines(text):
     return [
         Line(
             line,
-            comment["words"].split(", ") if comment else ["not refuted"],
+            comment["words"].split(", ") if comment else ["nothing"],
             comment["fix"] if comment else None,
             [step for step in steps if step.line == number],
         )
@@ -106,7 +94,7 @@ def test_note(text):
     "text",
     [
         "$$2 + 4 = 5$$",
-        "$$2 + 4 = 5$$ <!-- expect: confirmed -->",
+        "$$2 + 4 = 5$$ <!-- expect: proved -->",
         "$$2 + 4 = 5$$ <!-- expect: refuted; fix: a -->",
         "$$a + a = 2a$$ <!-- expect: proved, proved -->",
         "$$a + a = 2a$$ <!-- expect: nothing -->",

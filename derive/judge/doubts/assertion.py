@@ -12,7 +12,9 @@ from derive.judge.doubts.doubt import (
     identity_used,
     is_free,
 )
+from derive.judge.evidence import spot_check
 from derive.judge.failures import Failure, Signs
+from derive.numeric import Agreement, Undecided
 from derive.obligations.consequences import SOLVING
 from derive.obligations.purposes import CALCULATIONS, earlier_definitions, is_restated
 from derive.reading.quantify import MOMENTS
@@ -20,11 +22,14 @@ from derive.terms import (
     ONE,
     ZERO,
     Term,
+    call,
     contains,
     free_symbols,
     name_of,
+    substitute,
     subterms,
 )
+from derive.terms.kinds import is_function
 
 
 def not_asserted(failure: Failure) -> Doubt | None:
@@ -44,7 +49,8 @@ def not_asserted(failure: Failure) -> Doubt | None:
         asked = NEVER  # many edits make a side vanish
     offered = claim.role in ("state", "conclude") and purpose == "condition" and right != ZERO
     concluded = claim.role == "conclude" and purpose == "definition"
-    said = offered or concluded or claim.moods & {"universal", "cited"}
+    general = claim.role != "assume" and claim.moods & {"universal", "cited"}
+    said = offered or concluded or general
     if asked == CLEAR and (said or _is_calculated(failure)):
         asked = FAINT
     question = "is it a condition that you impose?"
@@ -108,7 +114,7 @@ def may_be_an_equation(failure: Failure) -> Doubt | None:
     declared = all(is_free(symbol, failure) for symbol in symbols.values())
     english = failure.context.passage.english
     unsolved = claim is failure.context.passage.last_claim and not claim.moods & SOLVING
-    general = len(symbols) > 1 or (unsolved and failure.context.is_well_followed)
+    general = len(symbols) > 1 or (unsolved and bool(symbols) and not _has_a_root(failure))
     said = english and ((declared and general) or "all read" in claim.moods)
     trivial = {ZERO, ONE} & {left, right} and "all read" not in claim.moods
     if led and not in_equation and not trivial and (calculated or said or not symbols):
@@ -118,6 +124,20 @@ def may_be_an_equation(failure: Failure) -> Doubt | None:
     return Doubt(
         "equation", finding, question, asked, CLEAR if led else PLAIN, identity_used(failure)
     )
+
+
+def _has_a_root(failure: Failure) -> bool:
+    """Whether it holds for some value of its one symbol, or may be meant for small values."""
+    form = failure.fullest.form
+    (symbol,) = free_symbols(form.proposition).values()
+    if form.proposition.op != "=" or symbol.shape or is_function(symbol.name):
+        return True
+    at_zero = spot_check(substitute(form.proposition, {symbol.name: ZERO}), ())
+    if isinstance(at_zero, Agreement) and "exact" not in failure.claim.moods:
+        return True
+    found = spot_check(call("=", symbol, 0), (*form.known, form.proposition))
+    none = isinstance(found, Undecided) and (found.unmet or found.contradictory)
+    return not (none or isinstance(found, Agreement))
 
 
 def may_not_follow(failure: Failure) -> Doubt | None:
@@ -130,6 +150,7 @@ def may_not_follow(failure: Failure) -> Doubt | None:
     if proviso := failure.simplest.proviso:
         answered = FAINT if proviso.plainly_said or "all read" in claim.moods else NEVER
         return Doubt("proviso", proviso.fault, "is something else meant?", Signs.NONE, answered)
+    plain = claim.role == "conclude" and failure.context.is_well_followed
     worth = (
         follows and failure.obligation.right not in (ZERO, ONE) and premise.standing != "failing"
     )
@@ -138,7 +159,7 @@ def may_not_follow(failure: Failure) -> Doubt | None:
         "premise",
         "it does not follow from line {line}",
         "is it meant to?",
-        NEVER if not worth else FAINT if claim.moods & SOLVING else CLEAR,
+        NEVER if not worth else FAINT if claim.moods & SOLVING or plain else CLEAR,
         NEVER if not worth else CLEAR if sure else PLAIN,
         source=premise.start,
     )

@@ -132,7 +132,6 @@ def was_not_shown(failure: Failure) -> Doubt | None:
         question = "is a smaller range meant?"
         return Doubt("range", best.evidence.reason, question, NONE, NEVER)
     proved = bool(repairs) and repairs[0].trial.proved
-    proved &= not contains(best.form.proposition, "limit")
     finding, question = (
         "it seems to fail, but that was not shown",
         f"is {identity_used(failure)} here?",

@@ -101,6 +101,7 @@ MOODS = {
         r"|(?:maxim|minim|optim)(?:i[sz]\w+|um|al|a)"
     ),
     "factor": cue(r"(?:drop|ignor|omit|absorb|up to)\w*(?: \w+){0,2} (?:factors?|multiplicative)"),
+    "exact": cue(r"exact(?:ly)?|identically"),
     "unique": cue(r"(?:only|unique) (?:\w+ )?(?:solution|root)"),
     "one of many": cue(r"(?:a|one|another) (?:\w+ )?(?:solution|root)"),
     "universal": cue(r"for (?:all|any|every)|in general|always|identity|\w+'s? (?:rule|theorem)"),
