@@ -107,7 +107,7 @@ def with_values(left: Term, right: Term) -> tuple[Term, Term]:
 
 def as_a_density(claim: Claim, context: Context) -> Iterator[Goal]:
     """A bell curve that is offered as a density has area one, or two if it is on a half line."""
-    if variable := _variable_of_a_bell(claim, context):
+    if claim.role != "assume" and (variable := _variable_of_a_bell(claim, context)):
 
         def build(_: Term, curve: Term) -> Term:
             area = call("integral", variable, _WHOLE_LINE, curve)

@@ -89,7 +89,8 @@ def may_be_read_otherwise(failure: Failure) -> Doubt | None:
             return Doubt("reading", f"it holds only if {choice}", "is that meant?", FAINT, NEVER)
     for choice, _ in failure.other_readings:
         return Doubt("reading", f"it fails unless {choice}", "is that meant?", CLEAR, PLAIN)
-    sources = (rule.claim for rule in failure.fullest.form.definitions if rule.claim)
+    stated = (rule for rule in failure.fullest.form.definitions if rule.strength == "stated")
+    sources = (rule.claim for rule in stated if rule.claim)
     for choice in (choice for source in sources for choice in sorted(source.choices)):
         return Doubt("reading", f"it fails unless {choice}", "is that meant?", FAINT, CLEAR)
     return None
