@@ -35,7 +35,7 @@ def outcomes(note: Path, script: Path) -> list[tuple[str, str, str]]:
         if status == ("replayed" if is_refuted else "failed"):
             print(f"SymPy disagrees: {note}: {name}: {words}", flush=True)
         if status == "replayed" and _has_one_side_twice(source, name):
-            words = "trivially, as the sides are the same once definitions are put in"
+            words = "trivially: with definitions put in, both sides are the same"
         found.append((kind, status, re.sub(r"\d+", "N", re.split("the sides are", words)[0])))
     return found
 

@@ -34,8 +34,8 @@ from derive.terms.to_sympy import NAMESAKES
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a piece of source binds
 _FONTS = re.compile(r"\\(?:math[a-z]+|boldsymbol|bm|text[a-z]*|operatorname)")
 _OURS = """left right given premise answer objective constraints lagrangian multipliers conditions
-    candidates derived posterior gap E S ImmutableMatrix Function Symbol Integer Rational Piecewise
-    pi oo eye ones diag kronecker_product sum abs map"""
+    candidates derived posterior gap E S ImmutableMatrix Tuple Function Symbol Rational
+    Piecewise pi oo eye ones diag kronecker_product sum abs map"""
 
 # The source of a call, with its arguments in the braces.
 _HELPED = {
@@ -175,7 +175,7 @@ class Printer:
                 cases = (f"({self.listed(args[k : k + 2])})" for k in range(0, len(args), 2))
                 return f"Piecewise({', '.join(cases)})"
             case Call("in", (member, Call("set", values))):
-                return self(call("or", *(call("=", member, value) for value in values)))
+                return f"among({self(member)}, [{self.listed(values)}])"
             case Call("in", (member, Call("range" | "interval" as kind, (low, high)))):
                 order = "<=" if kind == "range" else "<"
                 ends = [call(order, low, member)] * (low != -INFINITY)
@@ -198,6 +198,8 @@ class Printer:
                 return f"norm({self(array)}, {self(p)})"
             case Call("matrix", rows):
                 return self._blocks(rows) + "[0]" * (not shape(term))
+            case Call("array", (variable, Call("range", ends), body)) if len(shape(body)) > 1:
+                return f"Tuple(*map({self._lambda(variable, body)}, span({self.listed(ends)})))"
             case Call("limit", (variable, point, body)):
                 return f"limit({self._lambda(variable, body)}, {self(point)})"
             case Call("at", (Sym() as variable, value, body)):

@@ -123,7 +123,7 @@ class Scope:
         return ", ".join(wished)
 
     def _numbers(self, small: Term) -> dict[str, int]:
-        """Small values for the sizes, the ends of sums and the indices, distinct if they can be."""
+        """Small values for the sizes, the ends of sums and the indices. Tables are 3 by 2."""
         parts = subterms(self.everything)
         shapes = [part.shape for part in parts if isinstance(part, Sym)]
         shapes += [part.args for part in parts if part.op in ("identity", "ones")]
@@ -134,13 +134,12 @@ class Scope:
             if p.op in BINDERS and p.args[1].op == "range"
             for end in p.args[1].args[1:]
         ]
-        sizes = free_symbols(
-            call("tuple", small, *last_axes, *(s for of in shapes for s in of), *ends)
-        )
+        sizes = free_symbols(call("tuple", *(size for of in shapes for size in of), *ends))
+        widths = free_symbols(call("tuple", small, *last_axes))
         indices = free_symbols(
             call("tuple", *(i for p in parts if p.op == "index" for i in p.args[1:]))
         )
-        options = {name: _from(2 + k % 3) for k, name in enumerate(sizes)}
+        options = {name: _from(2 if name in widths else 3) for name in sizes}
         options |= {name: _from(1 + k % 2) for k, name in enumerate(indices) if name not in sizes}
         options = {
             name: (int(self.wishes[name]), *values)
@@ -178,10 +177,10 @@ class Scope:
         steps = ["symmetric({})"] * ("symmetric" in domain.traits)
         steps += [form for trait, form in _BUILT.items() if trait in domain.traits][:1]
         for form in steps:
-            is_family = len(symbol.shape) > 2
-            source = (
-                f"[{form.format('one')} for one in {source}]" if is_family else form.format(source)
-            )
+            if len(symbol.shape) > 2:
+                source = f"Tuple(*({form.format('one')} for one in {source}))"
+            else:
+                source = form.format(source)
         return source
 
     def _given(self) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import islice
 from typing import Any
 
@@ -53,7 +53,14 @@ def cancelled(expression: Any) -> tuple[Any, Any]:
             return fractions(part) if part.is_Rational else variables[atoms.index(part)]
         if part.is_Pow:
             return convert(part.base) ** int(part.exp)
-        return (sum if part.is_Add else prod)(map(convert, part.args))
+        return reduce(partial(combined, part.is_Add), map(convert, part.args))
+
+    def combined(is_sum: bool, a: Any, b: Any) -> Any:
+        """A common factor is found in one huge integer, where no count of calls can stop it."""
+        below = a.denom if is_sum and a.denom == b.denom else a.denom * b.denom
+        if prod(degree + 1 for degree in below.degrees()) > 20_000:
+            raise Skipped("its denominators are too large")
+        return a + b if is_sum else a * b
 
     atoms = sorted(leaves(expression), key=default_sort_key)
     fractions, *variables = field([Dummy() for _ in atoms], QQ)

@@ -15,6 +15,7 @@ from sympy import (
     Eq,
     Float,
     Ge,
+    Heaviside,
     ImmutableMatrix,
     Le,
     Piecewise,
@@ -24,6 +25,7 @@ from sympy import (
     expand,
     expand_log,
     lambdify,
+    sign,
     solve,
 )
 
@@ -53,6 +55,8 @@ def with_multipliers(objective: Any, constraints: Any) -> tuple[Any, Any]:
 def stationarity(function: Any, x: Any) -> list[Any]:
     """What is zero where the gradient G in x is. For a symmetric matrix that is x G x, which is
     the gradient in its inverse."""
+    if isinstance(x, Tuple):
+        return [condition for member in x for condition in stationarity(function, member)]
     gradient = derivative(expand_log(function, force=True), x)  # This changes no derivative.
     is_symmetric = len(set(entries(x))) < len(entries(x))
     return entries((x * gradient * x).upper_triangular() if is_symmetric else gradient)
@@ -78,6 +82,9 @@ def joined(known: dict[Any, Any], root: dict[Any, Any]) -> dict[Any, Any]:
 
 def solve_in_turn(conditions: dict[Any, list[Any]]) -> list[dict[Any, Any]]:
     """Solve the conditions of each unknown for it, and put the roots into those of the next."""
+    kinks = Tuple(*entries(list(conditions.values()))).atoms(sign, Heaviside, Piecewise)
+    if any(kink.has(*symbols_in(*conditions)) for kink in kinks):
+        raise Skipped("the objective has a kink, where no derivative need vanish")
 
     def work() -> list[dict[Any, Any]]:
         found: list[dict[Any, Any]] = [{}]
@@ -147,7 +154,9 @@ def samples(function: Any, values: dict[Any, Any], given: Any) -> Iterator[tuple
     function = with_stand_ins(function)
     solved, conditions = settle(given)
     symbols = symbols_in(function, list(values.items()), list(given))
-    numeric = attempt(lambda: lambdify(symbols, function, "numpy"), 10 * CALLS)
+    plain = {x: Symbol(f"x{k}", real=True) for k, x in enumerate(symbols)}
+    function = function.xreplace(plain)
+    numeric = attempt(lambda: lambdify([*plain.values()], function, "numpy"), 10 * CALLS)
     free = [solved.get(x, x) for x in symbols]
     chosen = [values.get(x, x).xreplace(solved) for x in symbols]
 
@@ -205,9 +214,9 @@ def spot_check_posterior(gap: Any, unknowns: Any, answer: dict[Any, Any], given:
 
 def compare_values(derived: list[Any], answer: list[Any], given: Any, doubt: str = "") -> str:
     how = equal(*(sides := aligned(derived, answer)), given, doubt=doubt)
-    gap = Add(*(abs(a - b) / (1 + abs(b)) for a, b in pairs(*sides)))
+    gap = Add(*((a - b) ** 2 / (1 + b**2) for a, b in pairs(*sides)))
     gaps = [] if gap.has(*CALCULUS) else [f(x) for f, _, x, _ in samples(gap, {}, given)]
-    if any(one > 1e-7 for one in gaps):
+    if any(one > 1e-14 for one in gaps):
         raise Failed("numpy finds another value than the answer")
     print(f"    numpy agrees with the answer, in {np.isfinite(gaps).sum()} samples")
     return f"derived, and equal to the answer {how}"

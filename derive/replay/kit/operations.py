@@ -8,11 +8,13 @@ from typing import Any
 from sympy import (
     And,
     Dummy,
+    Eq,
     ImmutableMatrix,
     Integer,
     Integral,
     Limit,
     MatrixBase,
+    Or,
     Piecewise,
     Product,
     Sum,
@@ -26,9 +28,10 @@ from derive.replay.kit.running import Skipped
 
 
 def array(name: str, *sizes: Any, **assumptions: bool) -> Any:
-    """A column, a matrix or a list of matrices, with a symbol for each entry."""
+    """A column, a matrix or a tuple of matrices, with a symbol for each entry."""
     if len(sizes) > 2:
-        return [array(f"{name}[{i}]", *sizes[1:], **assumptions) for i in span(1, sizes[0])]
+        members = (array(f"{name}[{i}]", *sizes[1:], **assumptions) for i in span(1, sizes[0]))
+        return Tuple(*members)
     if len(sizes) == 1:
         return stack(lambda i: Symbol(f"{name}[{i}]", **assumptions), 1, sizes[0])
     return stack(lambda i: array(f"{name}[{i}]", sizes[1], **assumptions), 1, sizes[0])
@@ -80,7 +83,7 @@ def exact(value: Any) -> Any:
 
 
 def entries(value: Any) -> list[Any]:
-    if isinstance(value, list | tuple | MatrixBase):
+    if isinstance(value, list | tuple | Tuple | MatrixBase):
         return [entry for part in value for entry in entries(part)]
     return [exact(value)]
 
@@ -97,10 +100,14 @@ def each(relation: Any, left: Any, right: Any) -> Any:
     return And(*(relation(a, b) for a, b in pairs(left, right)))
 
 
+def among(value: Any, options: list[Any]) -> Any:
+    return And(*(Or(*(Eq(x, option) for option in options)) for x in entries(value)))
+
+
 def entry(family: Any, *indices: Any) -> Any:
     """Counted from 1."""
     for index in indices:
-        members = family if isinstance(family, list) else family.tolist()
+        members = family.tolist() if isinstance(family, MatrixBase) else family
         if index not in span(1, len(members)):
             raise Skipped("an index is symbolic, or lies outside its array")
         family = members[index - 1]

@@ -71,9 +71,9 @@ def value(expression: Any, point: dict[Any, Any], digits: int = 30) -> Any:
 
 
 def numerically(calculus: Any) -> Any:
-    if isinstance(calculus, Limit):
-        return calculus.doit().evalf(15)
-    return Float(lambdify([], calculus, "mpmath")(), 15)
+    if isinstance(calculus, Integral):
+        return Float(lambdify([], calculus, "mpmath")(), 15)
+    return (calculus.doit() if isinstance(calculus, Limit) else calculus).evalf(15)
 
 
 def is_close(a: Any, b: Any, tolerance: float) -> bool:
