@@ -56,3 +56,17 @@ def test_a_report_links_to_its_script_and_takes_it_along(tmp_path):
     (notes / "rate.md").unlink()
     report(notes, output=out)
     assert sorted(path.name for path in out.glob("*.py")) == ["a.replay.py", "b.replay.py"]
+
+
+def test_an_optimum_at_a_kink_is_checked_by_numpy_alone(run):
+    model = r"Let $c \in \mathbb{R}$, $w \in \mathbb{R}$ and $J = (w - c)^2 + |w|$."
+    source = replay_script(text=f"{model}\n\n<!-- derive: minimize $J$ over $w$ -->\n")
+    assert run(source).outcomes[0].startswith("skipped: the objective has a kink")
+    assert run(source.replace("answer[w] = ", "answer[w] = 1 + ")).status == 1
+
+
+def test_data_may_take_values_in_a_set(run):
+    model = r"Let $b_1, \dots, b_m \in \{0, 1\}$ be independent, $b_i \sim \mathrm{Bernoulli}(q)$."
+    source = replay_script(text=f"{model}\n\n<!-- derive: mle $q$ -->\n")
+    assert run(source).summary == "1 replayed, 0 failed, 0 skipped"
+    assert run(altered(source)).status == 1
