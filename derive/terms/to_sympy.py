@@ -164,6 +164,8 @@ _STRUCTURED: dict[str, Callable[..., Any]] = {
     "product": _bound(sympy.Product),
     "integral": _bound(sympy.Integral),
     "array": _array,
+    "maximum": lambda *args: sympy.Function("largest_entry")(_array(*args)),
+    "minimum": lambda *args: sympy.Function("smallest_entry")(_array(*args)),
     "matrix": _blocks,
     "norm": _norm,
 }

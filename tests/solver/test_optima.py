@@ -282,3 +282,8 @@ def test_the_problem_is_kept_as_terms(solved):
     problem = derivation.problem
     assert ([u.name for u in problem.unknowns], problem.sense) == (["s", "t"], -1)
     assert [constraint.op for constraint in problem.constraints] == ["<="]
+
+
+def test_the_least_reading_has_a_sympy_form(solved):
+    result = solved(*SOLVED["a support that starts at an unknown"][:2]).results["b"]
+    assert result.sympy.func.__name__ == "smallest_entry"
