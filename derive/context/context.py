@@ -20,7 +20,7 @@ from derive.terms.kinds import spelling
 FACTS_PER_SYMBOL = 24
 DEFINITIONS_PER_NAME = 40
 NEAR = 8  # paragraphs for which a hypothesis stays sure after it was stated or last used
-FEW_ENTANGLED = 6  # letters
+FEW_ENTANGLED = 4  # letters
 
 _LETTER = re.compile(r"\\[A-Za-z]+(?![A-Za-z{])|(?<![\\A-Za-z])[A-Za-z]+")
 _K = TypeVar("_K")

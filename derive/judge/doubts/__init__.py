@@ -42,7 +42,9 @@ _COSTLY: tuple[Finder, ...] = (
 
 # Doubts add up, even those that the signs of a slip have answered. Any other weighs nothing.
 _WEIGHTS = {
-    **dict.fromkeys(["unknown", "unshown", "reading", "rescued", "antiderivative", "loose"], 1),
+    **dict.fromkeys(
+        ["unknown", "unshown", "reading", "rescued", "antiderivative", "loose", "looser"], 1
+    ),
     **dict.fromkeys(["redefined", "premise", "traded", "opaque", "complex", "far"], 2),
     "unchecked": 3,
 }

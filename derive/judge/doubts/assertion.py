@@ -105,6 +105,9 @@ def may_be_an_equation(failure: Failure) -> Doubt | None:
     if not left.args and not right.args and not failure.fullest.form.definitions:
         return Doubt("bare", "it does not hold in general", "", NEVER, NEVER)
     in_equation = bool(above and above.is_equation and not is_name(claim.head or left))
+    if claim.opening.role == "case" or (claim.arrow and not claim.following):
+        finding, question = "it does not hold in general", "does it rest on a condition?"
+        return Doubt("conditional", finding, question, CLEAR, PLAIN, identity_used(failure))
     if obligation.purpose == "bound" or (claim.previous and not in_equation):
         return None
     symbols = free_symbols(failure.fullest.form.proposition)

@@ -54,9 +54,10 @@ def may_be_tied(failure: Failure) -> Doubt | None:
     question, answer = f"is {identity_used(failure)} here?", identity_used(failure)
     if failure.simplest.proviso:
         return None
+    asked = CLEAR if failure.obligation.purpose == "law" else FAINT  # words give most laws
     if not failure.is_accounted_for:
         finding = "it does not hold in general, but may rest on a condition that was not read"
-        return Doubt("tied", finding, question, FAINT, CLEAR, answer)
+        return Doubt("tied", finding, question, asked, CLEAR, answer)
     indices = free_indices(failure.fullest.form.proposition)
     declared = all(s in indices or is_declared(s, failure) for s in symbols)
     claim, english = failure.claim, failure.context.passage.english
@@ -70,7 +71,7 @@ def may_be_tied(failure: Failure) -> Doubt | None:
         and not _may_define(failure)
     ):
         return None
-    return Doubt("undeclared", "it does not hold in general", question, FAINT, CLEAR, answer)
+    return Doubt("undeclared", "it does not hold in general", question, asked, CLEAR, answer)
 
 
 def trades_symbols(failure: Failure) -> Doubt | None:

@@ -103,4 +103,8 @@ def holds_loosely(failure: Failure) -> Doubt | None:
         return None
     finding = f"it holds only {found.form.goal.note}"
     asked = FAINT if failure.goal.kind == "up to a constant" else CLEAR
-    return Doubt("looser", finding, "is that meant?", asked, NEVER)
+    claim, rows = failure.claim, failure.claim.rows_above()
+    exact = failure.goal.kind == "equal" and all(row.sign == "=" for row in rows) and claim.previous
+    unannounced = failure.context.passage.english and "rescaled" not in claim.moods
+    amiss = exact and unannounced and "likelihood" not in claim.moods
+    return Doubt("looser", finding, "is that meant?", asked, PLAIN if amiss else NEVER)

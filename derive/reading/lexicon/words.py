@@ -34,6 +34,7 @@ NEGATED = cue(
     r"(?:not|neither|never|nor|n't)(?: \w+){0,2}? (?:positive[- ]\w+|[\w-]+)(?: \w+ic)?"
     r"|non-(?!neg|sing)\w+"
 )
+COUNTED = re.compile(r"\s*(?:independent(?! of)|i\.?i\.?d)[^,;‹]*\w\ws\b")
 PLURAL = cue(r"\w+s|data")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.reading.lexicon import cues, properties
+from derive.reading.lexicon import cues, properties, words
 from derive.reading.prose import attributes, laws, parametrisations, relations
 from derive.reading.prose.mentions import Description, Parameters
 from derive.reading.prose.parametrisations import Conventions
@@ -23,6 +23,8 @@ def add_described(
     standing |= parametrisations.conventions(description.sentence.text)
     for mention in description.mentions:
         subjects = [s for s in mention.subjects if view_of(member(s)) or s.op == "pow"]
+        if _counts(subjects, mention.after):
+            continue
         first = len(said.facts)
         attributes.add(said, description, mention, subjects)
         relations.add_among(said, description, mention, subjects)
@@ -32,6 +34,11 @@ def add_described(
     said.facts = [parametrisations.as_described(description, fact, standing) for fact in said.facts]
     said.called |= {name_of(term) for terms in description.called.values() for term in terms}
     relations.add_independence(said, description)
+
+
+def _counts(subjects: list[Term], after: str) -> bool:
+    """As the n of "n independent trials" does, which is not itself a trial."""
+    return len(subjects) == 1 and not subjects[0].args and bool(words.COUNTED.match(after))
 
 
 def _asserted(said: Said, facts: list[Term], lead: str) -> list[Term]:

@@ -9,7 +9,7 @@ import re
 
 from derive.reading.lexicon.cues import cue
 from derive.reading.prose.mentions import Description
-from derive.terms import Term, call, contains, shape
+from derive.terms import Term, call, contains, free_symbols
 from derive.terms.distributions import DISTRIBUTIONS
 
 Roles = dict[int, str]  # by the place of the argument
@@ -121,8 +121,13 @@ def _converted(law: Term, roles: Roles) -> Term:
 
 def _as_usual(op: str, role: str, argument: Term) -> Term:
     """A power in the second place of a normal law is a variance, whatever was said."""
-    is_variance = contains(argument, "pow") or (shape(argument) and role != "precision")
+    is_variance = contains(argument, "pow") or (_is_array(argument) and role != "precision")
     for other in DISTRIBUTIONS[op].alternatives:
         if other.role == role and not (op == "normal" and is_variance):
             return other.convert(argument)
     return argument
+
+
+def _is_array(term: Term) -> bool:
+    """Shapes are not inferred yet, so they need not fit."""
+    return any(symbol.shape for symbol in free_symbols(term).values())
