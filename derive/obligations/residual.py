@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from derive.terms import ONE, ZERO, Call, Term, shape
+from contextlib import suppress
+
+from derive.terms import ONE, ZERO, Call, ShapeError, Term, shape
 from derive.terms.operators import BINDERS
 
 _NEUTRAL = {"add": ZERO, "mul": ONE}
@@ -35,11 +37,17 @@ def _cancelled(ours: list[Term], theirs: list[Term], op: str) -> tuple[list[Term
     """Matrices in a product stay, for their order matters."""
     kept, left_over = [], list(theirs)
     for part in ours:
-        if part in left_over and (op == "add" or not shape(part)):
+        if part in left_over and (op == "add" or _is_scalar(part)):
             left_over.remove(part)
         else:
             kept.append(part)
     return kept, left_over
+
+
+def _is_scalar(term: Term) -> bool:
+    with suppress(ShapeError):
+        return not shape(term)
+    return False
 
 
 def _joined(op: str, parts: list[Term]) -> Term:

@@ -85,9 +85,8 @@ def trades_symbols(failure: Failure) -> Doubt | None:
     names = named(strangers or [*coming, *leaving])
     finding = f"it does not hold in general; a line that defines {names} may make it checkable"
     question = f"is {identity_used(failure)} here?"
-    return Doubt(
-        "traded", finding, question, CLEAR if strangers else FAINT, CLEAR, identity_used(failure)
-    )
+    asked = CLEAR if strangers and not failure.heals else FAINT
+    return Doubt("traded", finding, question, asked, CLEAR, identity_used(failure))
 
 
 def has_unknown_parts(failure: Failure) -> Doubt | None:
