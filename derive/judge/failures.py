@@ -89,7 +89,7 @@ class Failure:
         for repair in self.repairs[:1]:
             borne -= repair.side is self.claim.left
             if not {*repair.mending.parts} <= {*TELLING, *VARIANTS}:
-                borne -= max(1, len(repair.mending.swapped))
+                borne -= 3  # an unread fact would lose a factor or swap a symbol just so
         return borne
 
     @property

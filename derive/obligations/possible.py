@@ -205,6 +205,9 @@ def _idempotent(step: _Step) -> Iterator[Possibility]:
         if not step.has(x, "idempotent", "invertible"):
             facts = call("idempotent", x), call("symmetric", x)
             yield _case("idempotent", "is symmetric and idempotent", [x], *facts)
+        if not step.has(x, "orthonormal") and x**-ONE in subterms(step.proposition):
+            facts = call("orthonormal", x), call("symmetric", x)
+            yield _case("involution", "is its own inverse", [x], *facts)
 
 
 def _unit_length(step: _Step) -> Iterator[Possibility]:

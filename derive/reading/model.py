@@ -71,6 +71,10 @@ class Side:
     def letters(self) -> set[str]:
         return {atom.text for atom in walk(self.atoms) if atom.kind in ("letter", "word")}
 
+    @property
+    def has_a_labelled_brace(self) -> bool:
+        return any(atom.braces for atom in walk(self.atoms))
+
     def offset_of(self, sign: str) -> int | None:
         """Where the sign first stands, at any depth."""
         return next((atom.start for atom in walk(self.atoms) if atom.sign == sign), None)

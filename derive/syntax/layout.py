@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.syntax.atoms import NEW_ROW, Atom, Atoms, Brace, has, relates, split, walk
+from derive.syntax.atoms import NEW_ROW, Atom, Atoms, has, relates, split, walk
 from derive.syntax.brackets import LAYOUT, repeats
 from derive.syntax.pieces import JOINERS, PUNCTUATION, Piece, is_label, pieces
 from derive.syntax.spellings import ARROWS, CONGRUENT, MODULO, OPERATORS, RELATIONS
@@ -50,11 +50,6 @@ class Chain:
     def unfinished(self) -> bool:
         last = self.sides[-1]
         return last[-1].sign in OPERATORS if last else bool(self.signs)
-
-    @property
-    def labels(self) -> list[Brace]:
-        """What its braces hold, and what is written on them."""
-        return [brace for side in self.sides for atom in walk(side) for brace in atom.braces]
 
 
 def chains(atoms: Atoms) -> list[Chain]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from derive.syntax import chains, scan, written
+from derive.syntax import chains, scan, walk, written
 
 
 def chains_of(text):
@@ -84,6 +84,7 @@ def test_formulas_in_the_margin_and_between_rows_are_kept():
 
 def test_labels_on_braces_and_signs_are_kept():
     [chain] = chains_of(r"a \overset{(1)}{=} \underbrace{b - b}_{= 0} + \cancelto{1}{c}")
-    labels = [(written(held), written(label)) for held, label in chain.labels]
+    braces = [brace for atom in walk(chain.sides[1]) for brace in atom.braces]
+    labels = [(written(held), written(label)) for held, label in braces]
     assert labels == [("{b - b}", "= 0"), ("c", "1")]
     assert written(chain.signs[0].sup) == "(1)"

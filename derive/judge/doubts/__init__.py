@@ -31,6 +31,7 @@ _CHEAP: tuple[Finder, ...] = (
 _COSTLY: tuple[Finder, ...] = (
     grounds.may_be_tied,
     grounds.is_a_bound,
+    grounds.may_use_a_label,
     grounds.trades_symbols,
     grounds.has_unknown_parts,
     grounds.rests_on_the_unsure,
@@ -45,7 +46,7 @@ _WEIGHTS = {
     **dict.fromkeys(
         ["unknown", "unshown", "reading", "rescued", "antiderivative", "loose", "looser"], 1
     ),
-    **dict.fromkeys(["redefined", "premise", "traded", "opaque", "complex", "far"], 2),
+    **dict.fromkeys(["redefined", "premise", "traded", "label", "opaque", "complex", "far"], 2),
     "unchecked": 3,
 }
 

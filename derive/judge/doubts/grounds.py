@@ -74,6 +74,14 @@ def may_be_tied(failure: Failure) -> Doubt | None:
     return Doubt("undeclared", "it does not hold in general", question, asked, CLEAR, answer)
 
 
+def may_use_a_label(failure: Failure) -> Doubt | None:
+    """The "= 0" under a brace is a fact for the next row."""
+    if not failure.claim.left.has_a_labelled_brace:
+        return None
+    finding, question = "it does not hold in general", "does it use the label on a brace?"
+    return Doubt("label", finding, question, CLEAR, PLAIN, identity_used(failure))
+
+
 def trades_symbols(failure: Failure) -> Doubt | None:
     """A symbol that comes or goes may do so by a fact that we did not read."""
     leaving, coming = failure.traded
