@@ -52,7 +52,8 @@ def _instance(head: Term, body: Term, term: Term, namesakes: Iterable[Term]) -> 
     """`namesakes` are all the heads that are defined under this name."""
     if head.op == "index" and _has_fewer_indices(term, head):
         whole = (term.args[0] if term.args else term) == head.args[0]
-        general = len(free_indices(head)) == len(head.args) - 1
+        indices = head.args[1:]
+        general = set(indices) == set(free_indices(head)) and len(set(indices)) == len(indices)
         return partial(_stacked, head, term) if whole and general else None
     bindings = _bindings(head, body, term, namesakes)
     if bindings is None or _is_particular(head, body, bindings):
@@ -95,6 +96,8 @@ def _bindings(head: Term, body: Term, term: Term, namesakes: Iterable[Term]) -> 
 def _is_particular(head: Term, body: Term, bindings: Bindings) -> bool:
     """Whether it speaks of its own random variables alone, as r(X, Y) = 0 does, or f(X) = s_X,
     where the parameter hides in a name."""
+    if head.op in ("apply", "conditional") and not free_symbols(body) and changed_symbols(bindings):
+        return True  # P(a) = 1/2 says nothing of P(b)
     capitals = [name for name in changed_symbols(bindings) if name.isupper()]
     names = free_symbols(body)
     if any(capital in name.partition("_")[2] for capital in capitals for name in names):

@@ -87,7 +87,7 @@ class Failure:
         """How great a weight of doubts its signs can bear."""
         borne = (2 if self.signs == Signs.PLAIN else 1) + self.is_accounted_for + 2 * self.heals
         for repair in self.repairs[:1]:
-            borne -= repair.side is self.claim.left
+            borne -= 2 * (repair.side is self.claim.left) + len(repair.mending.parts) - 1
             if not {*repair.mending.parts} <= {*TELLING, *VARIANTS}:
                 borne -= 3  # an unread fact would lose a factor or swap a symbol just so
         return borne

@@ -19,6 +19,7 @@ from derive.judge.trials import Trial
 from derive.results import Verdict
 
 MAX_OPEN = 3  # doubts, of which a suspect asks about the gravest
+MAX_WEIGHT = 3  # of the doubts about a suspect, unless the next row speaks against it
 _GIVEN: dict[Purpose, str] = {
     "definition": "a definition",
     "name": "a definition",
@@ -88,7 +89,8 @@ def failed(failure: Failure) -> Finding:
         doubts.append(doubt)
         still_open += [doubt] if signs < doubt.answered else []
     if doubts and not still_open and weight(*doubts) > failure.strength:
-        return _with_doubt(failure, max(doubts, key=weight), suspect=True)
+        is_close = weight(*doubts) <= MAX_WEIGHT or failure.heals
+        return _with_doubt(failure, max(doubts, key=weight), suspect=is_close)
     if not still_open:
         return refuted(failure, failure.repairs or failure.any_repairs)
     gravest = max(reversed(still_open), key=lambda doubt: doubt.answered)
@@ -123,7 +125,7 @@ def _is_worth_asking(doubts: list[Doubt], failure: Failure) -> bool:
         return False
     if failure.signs > Signs.FAINT or failure.context.is_well_followed or not weight(*doubts):
         return True
-    return weight(*doubts) <= MAX_OPEN and failure.heals
+    return weight(*doubts) <= MAX_WEIGHT + 1 and failure.heals
 
 
 def _with_doubt(failure: Failure, doubt: Doubt, suspect: bool) -> Finding:

@@ -11,7 +11,7 @@ from functools import cached_property
 from derive.context.heads import is_name
 from derive.context.hypotheses import Definition, Hypothesis
 from derive.context.matching import Option
-from derive.context.relevance import Relevant, relevant
+from derive.context.relevance import Relevant, relevant, sizes_in
 from derive.context.unfolding import Pick, TooDeep, Unfolding, newest, oldest
 from derive.obligations.goal import Goal
 from derive.obligations.obligation import Obligation
@@ -149,4 +149,5 @@ def _is_coherent(proposition: Term) -> bool:
     """A definition from another section may use a name with another shape."""
     free = free_symbols(proposition)
     symbols = {p for p in subterms(proposition) if isinstance(p, Sym) and p.name in free}
+    symbols |= set(sizes_in(proposition).values())
     return len(symbols) == len({symbol.name for symbol in symbols})

@@ -46,8 +46,8 @@ _WEIGHTS = {
     **dict.fromkeys(
         ["unknown", "unshown", "reading", "rescued", "antiderivative", "loose", "looser"], 1
     ),
-    **dict.fromkeys(["redefined", "premise", "traded", "label", "opaque", "complex", "far"], 2),
-    "unchecked": 3,
+    **dict.fromkeys(["redefined", "premise", "label", "opaque", "complex", "far"], 2),
+    **dict.fromkeys(["unchecked", "traded"], 3),
 }
 
 

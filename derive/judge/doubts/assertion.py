@@ -103,7 +103,8 @@ def may_be_an_equation(failure: Failure) -> Doubt | None:
         return None
     left, right, above = obligation.left, obligation.right, failure.above
     if not left.args and not right.args and not failure.fullest.form.definitions:
-        return Doubt("bare", "it does not hold in general", "", NEVER, NEVER)
+        asked = NEVER if free_symbols(left - right) or not claim.previous else FAINT
+        return Doubt("bare", "the two sides differ", "is one a label?", asked, NEVER)
     in_equation = bool(above and above.is_equation and not is_name(claim.head or left))
     if claim.opening.role == "case" or (claim.arrow and not claim.following):
         finding, question = "it does not hold in general", "does it rest on a condition?"
@@ -123,10 +124,8 @@ def may_be_an_equation(failure: Failure) -> Doubt | None:
     if led and not in_equation and not trivial and (calculated or said or not symbols):
         return None
     finding, question = "it holds only for some values", "is it an equation that you are solving?"
-    asked = FAINT
-    return Doubt(
-        "equation", finding, question, asked, CLEAR if led else PLAIN, identity_used(failure)
-    )
+    asked, answered = FAINT, CLEAR if led or (unsolved and declared and english) else PLAIN
+    return Doubt("equation", finding, question, asked, answered, identity_used(failure))
 
 
 def _has_a_root(failure: Failure) -> bool:

@@ -120,13 +120,22 @@ def has_unknown_parts(failure: Failure) -> Doubt | None:
 def rests_on_the_unsure(failure: Failure) -> Doubt | None:
     """A far fact may no longer hold, and a line that we could not check may be the wrong one."""
     uses = [h for h in failure.trial.form.uses if core(h.proposition).op in ("=", "~")]
-    if far := next((h for h in uses if not failure.context.is_sure(h)), None):
-        finding, question = "it fails by line {line}", "does that line still apply?"
-        answered = NEVER if any(map(failure.context.is_renewed, uses)) else PLAIN
-        return Doubt("far", finding, question, CLEAR, answered, source=far.start)
+    far = next((h for h in uses if not failure.context.is_sure(h)), None)
+    renewed = any(map(failure.context.is_renewed, uses))
+    answered = CLEAR if far is None else NEVER if renewed else PLAIN
     if unsure := next((h for h in uses if h.standing == "unchecked"), None):
         finding, question = "it fails by line {line}", "which of the two is right?"
-        return Doubt("unchecked", finding, question, FAINT, CLEAR, source=unsure.start)
+        return Doubt(
+            "unchecked",
+            finding,
+            question,
+            FAINT if far is None else CLEAR,
+            answered,
+            source=unsure.start,
+        )
+    if far:
+        finding, question = "it fails by line {line}", "does that line still apply?"
+        return Doubt("far", finding, question, CLEAR, answered, source=far.start)
     return None
 
 

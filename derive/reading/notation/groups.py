@@ -19,7 +19,7 @@ from derive.reading.notation.symbols import (
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has, relates, split, walk
 from derive.syntax.atoms import WIDE
-from derive.terms import INFINITY, ONE, TRUE, TWO, Call, Num, Term, call
+from derive.terms import INFINITY, ONE, TRUE, TWO, Call, Num, Term, call, free_symbols
 
 _ENCLOSURES = {"||": "bars", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _FILLERS = ("&", r"\quad", ".")
@@ -48,6 +48,8 @@ def group(reader: Grammar, atom: Atom) -> Term:
         raise Unreadable("sets are not read as values")
     if atom.text in ("[)", "(]"):
         raise Unreadable("intervals are not read as values")
+    if atom.text == "()" and len(entries) == 2 and all(map(free_symbols, entries)):
+        reader.doubt("a pair in round brackets is an inner product")
     return call("list", column(entries))
 
 
