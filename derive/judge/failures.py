@@ -89,7 +89,8 @@ class Failure:
         for repair in self.repairs[:1]:
             borne -= 2 * (repair.side is self.claim.left) + len(repair.mending.parts) - 1
             if not {*repair.mending.parts} <= {*TELLING, *VARIANTS}:
-                borne -= 3  # an unread fact would lose a factor or swap a symbol just so
+                # An unread fact would lose a factor, or swap a symbol, in just this way.
+                borne -= 1 if self.context.is_well_followed else 3
         return borne
 
     @property

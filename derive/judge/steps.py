@@ -154,7 +154,7 @@ class _Writer:
                 yield _maths(said) + (f" (line {line})" if line else "")
         if isinstance(trial.evidence, Proof):
             yield from map(_maths, trial.evidence.conditions)
-        yield from (f"${name}$ is a scalar" for name in trial.form.obligation.guessed_scalars)
+        yield from (f"${name}$ is a scalar" for name in trial.form.guessed_scalars)
         yield from sorted(trial.form.obligation.reading)
 
     def _fix(self, repair: Repair, safe: bool) -> Fix | None:

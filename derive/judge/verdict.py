@@ -90,7 +90,7 @@ def failed(failure: Failure) -> Finding:
         still_open += [doubt] if signs < doubt.answered else []
     if doubts and not still_open and weight(*doubts) > failure.strength:
         is_close = weight(*doubts) <= MAX_WEIGHT or failure.heals
-        return _with_doubt(failure, max(doubts, key=weight), suspect=is_close)
+        return _with_doubt(failure, max(reversed(doubts), key=weight), suspect=is_close)
     if not still_open:
         return refuted(failure, failure.repairs or failure.any_repairs)
     gravest = max(reversed(still_open), key=lambda doubt: doubt.answered)

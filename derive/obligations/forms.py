@@ -60,6 +60,11 @@ class Form:
         return None if facts == self.facts else replace(self, facts=facts, whole=False)
 
     @property
+    def guessed_scalars(self) -> list[str]:
+        """Symbols that look like arrays, though nothing shows them to be."""
+        return sorted(self.obligation.claim.shapes.guessed(self.proposition))
+
+    @property
     def replaces_only_names(self) -> bool:
         """If so, what fails with these definitions put in fails without them too."""
         sides = (self.obligation.left, self.obligation.right)

@@ -38,11 +38,6 @@ class Obligation:
     def goals(self) -> tuple[Goal, ...]:
         return *self.meaning.goals, *self.derivations
 
-    @property
-    def guessed_scalars(self) -> list[str]:
-        """Symbols that look like arrays, though nothing shows them to be."""
-        return sorted(self.claim.shapes.guessed(call("tuple", self.left, self.right)))
-
     def between(self, left: Term, right: Term) -> Obligation:
         """The same assertion of other sides."""
         return replace(self, left=left, right=right)
