@@ -47,7 +47,7 @@ _WEIGHTS = {
         ["unknown", "unshown", "reading", "rescued", "antiderivative", "loose", "looser"], 1
     ),
     **dict.fromkeys(["redefined", "premise", "label", "opaque", "complex", "far"], 2),
-    **dict.fromkeys(["unchecked", "traded"], 3),
+    **dict.fromkeys(["unchecked", "traded", "unreadable"], 3),
 }
 
 

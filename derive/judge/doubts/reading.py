@@ -88,7 +88,7 @@ def may_be_read_otherwise(failure: Failure) -> Doubt | None:
         if success:
             return Doubt("reading", f"it holds only if {choice}", "is that meant?", FAINT, NEVER)
     for choice, _ in failure.other_readings:
-        return Doubt("reading", f"it fails unless {choice}", "is that meant?", CLEAR, PLAIN)
+        return Doubt("unreadable", f"it fails unless {choice}", "is that meant?", CLEAR, PLAIN)
     for name in failure.fullest.form.guessed_scalars:
         return Doubt("reading", f"it fails if ${name}$ is a scalar", "is it one?", FAINT, CLEAR)
     stated = (rule for rule in failure.fullest.form.definitions if rule.strength == "stated")

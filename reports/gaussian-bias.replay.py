@@ -1,0 +1,556 @@
+# Written by `derive replay`. It needs SymPy and numpy alone.
+"""Each function below replays one step or ask. It gives the sizes and indices small values, and
+declares the other symbols with their assumptions. A step is tried at exact points, and then
+simplified. The exit status is 1 if a step fails.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial, reduce
+from inspect import CO_GENERATOR
+from itertools import islice
+from sympy import (
+    Add, And, Derivative, Dummy, Eq, Expr, Float, ImmutableMatrix, Integer, Integral, Limit,
+    MatrixBase, Piecewise, Product, QQ, Rational, S, Subs, Sum, Symbol, Tuple, default_sort_key,
+    exp, expand, field, lambdify, oo, pi, prod, simplify, sin, solve, sqrt
+)
+from sympy.core.function import AppliedUndef
+from types import FrameType
+from typing import Any, TypeVar
+import numpy as np
+import sys
+
+
+# gaussian-bias.md, line 20, find: \mathbb{E}[\hat{\mu}]
+def ask_20():
+    N, d = S(3), S(2)
+    x = array("x", N, d, real=True)
+    mu = array("mu", d, real=True)
+    Sigma = symmetric(array("Sigma", d, d, real=True))
+    E = expectation(*[normal(row(x, i), mu, Sigma) for i in span(1, N)[::-1]])
+    given = [definite(Sigma)]
+
+    # What derive found. It is used only to be checked.
+    answer = [mu]
+
+    # What was asked for, worked out by SymPy.
+    derived = [E(1/N*total(lambda i: row(x, i), 1, N))]
+    return compare_values(derived, answer, given)
+
+
+# gaussian-bias.md, line 25, find: \mathbb{E}[\hat{\Sigma}]
+def ask_25():
+    N, d = S(3), S(2)
+    x = array("x", N, d, real=True)
+    Sigma = symmetric(array("Sigma", d, d, real=True))
+    mu = array("mu", d, real=True)
+    E = expectation(*[normal(row(x, i), mu, Sigma) for i in span(1, N)[::-1]])
+    given = [definite(Sigma)]
+
+    # What derive found. It is used only to be checked.
+    answer = [(N + (-1))/N*Sigma]
+
+    # What was asked for, worked out by SymPy.
+    derived = [
+        E(1/N*total(lambda i: (row(x, i) - 1/N*total(lambda i: row(x, i), 1, N))
+        *(row(x, i) - 1/N*total(lambda i: row(x, i), 1, N)).T, 1, N))
+    ]
+    return compare_values(derived, answer, given)
+
+
+# Helpers. Nothing below is particular to this note.
+
+
+CALCULUS = Integral, Sum, Product, Limit
+
+
+CALLS = 500_000  # Python calls that SymPy may make for one piece of work
+
+
+Result = TypeVar("Result")
+
+
+GRACE = 5000  # calls for cleaning up, before the work is interrupted again
+
+
+def aligned(derived: Any, answer: Any) -> tuple[list[Any], list[Any]]:
+    both = [pair for a, b in zip(derived, answer, strict=True) for pair in pairs(a, b)]
+    return [a for a, _ in both], [b for _, b in both]
+
+
+def samples(function: Any, values: dict[Any, Any], given: Any) -> Iterator[tuple[Any, ...]]:
+    """A function in numpy, with random arguments, and the same with some set to their values."""
+    function = with_stand_ins(function)
+    solved, conditions = settle(given)
+    symbols = symbols_in(function, list(values.items()), list(given))
+    plain = {x: Symbol(f"x{k}", real=True) for k, x in enumerate(symbols)}
+    function = function.xreplace(plain)
+    numeric = attempt(lambda: lambdify([*plain.values()], function, "numpy"), 10 * CALLS)
+    free = [solved.get(x, x) for x in symbols]
+    chosen = [values.get(x, x).xreplace(solved) for x in symbols]
+
+    def height(point: Any) -> float:
+        with np.errstate(all="ignore"):
+            found = attempt(lambda: float(numeric(*point)))
+        return np.nan if found is None else float(found)
+
+    for point in islice(points(free + chosen, conditions), 5):
+        arrays = (np.array(value(Tuple(*xs), point), dtype=float) for xs in (free, chosen))
+        yield height, symbols, *arrays
+
+
+def compare_values(derived: list[Any], answer: list[Any], given: Any, doubt: str = "") -> str:
+    how = equal(*(sides := aligned(derived, answer)), given, doubt=doubt)
+    gap = Add(*((a - b) ** 2 / (1 + b**2) for a, b in pairs(*sides)))
+    gaps = [] if gap.has(*CALCULUS) else [f(x) for f, _, x, _ in samples(gap, {}, given)]
+    if any(one > 1e-14 for one in gaps):
+        raise Failed("numpy finds another value than the answer")
+    print(f"    numpy agrees with the answer, in {np.isfinite(gaps).sum()} samples")
+    return f"derived, and equal to the answer {how}"
+
+
+def cancelled(expression: Any) -> tuple[Any, Any]:
+    """Numerator and denominator in lowest terms. What is not rational counts as a variable."""
+
+    def is_arithmetic(part: Any) -> bool:
+        return bool(part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer))
+
+    @cache
+    def leaves(part: Any) -> set[Any]:
+        if is_arithmetic(part):
+            return set().union(*map(leaves, part.args))
+        return set() if part.is_Rational else {part}
+
+    @cache
+    def convert(part: Any) -> Any:
+        if not is_arithmetic(part):
+            return fractions(part) if part.is_Rational else variables[atoms.index(part)]
+        if part.is_Pow:
+            return convert(part.base) ** int(part.exp)
+        return reduce(partial(combined, part.is_Add), map(convert, part.args))
+
+    def combined(is_sum: bool, a: Any, b: Any) -> Any:
+        """A common factor is found in one huge integer, where no count of calls can stop it."""
+        below = a.denom if is_sum and a.denom == b.denom else a.denom * b.denom
+        if prod(degree + 1 for degree in below.degrees()) > 20_000:
+            raise Skipped("its denominators are too large")
+        return a + b if is_sum else a * b
+
+    atoms = sorted(leaves(expression), key=default_sort_key)
+    fractions, *variables = field([Dummy() for _ in atoms], QQ)
+    fraction = convert(expression)
+    return fraction.numer.as_expr(*atoms), fraction.denom.as_expr(*atoms)
+
+
+def vanishes(gap: Any) -> bool:
+    methods = lambda e: cancelled(e)[0], lambda e: cancelled(expand(e))[0], simplify
+    return gap == 0 or any(attempt(partial(way, gap)) == 0 for way in methods)
+
+
+def equal(
+    left: Any,
+    right: Any,
+    given: Any = (),
+    unknowns: Any = (),
+    start: Any = (),
+    doubt: str = "",
+    count: int = 3,
+) -> str:
+    """How SymPy finds the sides equal. Under a `doubt`, a difference shows nothing."""
+    solved, conditions = settle(given, entries(unknowns))
+    sides = Tuple(*(pair for pair in pairs(left, right) if pair[0] != pair[1])).xreplace(solved)
+    if sides.has(*CALCULUS):
+        closed = attempt(sides.doit)
+        sides = sides if closed is None or closed.has(*CALCULUS) else closed
+    if all(a == b for a, b in sides):
+        return "symbolically"
+    rough = sides.has(*CALCULUS)
+    concrete, conditions = with_stand_ins(sides), [with_stand_ins(And(c)) for c in conditions]
+    agreed, mismatch = 0, ""
+    exact_parts = [] if rough else [side for pair in concrete for side in pair]
+    candidates = points(exact_parts + list(concrete.free_symbols), conditions, start, not rough)
+    for point in islice(candidates, 2 * count if rough else count):
+        try:
+            found = difference(concrete, point, rough)
+        except Undefined:
+            continue
+        agreed, mismatch = agreed + (not found), mismatch or found
+        if found and not rough and not doubt:
+            raise Failed(found)
+        if agreed == count:
+            break
+    if mismatch and agreed < count:
+        raise Skipped(f"{doubt or 'numerical integration is not sure'}, though {mismatch}")
+    if not rough and all(vanishes(a - b) for a, b in sides):
+        return "symbolically"
+    if agreed < (count if concrete.free_symbols else 1):
+        raise Skipped("SymPy can neither simplify it nor find points to evaluate it at")
+    return f"at {agreed} points" + (", by numerical integration" if rough else "")
+
+
+def difference(sides: Any, point: dict[Any, Any], rough: bool) -> str:
+    """In words, or nothing. A gap that changes with the precision is a rounding error."""
+    for k, (a, b) in enumerate(value(sides, point)):
+        if is_close(a, b, 1e-8 if rough else 1e-25) or (
+            rough and a * b == 0 and abs(a - b) < 1e-12
+        ):
+            continue
+        if rough or is_close(a - b, value(sides[k][0] - sides[k][1], point, 60), 1e-3):
+            place = ", ".join(f"{x} = {number}" for x, number in point.items())
+            return f"the sides are {a.evalf(8)} and {b.evalf(8)}" + f" at {place}" * bool(place)
+    return ""
+
+
+class Undefined(Exception):
+    """A part of an expression has no real value."""
+
+
+def symbols_in(*expressions: Any) -> list[Any]:
+    return sorted(Tuple(*entries(expressions)).free_symbols, key=default_sort_key)
+
+
+def value(expression: Any, point: dict[Any, Any], digits: int = 30) -> Any:
+    """Exact as far as it is rational. Raises Undefined."""
+
+    @cache
+    def walk(part: Any) -> Any:
+        if isinstance(part, Piecewise):
+            return walk(next((one for one, case in part.args if walk(case)), Float("nan")))
+        if isinstance(part, CALCULUS):
+            found = attempt(lambda: numerically(part.xreplace(point))) or Integer(0) / 0
+        elif part.is_Relational:
+            a, b = map(walk, part.args)
+            found = part.func(0, 0) if is_close(a, b, 1e-12) else part.func(a, b)
+        elif part.is_Add or part.is_Mul or not isinstance(part, Expr):
+            found = part.func(*map(walk, part.args)) if part.args else part
+        elif part.is_Pow and walk(part.exp).is_Integer:
+            found = walk(part.base) ** walk(part.exp)
+        elif part.args:
+            found = part.func(*(walk(arg).evalf(digits) for arg in part.args)).evalf(digits)
+        else:
+            found = part.evalf(digits) if part.is_NumberSymbol else point.get(part, part)
+        if isinstance(found, Expr) and not (found.is_Rational or found.is_Float):
+            raise Undefined(part)
+        return found
+
+    return walk(expression)
+
+
+def numerically(calculus: Any) -> Any:
+    if isinstance(calculus, Integral):
+        return Float(lambdify([], calculus, "mpmath")(), 15)
+    return (calculus.doit() if isinstance(calculus, Limit) else calculus).evalf(15)
+
+
+def is_close(a: Any, b: Any, tolerance: float) -> bool:
+    return bool(a == b or abs(a - b) <= tolerance * max(abs(a), abs(b)))
+
+
+def with_stand_ins(expression: Any) -> Any:
+    """A smooth positive function takes the place of each unknown one."""
+
+    def stand_in(call: Any) -> Any:
+        phase = sum(map(ord, call.name)) + sum(x / (k + 2) for k, x in enumerate(call.args))
+        return (2 + sin(phase)) / 4
+
+    if not expression.has(AppliedUndef):
+        return expression
+    known = expression.replace(lambda part: isinstance(part, AppliedUndef), stand_in)
+    return known.replace(lambda part: isinstance(part, Derivative | Subs), lambda d: d.doit())
+
+
+def settle(given: Any, unknowns: Any = ()) -> tuple[dict[Any, Any], list[Any]]:
+    """Solve each equation for a symbol. Returns their values, and the conditions that are left."""
+    solved: dict[Any, Any] = {}
+    conditions = [part for fact in given for part in And.make_args(And(fact))]
+    for fact in conditions:
+        if isinstance(fact, Eq) and (root := attempt(partial(isolate, fact, solved, unknowns))):
+            solved = {x: old.xreplace(root) for x, old in solved.items()} | root
+    return solved, [fact.xreplace(solved) for fact in conditions] + signs_of(solved)
+
+
+def signs_of(values: dict[Any, Any]) -> list[Any]:
+    """What the assumptions of some symbols ask of their values."""
+    return [v > 0 if x.is_positive else v >= 0 for x, v in values.items() if x.is_nonnegative]
+
+
+def isolate(equation: Any, solved: dict[Any, Any], unknowns: Any) -> dict[Any, Any]:
+    top = (equation.lhs - equation.rhs).xreplace(solved).as_numer_denom()[0].expand()
+    options = sorted(symbols_in(top), key=lambda x: (x not in unknowns, bool(x.is_integer)))
+    for x in options:
+        if (slope := top.diff(x)) != 0 and not slope.has(x):
+            return {x: -top.xreplace({x: Integer(0)}) / slope}
+    return {options[0]: solve(top, options[0])[-1]}
+
+
+def points(
+    expressions: Any, conditions: list[Any], start: Any = (), signs: bool = True
+) -> Iterator[dict[Any, Any]]:
+    """Seeded points at which the conditions hold and the expressions have values.
+
+    Where one does not, its symbols are drawn again. The first point tries `start`, and without
+    `signs` no symbol is drawn negative.
+    """
+    generator = np.random.default_rng(0)
+    symbols = symbols_in(expressions, conditions)
+    tries = 5 if Tuple(*conditions).has(*CALCULUS) else 150
+
+    def draw(x: Any, mixed: bool) -> Any:
+        sign = -1 if mixed and not x.is_nonnegative and generator.integers(2) else 1
+        if x.is_integer:
+            return Integer(sign * int(generator.integers(1 if x.is_positive else 0, 5)))
+        return Rational(sign * int(generator.integers(3, generator.choice([17, 60]))), 17)
+
+    def obstacle(point: dict[Any, Any]) -> Any:
+        try:
+            unmet = next((fact for fact in conditions if not value(fact, point)), None)
+            if unmet is None:
+                value(Tuple(*entries(expressions)), point)
+        except Undefined as error:
+            return error.args[0]
+        return unmet
+
+    for number in range(12):
+        mixed = signs and number % 3 > 0
+        point = {x: draw(x, mixed) for x in symbols} | dict(() if number else start)
+        for turn in range(tries):
+            if (part := obstacle(point)) is None:
+                break
+            if not (culprits := symbols_in(part)):
+                return
+            mixed |= signs and turn > 50
+            point |= {x: draw(x, mixed) for x in culprits if generator.integers(2)}
+        else:
+            return
+        yield point
+
+
+def expectation(*laws: Any) -> Callable[[Any], Any]:
+    """The laws are independent given their parameters, and children stand before parents."""
+
+    def average(body: Any) -> Any:
+        if (body := exact(body)).is_Matrix:
+            return body.applyfunc(average)
+        for one in laws:
+            body = one(body)
+        return body
+
+    return average
+
+
+def linearly(body: Any, x: list[Any], mean: Callable[[Any], Any]) -> Any:
+    """Take sums and constant factors out of a mean."""
+    if not body.has(*x):
+        return body
+    terms = (term.as_independent(*x, as_Add=False) for term in Add.make_args(expand(body)))
+    return Add(*(factor * (1 if part == 1 else mean(part)) for factor, part in terms))
+
+
+def law(x: Any, density: Any, over: Any, low: Any, high: Any) -> Callable[[Any], Any]:
+    """`over` sums or integrates."""
+
+    def mean(part: Any) -> Any:
+        return over(lambda t: (part * density).xreplace({x: t}), low, high)
+
+    return lambda body: linearly(body, [x], mean)
+
+
+def normal(x: Any, mean: Any, variance: Any) -> Callable[[Any], Any]:
+    """The mean of a polynomial g is exp(1/2 sum of variance[i, j] d_i d_j) g, at x = mean."""
+    x, mean = entries(x), entries(mean)
+    spread = ImmutableMatrix(len(x), len(x), entries(variance))
+
+    def average(body: Any) -> Any:
+        if not body.is_polynomial(*x):
+            if len(x) > 1:
+                raise Skipped("it needs an integral over a vector")
+            bell = exp(-((x[0] - mean[0]) ** 2) / (2 * spread[0])) / sqrt(2 * pi * spread[0])
+            return law(x[0], bell, integral, -oo, oo)(body)
+        series = [expand(body)]
+        while series[-1].has(*x):
+            parts = (spread[i, j] * series[-1].diff(x[i], x[j]) for i, j in spread.todok())
+            series.append(expand(Add(*parts) / (2 * len(series))))
+        return Add(*series).xreplace(dict(zip(x, mean * len(x), strict=False)))
+
+    return average
+
+
+def array(name: str, *sizes: Any, **assumptions: bool) -> Any:
+    """A column, a matrix or a tuple of matrices, with a symbol for each entry."""
+    if len(sizes) > 2:
+        members = (array(f"{name}[{i}]", *sizes[1:], **assumptions) for i in span(1, sizes[0]))
+        return Tuple(*members)
+    if len(sizes) == 1:
+        return stack(lambda i: Symbol(f"{name}[{i}]", **assumptions), 1, sizes[0])
+    return stack(lambda i: array(f"{name}[{i}]", sizes[1], **assumptions), 1, sizes[0])
+
+
+def symmetric(matrix: Any) -> Any:
+    return ImmutableMatrix(*matrix.shape, lambda i, j: matrix[min(i, j), max(i, j)])
+
+
+def definite(matrix: Any) -> Any:
+    """Sylvester's criterion."""
+    return And(*(det(matrix[:k, :k]) > 0 for k in span(1, matrix.rows)))
+
+
+def det(matrix: Any) -> Any:
+    """By Laplace's expansion. SymPy's own would simplify it at great cost."""
+    if not matrix.rows:
+        return Integer(1)
+    return sum(matrix[0, j] * cofactor(matrix, 0, j) for j in range(matrix.cols))
+
+
+def cofactor(matrix: Any, i: int, j: int) -> Any:
+    return (-1) ** (i + j) * det(matrix.minor_submatrix(i, j))
+
+
+def exact(value: Any) -> Any:
+    return Integer(value) if isinstance(value, int) else value
+
+
+def entries(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple | Tuple | MatrixBase):
+        return [entry for part in value for entry in entries(part)]
+    return [exact(value)]
+
+
+def pairs(left: Any, right: Any) -> list[tuple[Any, Any]]:
+    """Entry by entry. A scalar goes with every entry."""
+    a, b = entries(left), entries(right)
+    return list(
+        zip(a * len(b) if len(a) == 1 else a, b * len(a) if len(b) == 1 else b, strict=True)
+    )
+
+
+def entry(family: Any, *indices: Any) -> Any:
+    """Counted from 1."""
+    for index in indices:
+        members = family.tolist() if isinstance(family, MatrixBase) else family
+        if index not in span(1, len(members)):
+            raise Skipped("an index is symbolic, or lies outside its array")
+        family = members[index - 1]
+    return family[0] if isinstance(family, list) else family
+
+
+def row(family: Any, index: Any) -> Any:
+    """A member of a family of vectors, as a column."""
+    return stack(lambda j: entry(family, index, j), 1, family.cols)
+
+
+def span(low: Any, high: Any) -> list[Any]:
+    if not is_short(low, high):
+        raise Skipped("a range is too long to be written out")
+    return [Integer(i) for i in range(low, high + 1)]
+
+
+def is_short(low: Any, high: Any) -> bool:
+    return all(end.is_Integer for end in entries([low, high])) and high - low <= 200
+
+
+def stack(body: Callable[[Any], Any], low: Any, high: Any) -> Any:
+    return ImmutableMatrix([entries(body(i)) for i in span(low, high)])
+
+
+def bind(operator: Any, body: Callable[[Any], Any], *ends: Any, **assumptions: bool) -> Any:
+    """The variable is named by its depth, so that equal integrals look alike."""
+    inner = body(dummy := Dummy(**assumptions))
+    depth = len({s.name for s in Tuple(inner).atoms(Symbol) if s.name.startswith("_t")})
+    t = Symbol(f"_t{depth}", **assumptions)
+
+    def bound(one: Any) -> Any:
+        return operator(exact(one).xreplace({dummy: t}), (t, *ends))
+
+    return inner.applyfunc(bound) if isinstance(inner, MatrixBase) else bound(inner)
+
+
+def total(body: Callable[[Any], Any], low: Any, high: Any) -> Any:
+    if not is_short(low, high):
+        return bind(Sum, body, low, high, integer=True)
+    first, *rest = [body(i) for i in span(low, high)] or [Integer(0)]
+    return sum(rest, exact(first))
+
+
+def integral(body: Callable[[Any], Any], low: Any, high: Any) -> Any:
+    sign = (
+        "positive" if all(end.is_extended_nonnegative for end in entries([low, high])) else "real"
+    )
+    return bind(Integral, body, low, high, **{sign: True})
+
+
+class Failed(Exception):
+    """The step is false."""
+
+
+class Skipped(Exception):
+    """SymPy cannot tell."""
+
+
+def attempt(work: Callable[[], Any], calls: int = CALLS) -> Any:
+    """The result, or None if SymPy runs over its budget or gives up, as it does with any error."""
+    try:
+        return within(calls, work)
+    except Exception:
+        return None
+
+
+def outcome(step: Callable[[], str]) -> tuple[str, str]:
+    try:
+        how = within(10 * CALLS, step)
+    except Failed as cause:
+        return "failed", str(cause)
+    except Skipped as cause:
+        return "skipped", str(cause)
+    except Exception as error:  # An answer that cannot even be built is wrong.
+        status = "failed" if step.__name__.startswith("ask") else "skipped"
+        return status, f"SymPy raised {type(error).__name__}"
+    return ("replayed", how) if how else ("skipped", "it is too much work for SymPy")
+
+
+def run(*steps: Callable[[], str]) -> int:
+    """Print each outcome and the counts, and return the exit status."""
+    simplify(1 / Symbol("x") + 1)  # Its first call imports much, which is no step's work.
+    counts = dict.fromkeys(["replayed", "failed", "skipped"], 0)
+    for step in steps:
+        status, words = outcome(step)
+        counts[status] += 1
+        print(f"{step.__name__}: {status}: {words}", flush=True)
+    print(", ".join(f"{count} {status}" for status, count in counts.items()))
+    return 1 if counts["failed"] else 0
+
+
+class _Exhausted(BaseException):
+    """No `except Exception` catches it."""
+
+
+def within(calls: int, work: Callable[[], Result]) -> Result | None:
+    """The result of the work, or None if it makes more calls than this."""
+
+    def count(frame: FrameType, event: str, argument: Any) -> None:
+        nonlocal calls
+        calls -= 1
+        if calls < 0 and not frame.f_code.co_flags & CO_GENERATOR:
+            calls = GRACE
+            sys.setprofile(resume)
+            raise _Exhausted
+
+    def resume(frame: FrameType, event: str, argument: Any) -> None:
+        """Python drops a tracer that raises, and a bare `except` may swallow what it raised."""
+        sys.settrace(count)
+
+    tracer, profiler = sys.gettrace(), sys.getprofile()
+    sys.settrace(count)
+    try:
+        result = work()
+        return None if sys.getprofile() is resume else result
+    except _Exhausted:
+        return None
+    finally:
+        if sys.getprofile() is resume:
+            sys.setprofile(profiler if callable(profiler) else None)
+        sys.settrace(tracer)
+
+
+if __name__ == "__main__":
+    raise SystemExit(run(ask_20, ask_25))
