@@ -124,6 +124,8 @@ def conventional(proposition: Term, known: Known, obligation: Obligation) -> Kno
     for name, affirmed, symbols in dict.fromkeys(obligation.claim.suggestions):
         if affirmed and name in _KINDS and not is_denied(name, obligation):
             spoken_of = symbols & {symbol.name for symbol in step.symbols}
+            if name == "idempotent" and not symbols:  # some matrix is a projection, but which?
+                symbols = spoken_of = frozenset(matrix.name for matrix in step.matrices)
             fitting = [p for p in _KINDS[name](step) if not symbols or p.symbols == spoken_of]
             found += fitting[0].facts if len(fitting) == 1 else ()
     return tuple(found)

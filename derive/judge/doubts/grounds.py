@@ -61,7 +61,8 @@ def may_be_tied(failure: Failure) -> Doubt | None:
     indices = free_indices(failure.fullest.form.proposition)
     declared = all(s in indices or is_declared(s, failure) for s in symbols)
     claim, english = failure.claim, failure.context.passage.english
-    if not symbols or "all read" in claim.moods:
+    plain = failure.context.is_well_followed or not failure.fullest.form.definitions
+    if (plain and not symbols) or "all read" in claim.moods:
         return None
     if (
         english
@@ -110,6 +111,8 @@ def has_unknown_parts(failure: Failure) -> Doubt | None:
         for name in free_symbols(fact.proposition)
     }
     averages_unknown = any(said.isdisjoint(free_symbols(body)) for body in bodies)
+    modelled = any(contains(fact, "~", *MOMENTS) for fact in form.known)
+    averages_unknown |= bool(bodies) and not (modelled or contains(proposition.args[1], *MOMENTS))
     abstract = contains(changed, "apply", "conditional", "support")
     if not (form.unfolding.guessed or averages_unknown or abstract):
         return None

@@ -17,6 +17,7 @@ from derive.obligations.residual import residual
 from derive.reading.notation.opaque import cause_of, opaque_parts
 from derive.reading.quantify import free_indices
 from derive.terms import (
+    SUPPORT,
     call,
     contains,
     free_symbols,
@@ -25,6 +26,7 @@ from derive.terms import (
 )
 
 MAX_TRADED = 4
+_HAVE_A_TOTAL = ("conditional", "density", "exp", "apply")  # such an integrand may be a density
 _COUNTED_TWO_WAYS = ("geometric", "negative_binomial")
 
 
@@ -57,14 +59,16 @@ def has_no_sure_meaning(failure: Failure) -> Doubt | None:
         failure.fullest.form,
         call("tuple", failure.obligation.left, failure.obligation.right),
     )
-    open_ended = (p for p in subterms(both) if p.op == "integral" and p.args[1].op == "support")
+    open_ended = [p.args for p in subterms(both) if p.op == "integral" and p.args[1] == SUPPORT]
+    substituted = len({variable for variable, _, _ in open_ended}) > 1
     antiderivative = any(
-        name_of(variable) in free_symbols(both) or not free_symbols(body)
-        for variable, _, body in (integral.args for integral in open_ended)
+        name_of(variable) in free_symbols(both) or not contains(body, *_HAVE_A_TOTAL)
+        for variable, _, body in open_ended
     )
     if antiderivative and failure.goal.note != "as an antiderivative":
-        finding = "it fails if the integrals are over everything"
-        return Doubt("antiderivative", finding, "are they antiderivatives?", CLEAR, PLAIN)
+        finding, question = "it fails for integrals over everything", "are they antiderivatives?"
+        asked, answered = (NEVER, NEVER) if substituted else (CLEAR, PLAIN)
+        return Doubt("antiderivative", finding, question, asked, answered)
     if any(contains(fact, *_COUNTED_TWO_WAYS) for fact in form.known):
         finding = "it fails for the usual way of counting"
         return Doubt("counting", finding, "does the law count the other way?", FAINT, NEVER)

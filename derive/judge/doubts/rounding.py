@@ -21,6 +21,7 @@ from derive.terms import (
     subterms,
 )
 
+FLOATING = 1e-9  # a relative gap that a calculator may leave
 FAR = 0.2  # a relative gap that no rounding explains
 
 
@@ -37,6 +38,8 @@ def may_be_rounded(failure: Failure) -> Doubt | None:
     if a is None or b is None:
         return doubt if any(_last_place(number) < 0.1 for number in decimals) else None
     gap, hopeless = abs(a - b), doubt._replace(asked=NEVER, answered=NEVER)
+    if 0 < gap < FLOATING * abs(a) and decimals:
+        return hopeless
     if claim.sign == r"\approx":
         return doubt._replace(asked=FAINT, answered=NEVER) if gap > FAR * abs(a) else hopeless
     if (

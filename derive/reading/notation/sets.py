@@ -133,7 +133,7 @@ def _listed(brackets: str, members: list[Term]) -> Term:
             return counted
         case _ if brackets == r"\{\}" and all(member.op != "array" for member in members):
             return call("set", *members)
-        case [low, high] if brackets[0] in "([":
+        case [low, high] if brackets.startswith(("(", "[")):
             return call("interval", low, high)
         case [last] if brackets == "[]":
             return call("range", 1, last)
