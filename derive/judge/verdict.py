@@ -19,7 +19,8 @@ from derive.judge.trials import Trial
 from derive.results import Verdict
 
 MAX_OPEN = 3  # doubts, of which a suspect asks about the gravest
-MAX_WEIGHT = 3  # of the doubts about a suspect, unless the next row speaks against it
+MAX_ANSWERED = 5  # the weight of doubts about a suspect that a repair mends
+MAX_UNANSWERED = 4  # and about one that only the next row speaks against
 _GIVEN: dict[Purpose, str] = {
     "definition": "a definition",
     "name": "a definition",
@@ -89,7 +90,7 @@ def failed(failure: Failure) -> Finding:
         doubts.append(doubt)
         still_open += [doubt] if signs < doubt.answered else []
     if doubts and not still_open and weight(*doubts) > failure.strength:
-        is_close = weight(*doubts) <= MAX_WEIGHT or failure.heals
+        is_close = weight(*doubts) <= MAX_ANSWERED or failure.heals
         return _with_doubt(failure, max(reversed(doubts), key=weight), suspect=is_close)
     if not still_open:
         return refuted(failure, failure.repairs or failure.any_repairs)
@@ -121,11 +122,12 @@ def read_otherwise(choice: str, suspect: bool) -> Finding:
 
 def _is_worth_asking(doubts: list[Doubt], failure: Failure) -> bool:
     """Where derive has lost track of much, faint signs are worth a question only by themselves."""
-    if len(doubts) > MAX_OPEN or any(failure.signs < doubt.asked for doubt in doubts):
+    too_many = len(doubts) > MAX_OPEN and not failure.heals
+    if too_many or any(failure.signs < doubt.asked for doubt in doubts):
         return False
     if failure.signs > Signs.FAINT or failure.context.is_well_followed or not weight(*doubts):
         return True
-    return weight(*doubts) <= MAX_WEIGHT + 1 and failure.heals
+    return weight(*doubts) <= MAX_UNANSWERED and failure.heals
 
 
 def _with_doubt(failure: Failure, doubt: Doubt, suspect: bool) -> Finding:

@@ -194,5 +194,6 @@ def is_rescued(failure: Failure) -> Doubt | None:
     mimics = failure.repairs and not {*failure.repairs[0].mending.parts} <= {*_ARITHMETIC}
     answered = NEVER if mimics or not case.facts else PLAIN
     finding = f"it holds only if {case.words}"
-    asked = NEVER if mimics and case.facts and not context.is_well_followed else FAINT
+    likely = mimics and case.facts and not (context.is_well_followed or failure.heals)
+    asked = NEVER if likely else FAINT
     return Doubt("rescued", finding, "is that so?", asked, answered, answer if case.facts else None)
