@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -36,3 +37,9 @@ def derive(capsys):
         return status, printed.out + printed.err
 
     return run
+
+
+@pytest.fixture(autouse=True, scope="session")
+def children_can_be_interrupted():
+    """A shell starts a background job with Ctrl-C ignored, and its children would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
