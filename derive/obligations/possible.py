@@ -203,13 +203,15 @@ def _orthogonal(step: _Step) -> Iterator[Possibility]:
 
 
 def _idempotent(step: _Step) -> Iterator[Possibility]:
+    inverses = (p for p in subterms(step.proposition) if p.op == "pow" and p.args[1] == -ONE)
+    inverted = {name for inverse in inverses for name in free_symbols(inverse)}
     for x in step.squares:
         if not step.has(x, "idempotent", "invertible"):
             facts = call("idempotent", x), call("symmetric", x)
             yield _case("idempotent", "is symmetric and idempotent", [x], *facts)
-        if not step.has(x, "orthonormal") and x**-ONE in subterms(step.proposition):
+        if not step.has(x, "orthonormal") and x.name in inverted:
             facts = call("orthonormal", x), call("symmetric", x)
-            yield _case("involution", "is its own inverse", [x], *facts)
+            yield _case("involution", "is symmetric and orthogonal", [x], *facts)
 
 
 def _unit_length(step: _Step) -> Iterator[Possibility]:
