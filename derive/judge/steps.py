@@ -32,6 +32,7 @@ _NEED_MORE = (*CALCULATIONS, "apply", "conditional", "index", "at")  # than valu
 _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 
 
+@lru_cache(maxsize=1)  # A report asks again, for its script.
 def findings(note: Note) -> dict[Claim, Finding]:
     """Each step's verdict with its grounds."""
     found = Proceeding(read(note), note.text).findings()

@@ -92,13 +92,13 @@ class Note:
     path: str
     text: str
     blocks: tuple[Block, ...]
-    pieces: tuple[Piece, ...] = field(repr=False)
-    files: Mapping[str, str] = field(repr=False)  # raw text by path: the note, then its includes
-    includers: Mapping[str, str] = field(repr=False)  # for each include, the file that names it
+    pieces: tuple[Piece, ...] = field(repr=False, hash=False)
+    files: Mapping[str, str] = field(repr=False, hash=False)  # raw text: the note, then includes
+    includers: Mapping[str, str] = field(repr=False, hash=False)  # the file that names each one
     warnings: tuple[str, ...] = ()  # what could not be read, each with its place
-    transcript: tuple[Passage, ...] = field(default=(), repr=False)  # of all that is LaTeX
+    transcript: tuple[Passage, ...] = field(default=(), repr=False, hash=False)  # of the LaTeX
     # For a formula's block, by its index, where its opening delimiter is in its source.
-    openings: Mapping[int, int] = field(default_factory=dict, repr=False)
+    openings: Mapping[int, int] = field(default_factory=dict, repr=False, hash=False)
 
     def place(self, start: int, end: int) -> Place:
         """Where a span was written. Text from a macro's body stands at the macro's use.

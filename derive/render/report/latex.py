@@ -118,8 +118,13 @@ def files(report: Report) -> dict[str, bytes]:
     return {f"{name}.tex": _document(body).encode(), **figures}
 
 
+def _broken(line: str) -> str:
+    too_long = len(line) > LONGEST_LINE
+    return re.sub(rf"(.{{{LONGEST_LINE}}}[^ ]*) ", "\\1\n", line) if too_long else line
+
+
 def _document(body: str) -> str:
-    body = re.sub(rf"(?m)([^\n]{{{LONGEST_LINE}}}[^ \n]*) ", "\\1\n", body)
+    body = "\n".join(map(_broken, body.split("\n")))
     foreign = {f"{ord(c):04X}": _stand_in(c) for c in sorted(set(body)) if not _is_native(c)}
     preamble = _TEMPLATES.get_template("preamble.tex")
     return preamble.render(foreign=foreign, has_plots=r"\begin{curves}" in body) + body
