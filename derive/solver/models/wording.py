@@ -8,26 +8,22 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from derive.notes import Block, Note
+from derive.reading.lexicon.cues import cue
 
-
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-])(?:{pattern})(?!\w)", re.IGNORECASE)
-
-
-_INDEPENDENT = _cue(r"(?<!not )(?<!linearly )independen\w+|i\.?i\.?d|mean[- ]field|factori[sz]es")
-_DEPENDENT = _cue(
+_INDEPENDENT = cue(r"(?<!not )(?<!linearly )independen\w+|i\.?i\.?d|mean[- ]field|factori[sz]es")
+_DEPENDENT = cue(
     r"(?<!not )(?:auto|serially )?correlat(?:ed|ions?)|without replacement|not independent"
     r"|(?<!not )dependen(?:t(?! variable| on)|ce)|exchangeable|markov|random walk|clustered"
 )
-_RESTRICTED = _cue(
+_RESTRICTED = cue(
     r"(?:cannot|can't|can never|must(?: not)?|may not|never|is known to)"
     r" (?:be (?:\w+ )?(?:negative|positive|non-?negative|\w+er than|less|more|above|below|between)"
     r"|exceed|fall|lie|sum|add up|stay)|unit (?:interval|ball|dis[ck]|sphere|circle|square|simplex)"
     r"|(?:restricted|constrained|confined|limited) to|bounded (?:above|below|by)|non-?negative"
     r"|at (?:most|least) (?:zero|a half|\d+)|(?:lies?|is) between|positive (?:axis|orthant)"
 )
-_HIDDEN = _cue(r"latent|hidden|unobserved|not observed")
-_IMPOSED = _cue(r"subject to|s\.t\.|constraint")
+_HIDDEN = cue(r"latent|hidden|unobserved|not observed")
+_IMPOSED = cue(r"subject to|s\.t\.|constraint")
 _SENTENCE_END = re.compile(r"(?<!i\.i\.d)(?<!s\.t)(?<!i\.e)(?<!e\.g)[.?!](?=\s+[A-Z]|\s*$)")
 _LETTER = re.compile(r"\\[A-Za-z]+|[A-Za-z]")
 _ACCENT = re.compile(r"\\(?:hat|bar|tilde|math\w+|boldsymbol)(?![a-z])")
