@@ -42,8 +42,9 @@ from derive.terms.operators import AVERAGES
 WORK_FOR_A_CLAIM = 24_000
 WORK_FOR_A_SPOT_CHECK = 10_000
 SHARE_OF_A_POINT = 0.6
-SHARE_AT_FULL_SIZE = 0.25  # before smaller sizes are tried
+SHARE_AT_FULL_SIZE = 0.06  # before smaller sizes are tried
 WORK_FOR_A_POINT = 6000  # that is not one of the series
+WORK_WITHOUT_CONDITIONS = 2500  # for each point
 WORK_FOR_ENCLOSURES = 3000  # of integrals, to make a failure rigorous
 SMALL_SIZE = 3
 STOOD_IN_FOR = ("integral", "sum", *AVERAGES)
@@ -161,7 +162,8 @@ def _without_conditions(question: Question, points: int, budget: Budget) -> Agre
         kept for before, kept in pairwise((relevant, simple, unbounded)) if kept != before
     ):
         try:
-            outcome = _Series(Question(question.claim, Facts(kept)), budget).run(points)
+            with budget.part(WORK_WITHOUT_CONDITIONS * points) as part:
+                outcome = _Series(Question(question.claim, Facts(kept)), part).run(points)
         except Rejected:
             continue
         except Failure:

@@ -22,7 +22,10 @@ def free_symbols(term: Term) -> Mapping[str, Sym]:
             found.update(free_symbols(domain))
         else:
             for arg in term.args:
-                found.update(free_symbols(arg))
+                if isinstance(arg, Sym):
+                    found[arg.name] = arg
+                elif arg.args:
+                    found.update(free_symbols(arg))
         term.known_symbols = found
     return term.known_symbols
 

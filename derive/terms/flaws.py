@@ -12,17 +12,20 @@ from derive.terms.operators import BINDERS
 from derive.terms.shapes import ShapeError, same_shape, same_size, shape
 from derive.terms.term import Call, Sym, Term, subterms
 
+_CHECKED = {*BINDERS, "matrix", "density", "~"}
+
 
 @lru_cache(maxsize=4096)
 def flaw(term: Term) -> str:
     """Why the term has no meaning, in words for users. Empty if it has one."""
     try:
         shape(term)
-        parts = [part for part in subterms(term) if part.args or isinstance(part, Sym)]
-        symbols = {part for part in parts if isinstance(part, Sym)}
-        found = [*map(_flaw_of_symbol, symbols), *map(_flaw_of_call, parts)]
+        parts = subterms(term)
+        symbols = {part.digest: part for part in parts if isinstance(part, Sym)}.values()
+        found = [_flaw_of_symbol(symbol) for symbol in symbols if symbol.shape]
+        found += [_flaw_of_call(part) for part in parts if part.op in _CHECKED]
         if len({symbol.name for symbol in symbols}) < len(symbols):
-            found += map(_flaw_among_arguments, parts)
+            found += [_flaw_among_arguments(part) for part in parts if part.args]
         return next(filter(None, found), "")
     except ShapeError:
         return "its shapes do not fit"
@@ -48,7 +51,7 @@ def clash(terms: Iterable[Term]) -> str:
     for term in terms:
         for name, symbol in _symbols_with_sizes(term):
             first = known.setdefault(name, symbol)
-            if first != symbol and not same_shape(first.shape, symbol.shape):
+            if first.digest != symbol.digest and not same_shape(first.shape, symbol.shape):
                 return f"${name}$ is used with two different shapes"
     return ""
 
@@ -60,6 +63,7 @@ def _symbols_with_sizes(term: Term) -> tuple[tuple[str, Sym], ...]:
     return *free.items(), *(pair for size in sizes for pair in free_symbols(size).items())
 
 
+@lru_cache(maxsize=1024)
 def _flaw_of_symbol(symbol: Sym) -> str:
     if any(map(shape, symbol.shape)):
         return f"a size of ${symbol.name}$ is not a number"
@@ -72,6 +76,7 @@ def _flaw_among_arguments(term: Term) -> str:
     return clash(term.args)
 
 
+@lru_cache(maxsize=1024)
 def _flaw_of_call(term: Term) -> str:
     match term:
         case Call(op, (variable, domain, body)) if op in BINDERS:

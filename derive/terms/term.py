@@ -12,7 +12,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from hashlib import blake2b
+from itertools import count
 from operator import is_
 from typing import TypeAlias
 
@@ -21,29 +23,27 @@ Shape: TypeAlias = "tuple[Term, ...]"
 Operand: TypeAlias = "Term | int | Fraction"
 
 LARGEST_PRINTED = 20_000  # a term of greater size is printed as dots
+_MARKS = {"": 1}  # the bit of each operator that has been met
+_NEW_MARK = count(1)
 
 
 class Term:
     """Arithmetic on terms builds calls, without simplifying."""
 
-    __slots__ = ("_digest", "span")
+    __slots__ = ("digest", "span")
     __match_args__: tuple[str, ...] = ()
-    _digest: bytes
+    digest: bytes
     span: Span | None
     op: str = ""
     args: tuple[Term, ...] = ()
     size: int = 1  # its nodes, with a shared part counted each time that it is used
-
-    def _identify(self, head: str, parts: tuple[Term, ...], span: Span | None) -> None:
-        text = f"{len(parts)} {head}".encode(errors="surrogatepass")
-        text += b"".join([part._digest for part in parts])
-        self._digest, self.span = blake2b(text, digest_size=16).digest(), span
+    marks: int = 1  # a bit for the `op` of each of those
 
     def __hash__(self) -> int:
-        return hash(self._digest)
+        return hash(self.digest)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Term) and self._digest == other._digest
+        return isinstance(other, Term) and self.digest == other.digest
 
     def _fields(self) -> list[object]:
         return [getattr(self, name) for name in self.__match_args__]
@@ -96,12 +96,13 @@ class Term:
 class Num(Term):
     """An exact rational number. Zero also stands for a zero vector or matrix."""
 
-    __slots__ = ("value",)
+    __slots__ = ("ratio", "value")
     __match_args__ = ("value",)
 
     def __init__(self, value: int | Fraction, span: Span | None = None) -> None:
         self.value = value if isinstance(value, Fraction) else Fraction(value)
-        self._identify(f"number {value.numerator:x}/{value.denominator:x}", (), span)
+        self.ratio = value.as_integer_ratio()
+        self.digest, self.span = _digest_of_leaf("number {:x}/{:x}".format(*self.ratio)), span
 
     def __repr__(self) -> str:
         return str(self.value)
@@ -119,7 +120,7 @@ class Sym(Term):
 
     def __init__(self, name: str, shape: Shape = (), span: Span | None = None) -> None:
         self.name, self.shape = name, shape
-        self._identify("symbol " + name, shape, span)
+        self.digest, self.span = _digest_of_leaf("symbol " + name, *shape), span
 
     def __repr__(self) -> str:
         return self.name
@@ -133,30 +134,45 @@ class Label(Term):
 
     def __init__(self, name: str, span: Span | None = None) -> None:
         self.name = name
-        self._identify("label " + name, (), span)
+        self.digest, self.span = _digest_of_leaf("label " + name), span
 
     def __repr__(self) -> str:
         return f"'{self.name}'"
 
 
 class Call(Term):
-    """An operator applied to terms. It remembers its subterms, operators, shape and symbols."""
+    """An operator applied to terms. It remembers its subterms, shape and symbols."""
 
-    __slots__ = ("args", "known_ops", "known_parts", "known_shape", "known_symbols", "op", "size")
+    __slots__ = ("args", "known_parts", "known_shape", "known_symbols", "marks", "op", "size")
     __match_args__ = ("op", "args")
 
     def __init__(self, op: str, args: tuple[Term, ...] = (), span: Span | None = None) -> None:
-        self.op, self.args = op, args
-        self.size = sum([arg.size for arg in args], 1)
-        self.known_ops: frozenset[str] | None = None
+        marks = _MARKS.get(op) or _MARKS.setdefault(op, 1 << next(_NEW_MARK))
+        size, text = 1, f"call {op}:".encode()
+        for arg in args:
+            size += arg.size
+            marks |= arg.marks
+            text += arg.digest
+        self.op, self.args, self.span, self.size, self.marks = op, args, span, size, marks
+        self.digest = blake2b(text, digest_size=16).digest()
         self.known_parts: tuple[Term, ...] | None = None
         self.known_shape: Shape | None = None
         self.known_symbols: dict[str, Sym] | None = None
-        self._identify("call " + op, args, span)
 
     def __repr__(self) -> str:
         args = ["..."] if self.size > LARGEST_PRINTED else map(repr, self.args)
         return f"{self.op}({', '.join(args)})"
+
+
+@lru_cache(maxsize=4096)
+def _digest_of_leaf(head: str, *sizes: Term) -> bytes:
+    text = f"{len(sizes)} {head}".encode(errors="surrogatepass")
+    return blake2b(text + b"".join([size.digest for size in sizes]), digest_size=16).digest()
+
+
+@lru_cache(maxsize=4096)
+def _marked(marks: int) -> frozenset[str]:
+    return frozenset([op for op, mark in list(_MARKS.items()) if mark & marks])
 
 
 def call(op: str, *args: Operand, span: Span | None = None) -> Call:
@@ -183,11 +199,7 @@ def subterms(term: Term) -> tuple[Term, ...]:
 
 def operators_in(term: Term) -> frozenset[str]:
     """The `op` of each subterm, which is empty for numbers, symbols and labels."""
-    if not isinstance(term, Call):
-        return _NO_OPERATOR
-    if term.known_ops is None:
-        term.known_ops = frozenset([part.op for part in subterms(term)])
-    return term.known_ops
+    return _marked(term.marks)
 
 
 def operands(term: Term, operators: Mapping[str, int | None]) -> list[Term]:
@@ -203,7 +215,7 @@ def operands(term: Term, operators: Mapping[str, int | None]) -> list[Term]:
 
 
 def contains(term: Term, *operators: str) -> bool:
-    return not operators_in(term).isdisjoint(operators)
+    return not _marked(term.marks).isdisjoint(operators)
 
 
 def map_args(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -227,7 +239,6 @@ def _rewritten(term: Term, change: Callable[[Term], Term], done: dict[int, Term]
     return done[id(term)]
 
 
-_NO_OPERATOR = frozenset({""})
 ZERO, ONE, TWO = Num(0), Num(1), Num(2)
 PI, INFINITY, TRUE = Call("pi"), Call("infinity"), Call("true")
 SUPPORT, REALS = Call("support"), Call("interval", (-INFINITY, INFINITY))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial, reduce
-from operator import add
+from operator import add, lt
 
 import numpy as np
 from flint import arb, fmpq
@@ -149,13 +149,13 @@ def place_of(scope: Scope, member: Term) -> tuple[int, ...]:
 
 
 def is_inside(place: tuple[int, ...], array: Value) -> bool:
-    return all(0 <= i < size for i, size in zip(place, sizes_of(array), strict=False))
+    return not place or (min(place) >= 0 and all(map(lt, place, sizes_of(array))))
 
 
 def _index(scope: Scope, term: Term) -> Value:
     family = term.args[0]
     array = scope.value(family)
-    place = tuple(whole(scope.value(i)) - 1 for i in term.args[1:])
+    place = tuple([whole(scope.value(i)) - 1 for i in term.args[1:]])
     if len(place) > len(sizes_of(array)):
         raise Undefined("it takes an entry of a number")
     if is_inside(place, array):

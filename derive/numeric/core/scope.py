@@ -12,7 +12,7 @@ from flint import fmpq
 from derive.numeric.needs.assumptions import well_shaped
 from derive.numeric.numbers.arrays import Sizes, each
 from derive.numeric.numbers.failures import Undefined, Unsupported
-from derive.numeric.numbers.scalars import Scalar, Value, exact, shortened, whole
+from derive.numeric.numbers.scalars import Scalar, Value, shortened, whole
 from derive.terms import INFINITY, ZERO, Num, Shape, Sym, Term, free_symbols, name_of, rewrite
 from derive.terms.derived import DERIVED
 from derive.terms.operators import BINDERS
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Rule: TypeAlias = "Callable[[Scope, Term], Value]"
 SHORT_TERM = 200  # the fractions in its arrays cannot get very long, so they are not looked at
+_fraction = lru_cache(maxsize=1024)(fmpq)
 
 
 class Scope:
@@ -36,7 +37,7 @@ class Scope:
     def __init__(self, point: Point, parent: Scope | None = None, name: str = "") -> None:
         self.point, self.parent, self.name = point, parent, name
         self.bound: dict[str, Value] = {}
-        self.memo: dict[Term, Value] = {}
+        self.memo: dict[bytes, Value] = {}  # by digest
         self.children: dict[tuple[str, int], Scope] = {}
         # An expectation depends on the parameters of a law without naming them.
         self.hidden = name in point.survey.parameters
@@ -50,21 +51,22 @@ class Scope:
     def count(self, name: str, value: int) -> Scope:
         """Bind an index. Loops over the same index share their scopes."""
         if (child := self.children.get((name, value))) is None:
-            child = self.children[name, value] = self.bind(name, fmpq(value))
+            child = self.children[name, value] = self.bind(name, _fraction(value))
         return child
 
     def value(self, term: Term) -> Value:
         if isinstance(term, Sym):
-            found = self.bound.get(term.name)
+            if (found := self.bound.get(term.name)) is None:
+                found = self.point.values.get(term.name)
             return self.point.value(term) if found is None else found
         if isinstance(term, Num):
-            return exact(term.value)
+            return _fraction(*term.ratio)
         scope = self
         if scope.parent is not None:
             free = free_symbols(term)
             while scope.parent is not None and scope.name not in free and not scope.hidden:
                 scope = scope.parent
-        if (found := scope.memo.get(term)) is None:
+        if (found := scope.memo.get(term.digest)) is None:
             self.point.budget.spend(1)
             try:
                 found = self.point.rules.get(term.op, _derived)(scope, term)
@@ -72,7 +74,7 @@ class Scope:
                 _blame(failure, term)
                 raise
             found = each(shortened, found) if term.size > SHORT_TERM else shortened(found)
-            scope.memo[term] = found
+            scope.memo[term.digest] = found
         return found
 
     def end(self, term: Term) -> Scalar:

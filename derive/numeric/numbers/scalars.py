@@ -114,15 +114,18 @@ def may_vanish(x: Scalar) -> bool:
 
 
 def whole(x: Scalar) -> int:
-    x = plain(x)
     if type(x) is fmpq and x.q == 1:
         return int(x.p)
+    if isinstance(x, Layer):
+        return whole(x.plain())
     if type(x) is arb and abs(x) < 2**60 and x.is_integer():
         return int(x.fmpq().p)
     raise Undefined("an index or a count is not a whole number")
 
 
 def sign(x: Scalar) -> int:
+    if type(x) is fmpq:
+        return (1 if x.p > 0 else -1) if x else 0
     if isinstance(x, Layer):
         return x.sign()
     if type(x) is acb:
@@ -178,7 +181,7 @@ def whole_power(base: Scalar, n: int) -> Scalar:
 def _reciprocal(x: Scalar) -> Scalar:
     if is_nil(x):
         raise Undefined("it divides by zero")
-    return 1 / x
+    return UNIT / x
 
 
 def _sqrt(x: Scalar) -> Scalar:
@@ -296,6 +299,6 @@ def is_infinite(end: Scalar) -> bool:
 
 def order(a: Scalar, b: Scalar) -> int:
     """The sign of a - b, where either may be an infinite end."""
-    if is_infinite(a):
-        return 0 if is_infinite(b) and a == b else sign(a)
-    return -sign(b) if is_infinite(b) else sign(a - b)
+    if type(a) is float:
+        return 0 if type(b) is float and a == b else 1 if a > 0 else -1
+    return (-1 if b > 0 else 1) if type(b) is float else sign(a - b)

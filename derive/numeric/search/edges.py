@@ -12,7 +12,7 @@ from flint import fmpq
 from derive.numeric.core.point import Plan
 from derive.numeric.numbers.arrays import assemble, entries, sizes_of, spread
 from derive.numeric.numbers.failures import Budget, Failure
-from derive.numeric.numbers.scalars import HALF, NIL, Scalar, Value, is_infinite, is_whole
+from derive.numeric.numbers.scalars import HALF, Scalar, Value, is_infinite, is_whole
 from derive.numeric.search.comparison import NO_MARGIN
 from derive.numeric.search.trials import Question, Trial
 from derive.terms import ONE, ZERO, Term, call, contains, free_symbols, operands, shape, subterms
@@ -110,7 +110,8 @@ def _descent(question: Question, best: Trial, budget: Budget) -> Trial:
 
 def _leaps(trial: Trial, name: str) -> Iterator[Value]:
     """Other scales, the ends of the symbol's interval, and arrays that are flat or one spike."""
-    value, (low, high, *_) = trial.point.values[name], trial.within(name)
+    value, within = trial.point.values[name], trial.within(name)
+    low, high = within.low, within.high
     sizes, (first, *_) = sizes_of(value), entries(value)
     options = [value * factor for factor in FACTORS]
     if not trial.point.survey.domain(name).traits & MATRIX_TRAITS:
@@ -120,22 +121,18 @@ def _leaps(trial: Trial, name: str) -> Iterator[Value]:
         spike = assemble([first, *(x * SHARES[0] for x in entries(value)[1:])], sizes)
         flat = [spread(first, sizes), spike] if sizes else []
         options = [*flat, *options, -value, *(spread(x, sizes) for x in near)]
-    return _allowed(trial, name, options)
+    whole = trial.point.survey.is_whole(name)
+    for option in options:
+        if all(within.holds(x) and (is_whole(x) or not whole) for x in entries(option)):
+            yield option
 
 
 def _steps(trial: Trial, name: str, step: Scalar) -> Iterator[Value]:
     value, survey = trial.point.values[name], trial.point.survey
-    items, options = entries(value), []
-    for k, side in product(range(len(items)), (1, -1)):
-        move = side if survey.is_whole(name) else side * step * (items[k] or 1)
-        options.append(
-            assemble([x + (move if j == k else NIL) for j, x in enumerate(items)], sizes_of(value))
-        )
-    return _allowed(trial, name, [] if survey.domain(name).traits & MATRIX_TRAITS else options)
-
-
-def _allowed(trial: Trial, name: str, options: list[Value]) -> Iterator[Value]:
-    within, whole = trial.within(name), trial.point.survey.is_whole(name)
-    for option in options:
-        if all(within.holds(x) and (is_whole(x) or not whole) for x in entries(option)):
-            yield option
+    if survey.domain(name).traits & MATRIX_TRAITS:
+        return
+    items, within = entries(value), trial.within(name)
+    for (k, x), side in product(enumerate(items), (1, -1)):
+        moved = x + (side if survey.is_whole(name) else side * step * (x or 1))
+        if within.holds(moved):
+            yield assemble([*items[:k], moved, *items[k + 1 :]], sizes_of(value))

@@ -24,7 +24,8 @@ from derive.terms.operators import MATRIX_TRAITS
 HIGH_PRECISION = 2048
 EXTREME = 2.0**80
 ATTEMPTS = 30
-WORK_FOR_DRAWS = 1500  # After this much, a point is not drawn again.
+WORK_FOR_DRAWS = 1500  # After this much, a point is not drawn again,
+WORK_FOR_REJECTIONS = 700  # nor after this much if it breaks a fact.
 STYLES = (
     *(Style.ANY, Style.ANY, Style.POSITIVE, Style.POSITIVE, Style.FRACTION, Style.FRACTION),
     *(Style.LARGE, Style.DEFINITE, Style.DEFINITE, Style.NEGATIVE),
@@ -97,7 +98,8 @@ class Question:
                 if reported is None or not isinstance(failure, Rejected):
                     reported = failure
                 culprits = self._with_causes(failure.culprits or list(self.survey.symbols))
-                costly = isinstance(failure, Imprecise) or budget.spent > WORK_FOR_DRAWS
+                most = WORK_FOR_REJECTIONS if isinstance(failure, Rejected) else WORK_FOR_DRAWS
+                costly = isinstance(failure, Imprecise) or budget.spent > most
                 styles_may_help = not isinstance(failure, Rejected | Imprecise | Divergent)
                 if not culprits or (costly and attempt > (4 if styles_may_help else 1)):
                     break
