@@ -39,13 +39,13 @@ class Proof:
     conditions: tuple[Term, ...] = ()
 
 
-def prove(claim: Term, facts: Facts, thorough: bool = False) -> Proof | None:
+def prove(claim: Term, facts: Facts, thorough: bool = False, work: int = WORK) -> Proof | None:
     """A proof that the claim holds wherever the facts do and its sides are defined, or None.
 
     A `thorough` search takes longer and ends with SymPy, so keep it for claims that seem true.
     """
     try:
-        proof, ran_out = _search(claim, facts.propositions, WORK)
+        proof, ran_out = _search(claim, facts.propositions, work)
         if thorough and ran_out and not proof:
             proof, _ = _search(claim, facts.propositions, WORK_IF_THOROUGH)
         if thorough and not proof and with_sympy.confirms(claim, facts):

@@ -6,11 +6,13 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from derive.algebra import Proof, prove
+from derive.algebra.proof import WORK
 from derive.numeric import Agreement, Disagreement, Undecided, examine
 from derive.terms import Facts, Term, free_symbols
 
 Evidence: TypeAlias = Proof | Agreement | Disagreement | Undecided
 POINTS_FOR_AN_INEQUALITY = 12
+WORK_FOR_A_LONG_SHOT = WORK // 2
 
 
 @lru_cache(maxsize=512)
@@ -20,14 +22,28 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     spot = examine(proposition, facts, points=1)
     if isinstance(spot, Disagreement) or (isinstance(spot, Undecided) and spot.contradictory):
         return spot
-    long_shot = isinstance(spot, Undecided) and spot.unlikely
-    if not long_shot and (proof := prove(proposition, facts)):
+    if isinstance(spot, Undecided):
+        if spot.unlikely:
+            return spot
+        work = WORK_FOR_A_LONG_SHOT if _loses_a_symbol(proposition, facts) else WORK
+        return prove(proposition, facts, work=work) or spot
+    if proof := prove(proposition, facts):
         return proof
-    found = examine(proposition, facts) if isinstance(spot, Agreement) else spot
+    found = examine(proposition, facts)
     inequality = proposition.op in ("<", "<=") and free_symbols(proposition)
     if inequality and isinstance(found, Agreement) and found.points < POINTS_FOR_AN_INEQUALITY:
         return Undecided("it is too costly to test at as many points as an inequality needs")
     return found
+
+
+def _loses_a_symbol(proposition: Term, facts: Facts) -> bool:
+    """Does one stand on one side only, with nothing to tie it to the others?"""
+    *premise, claim = proposition.args[:2] if proposition.op == "implies" else [proposition]
+    if claim.op not in ("=", "offset", "proportional"):
+        return False
+    left, right = (free_symbols(side).keys() for side in claim.args[:2])
+    ties = (*premise, *facts.conditions, *(part for law in facts.laws.values() for part in law))
+    return bool((left ^ right).difference(*map(free_symbols, ties)))
 
 
 def spot_check(proposition: Term, known: tuple[Term, ...], points: int = 4) -> Evidence:

@@ -17,7 +17,6 @@ from derive.numeric.needs.couplings import (
     unstated_independence,
     unstated_joint_independence,
 )
-from derive.numeric.numbers.arrays import pairs
 from derive.numeric.numbers.failures import (
     Budget,
     Divergent,
@@ -29,16 +28,17 @@ from derive.numeric.numbers.failures import (
     Unmet,
     Unsupported,
 )
-from derive.numeric.numbers.scalars import is_nil
+from derive.numeric.search.comparison import both_vanish
 from derive.numeric.search.contradictions import contradict
 from derive.numeric.search.edges import probes
-from derive.numeric.search.ties import fails_at_a_tie
+from derive.numeric.search.ties import fails_at_a_tie, size_that_must_exceed_one
 from derive.numeric.search.trials import HIGH_PRECISION, Question, Trial, may_hide_a_slip
 from derive.numeric.search.valueless import one_sided_trial
 from derive.terms import ZERO, Facts, Term, contains, operands, operators_in
 from derive.terms.kinds import is_internal
 from derive.terms.operators import AVERAGES
 
+POINTS = 4
 WORK_FOR_A_CLAIM = 24_000
 WORK_FOR_A_SPOT_CHECK = 10_000
 SHARE_OF_A_POINT = 0.6
@@ -77,7 +77,7 @@ class Undecided:
 Outcome = Agreement | Disagreement | Undecided
 
 
-def examine(claim: Term, facts: Facts, points: int = 4) -> Outcome:
+def examine(claim: Term, facts: Facts, points: int = POINTS) -> Outcome:
     """Does the claim hold wherever it is defined and the facts hold? With `points=1` this is a
     cheap spot-check."""
     budget = Budget(WORK_FOR_A_CLAIM if points > 1 else WORK_FOR_A_SPOT_CHECK)
@@ -136,6 +136,8 @@ def _at_a_tie(question: Question) -> Undecided | None:
     """Authors pass over such points on purpose, so a failure there is not held against them."""
     if fails_at_a_tie(question):
         return Undecided("it holds at random points, but not where values are zero or equal")
+    if name := size_that_must_exceed_one(question):
+        return Undecided(f"it holds at random points, but not for ${name} = 1$")
     return None
 
 
@@ -168,7 +170,11 @@ def _without_conditions(question: Question, points: int, budget: Budget) -> Agre
             continue
         except Failure:
             return None
-        return outcome if isinstance(outcome, Agreement) else None
+        if not isinstance(outcome, Agreement):
+            return None
+        if points == 1 and contradict(relevant):  # They would prove anything, so luck must not do.
+            return _without_conditions(question, POINTS, Budget(WORK_FOR_A_CLAIM))
+        return outcome
     return None
 
 
@@ -190,6 +196,8 @@ class _Series:
 
     def run(self, points: int) -> Outcome:
         operators = operators_in(self.question.claim)
+        if self.question.survey.has_few_values():
+            operators |= {"cases"}
         further = (limits for marks, *limits in FURTHER_POINTS if points > 1 and marks & operators)
         most, work = next(further, (points, 0))
         agreed: list[Trial] = []
@@ -276,7 +284,7 @@ def _is_empty(trial: Trial) -> bool:
     _, left, right, _, claim, *_ = trial.comparison
     if claim is None or ZERO in claim.args or not contains(claim, "indicator", "cases"):
         return False
-    return all(is_nil(a) and is_nil(b) for a, b in pairs(left, right))
+    return both_vanish(left, right)
 
 
 def _allows_stand_ins(claim: Term) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Container, Hashable, Mapping
 from itertools import count
 
 from derive.terms.operators import BINDERS
+from derive.terms.shapes import variable_of
 from derive.terms.term import Call, Sym, Term, map_args
 
 
@@ -82,8 +83,7 @@ class _Changes:
             term = Call("at", (free[name], free[name], term), term.span)
         if term.op not in BINDERS:
             return map_args(term, lambda arg: self.substitute(arg, values))
-        variable, domain, body = term.args
-        assert isinstance(variable, Sym)
+        variable, (domain, body) = variable_of(term), term.args[1:]
         inner = {name: value for name, value in values.items() if name != variable.name}
         incoming = {name for value in inner.values() for name in free_symbols(value)}
         if variable.name in incoming:

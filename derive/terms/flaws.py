@@ -10,9 +10,9 @@ from derive.terms.derived import DERIVED
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import BINDERS
 from derive.terms.shapes import ShapeError, same_shape, same_size, shape
-from derive.terms.term import Call, Sym, Term, subterms
+from derive.terms.term import Call, Sym, Term, contains, subterms
 
-_CHECKED = {*BINDERS, "matrix", "density", "~"}
+_CHECKED = {*BINDERS, "matrix", "density", "~", "norm", "identity", "ones"}
 
 
 @lru_cache(maxsize=4096)
@@ -26,7 +26,7 @@ def flaw(term: Term) -> str:
         found += [_flaw_of_call(part) for part in parts if part.op in _CHECKED]
         if len({symbol.name for symbol in symbols}) < len(symbols):
             found += [_flaw_among_arguments(part) for part in parts if part.args]
-        return next(filter(None, found), "")
+        return next(filter(None, found), "") or clash([term])
     except ShapeError:
         return "its shapes do not fit"
 
@@ -59,7 +59,9 @@ def clash(terms: Iterable[Term]) -> str:
 @lru_cache(maxsize=4096)
 def _symbols_with_sizes(term: Term) -> tuple[tuple[str, Sym], ...]:
     free = free_symbols(term)
-    sizes = (size for symbol in free.values() for size in symbol.shape)
+    parts = subterms(term) if contains(term, *BINDERS) else ()
+    bound = [part.args[0] for part in parts if part.op in BINDERS]
+    sizes = (size for symbol in (*free.values(), *bound) for size in shape(symbol))
     return *free.items(), *(pair for size in sizes for pair in free_symbols(size).items())
 
 
@@ -79,6 +81,10 @@ def _flaw_among_arguments(term: Term) -> str:
 @lru_cache(maxsize=1024)
 def _flaw_of_call(term: Term) -> str:
     match term:
+        case Call("array" | "identity" | "ones") if any(map(shape, shape(term))):
+            return "a size is not a number"
+        case Call("norm", (_, order)) if shape(order):
+            return "the order of a norm is not a number"
         case Call(op, (variable, domain, body)) if op in BINDERS:
             members = map(shape, domain.args if domain.op == "set" else ())
             if not all(same_shape(of, shape(variable)) for of in members if of):

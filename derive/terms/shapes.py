@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 
-from derive.terms.operators import EIGENVALUES, FUNCTIONS
+from derive.terms.operators import BINDERS, EIGENVALUES, FUNCTIONS
 from derive.terms.term import ONE, ZERO, Call, Num, Shape, Sym, Term, call
 
 Args = tuple[Term, ...]
@@ -33,8 +33,17 @@ def shape(term: Term) -> Shape:
     if not isinstance(term, Call):
         return term.shape if isinstance(term, Sym) else ()
     if term.known_shape is None:
+        if term.op in BINDERS:
+            variable_of(term)
         term.known_shape = shape_from(term, [shape(arg) for arg in term.args], same_size)
     return term.known_shape
+
+
+def variable_of(binder: Term) -> Sym:
+    """Raises ShapeError if a formula has been put in its place."""
+    if not isinstance(variable := binder.args[0], Sym):
+        raise ShapeError(binder)
+    return variable
 
 
 def shape_from(term: Term, shapes: list[Shape], same: Same) -> Shape:

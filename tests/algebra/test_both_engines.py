@@ -4,7 +4,7 @@ import pytest
 
 from derive.algebra import prove, simplify
 from derive.numeric import Agreement, Disagreement, Undecided, examine
-from derive.terms import INFINITY, ONE, REALS, SUPPORT, Facts, Sym, call, contains
+from derive.terms import INFINITY, ONE, REALS, SUPPORT, Facts, Num, Sym, call, contains
 
 
 def op(name):
@@ -159,6 +159,10 @@ MEANINGLESS = {
     "do not fit it": call("density", call("normal", A, B), S),
     "two different shapes": call("integral", x, REALS, Sym("x", (d,))),
     "shapes do not fit": u + A,
+    "its shapes do not fit": call("at", x**2, 1, x),
+    "a size is not a number": call("array", j, call("range", 1, u), j),
+    "the order of a norm": norm(u, v),
+    "used with two different shapes": call("integral", Sym("y", (m,)), REALS, Sym("m", (d,))),
 }
 
 
@@ -226,6 +230,32 @@ TRAPS = {
         eq(limit((call("cos", x) - 1 + x**2) / x**2, x, 0), 0),
     ),
     "a divergent integral": (le(integral(1 / (1 + x) ** 2), 10), le(integral(1 / (1 + x)), 10)),
+    "a series that changes late": (
+        eq(over(k, step(lt(k, 90)) / 2**k + step(eq(k, 90)), INFINITY), 2 - 1 / Num(2) ** 89),
+        eq(over(k, 1 / 2**k + step(eq(k, 500)), INFINITY), 1),
+    ),
+    "a late peak in a series": (
+        lt(2, over(k, 1 / 2**k + exp(-((k - 70) ** 2)), INFINITY)),
+        lt(over(k, 1 / 2**k + exp(-((k - 70) ** 2)), INFINITY), 2),
+    ),
+    "a series that rises again": (
+        lt(over(k, 1000**-k / call("factorial", k), INFINITY), 1),
+        lt(over(k, 1000**-k * call("factorial", k), INFINITY), 1),
+    ),
+    "a series that only a transform would sum": (
+        lt(0, over(k, 1 / (k + 20) ** 2, INFINITY)),
+        lt(over(k, 1 / sqrt(k), INFINITY), 0),
+    ),
+    "a size of one": (le(1, tr(call("identity", d))), le(2, tr(call("identity", d)))),
+    "few values": (
+        eq(a**7 * b * c * t, a * b * c * t),
+        eq(a * b * c * t, 0),
+        *(call("in", symbol, call("set", 0, 1)) for symbol in (a, b, c, t)),
+    ),
+    "a case that no point meets": (
+        eq(call("cases", 0, eq(a, 3 * b), a - 3 * b, call("true")), a - 3 * b),
+        eq(call("cases", 1, eq(a, 3 * b), a - 3 * b, call("true")), a - 3 * b),
+    ),
     "a constant objective": (
         eq(best(call("apply", f, x)), best(2 * call("apply", f, x) + 1)),
         eq(best(c), best(1 - c)),
@@ -316,6 +346,11 @@ def test_luck_confirms_nothing(name):
         (eq(2 * call("apply", f, 0), 2), [eq(call("apply", f, 0), 1), eq(call("apply", f, 0), 2)]),
         (eq(a**4, 1), [eq(a**2, -1)]),
         (lt(1, x), [lt(2, x), lt(x, 0)]),
+        (eq(step(le(k, t)), 1 + step(lt(t, k))), [le(k, t), lt(t, k)]),
+        (eq(step(lt(t, k)), 1 + step(le(k, t))), [le(k, t), lt(t, k)]),
+        (eq(step(le(k, t)), 1), [le(k, t), lt(t, k)]),
+        (eq(step(lt(t, k)), 1), [le(k, t), lt(t, k)]),
+        (lt(1, 2 * E(x)), [call("random", x), lt(4, 2 * E(x)), lt(2 * E(x), 0)]),
         (lt(1, E(x)), [call("random", x), lt(2, E(x)), lt(E(x), 0)]),
     ],
     ids=str,
@@ -341,6 +376,48 @@ def test_a_region_where_one_side_has_no_value_is_found(claim, enough):
     assert not confirms(claim, ranges)
     assert confirms(claim, [*ranges, enough])
     assert confirms(claim, [])
+
+
+@pytest.mark.parametrize(
+    ("term", "value"),
+    [
+        (limit(over(k, k**2 / n**3, n)), ONE / 3),
+        (limit(over(k, 1 / (n + k), n)), log(2)),
+        (limit(over(k, 1 / 2**k, n)), 1),
+        (limit(over(k, a / n, n)), a),
+        (limit(log(x) / log(2 * x), x), 1),
+        (limit((x**2 + 1) / x, x), INFINITY),
+        (limit(-1 / x**2, x, 0), -INFINITY),
+    ],
+    ids=str,
+)
+def test_a_limit_is_evaluated_so_a_wrong_value_fails(term, value):
+    assert isinstance(examine(eq(term, value), Facts()), Agreement)
+    assert isinstance(examine(eq(term, 2), Facts()), Disagreement)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        limit(over(k, 1 / sqrt(k), n)),
+        limit(over(k, (-ONE) ** k, n)),
+        limit(call("sum", k, call("range", 100, n), 1 / 2**k)),
+        limit(1 / x, x, 0),
+        limit(call("sin", x), x),
+        limit(x * call("sin", x), x),
+        limit(log(log(x)), x),
+        limit(call("floor", x) - x + call("gamma", x) / exp(x) * call("cos", x), x),
+    ],
+    ids=str,
+)
+def test_a_limit_that_cannot_be_told_has_no_value(term):
+    assert isinstance(examine(eq(term, 2), Facts()), Undecided)
+
+
+def test_an_objective_that_is_an_array_is_left_undecided():
+    claim = eq(best(call("array", j, call("range", 1, d), j * x)), a)
+    assert prove(claim, Facts()) is None
+    assert isinstance(examine(claim, Facts()), Undecided)
 
 
 def test_a_pole_is_no_such_region():

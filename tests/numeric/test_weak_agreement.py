@@ -66,6 +66,8 @@ def test_densities_do_not_agree_by_both_being_zero():
         (lt(0, (a - 7) ** 2), lt(7, a)),
         (lt(2 * a * b, a**2 + b**2), lt(a, b)),
         (lt(call("log", a), a - 1), lt(1, a)),
+        (call("implies", eq(a * b, a * t), eq(b, t), b), lt(0, a)),
+        (call("implies", eq((a - 1) * b, (a - 1) * t), eq(b, t), b), lt(1, a)),
         (eq(call("floor", a) + 1, call("ceil", a)), call("in", a, call("interval", 0, 1))),
     ],
     ids=str,
@@ -73,6 +75,12 @@ def test_densities_do_not_agree_by_both_being_zero():
 def test_a_failure_at_a_tie_is_no_agreement(claim, remedy):
     assert "zero or equal" in outcome(claim).reason
     assert isinstance(outcome(claim, remedy), Agreement)
+
+
+def test_conditions_that_never_hold_give_no_agreement_inside_a_quotient():
+    never = call("indicator", lt(call("exp", t), 0)) * b
+    sides = (call("sum", t, INDICES, never / call("sqrt", k)) for k in (2, 3))
+    assert "never held" in outcome(eq(*sides)).reason
 
 
 def test_a_factor_of_unknown_sign_may_move_an_optimum():
@@ -99,7 +107,9 @@ def test_a_long_sum_of_long_fractions_is_still_compared():
     assert outcome(eq(total, total + 1)).rigorous
 
 
-def test_a_trait_of_square_matrices_on_another_shape_is_named():
-    W = Sym("W", (n, i))
+@pytest.mark.parametrize("trait", ["definite", "idempotent"])
+@pytest.mark.parametrize("sizes", [(n, i), (n,)], ids=str)
+def test_a_trait_of_square_matrices_on_another_shape_is_named(trait, sizes):
+    W = Sym("W", sizes)
     claim = eq(call("trace", W.T * W), 0)
-    assert "square" in outcome(claim, call("definite", W)).reason
+    assert "square" in outcome(claim, call(trait, W)).reason

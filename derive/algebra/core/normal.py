@@ -44,7 +44,7 @@ from derive.terms import (
     shape,
 )
 from derive.terms.operators import EIGENVALUES, FUNCTIONS
-from derive.terms.shapes import matrix_shape, rows_and_columns, same_size
+from derive.terms.shapes import matrix_shape, rows_and_columns, same_size, variable_of
 
 Place: TypeAlias = Sequence[Poly]
 Array: TypeAlias = Callable[[Place], Poly]
@@ -54,6 +54,8 @@ NO_SCOPE: Scope = MappingProxyType({})
 
 
 def scalar(term: Term, scope: Scope = NO_SCOPE) -> Poly:
+    if shape(term):
+        raise GiveUp
     return array(term, scope)(())
 
 
@@ -235,8 +237,7 @@ def _det(term: Term, scope: Scope) -> Array:
 
 def bind(term: Term, scope: Scope) -> tuple[str, Atom]:
     """The name that a binder binds, and a new variable for it."""
-    written, where, body = term.args
-    assert isinstance(written, Sym)
+    written, (where, body) = variable_of(term), term.args[1:]
     sizes = tuple(scalar(size, scope) for size in written.shape)
     if term.op == "limit":
         return written.name, dummy(Domain("point", (argument(where, scope),)), sizes)

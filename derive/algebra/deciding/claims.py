@@ -35,6 +35,8 @@ def holds(claim: Term) -> bool:
         return True
     stated = attempts.facts_about(claim)
     attempts.learn(claim, stated)
+    if signs.is_contradictory():
+        return False
     return _Prover(stated).holds(claim, NO_SCOPE)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from operator import add, mul
@@ -20,6 +21,7 @@ from derive.numeric.numbers.arrays import (
     each,
     entries,
     identity,
+    magnitude,
     matmul,
     spread,
     stack,
@@ -40,10 +42,13 @@ from derive.numeric.numbers.scalars import (
     whole,
 )
 from derive.numeric.numbers.tape import differentiate
-from derive.terms import Term, free_symbols, name_of, shape
+from derive.terms import Term, contains, free_symbols, name_of, operands, shape, subterms
+from derive.terms.operators import BINDERS
 from derive.terms.shapes import same_size
 
 FEW_TERMS = 8
+KINKS = ("indicator", "cases", "max", "min", "abs", "sign", "floor", "ceil")
+_MEETINGS = dict.fromkeys(["=", "!=", "<", "<=", "in", "range", "set", "max", "min", "add"])
 STAND_IN_WEIGHTS = (fmpq(3, 7), fmpq(5, 11), fmpq(9, 13))
 
 
@@ -66,8 +71,9 @@ def _fold(combine: Callable[[Value, Value], Value], values: Iterable[Value], sta
     return start
 
 
-def total(scope: Scope, region: Region, f: Integrand) -> Value:
-    """The sum of f over a discrete region, or its integral over a continuous one."""
+def total(scope: Scope, region: Region, f: Integrand, landmark: float = 0) -> Value:
+    """The sum of f over a discrete region, or its integral over a continuous one. A series is
+    followed beyond the `landmark`."""
     point = scope.point
     if region.is_finite:
         return _fold(add, over(points_of(scope, region), f, point.budget), NIL)
@@ -77,7 +83,7 @@ def total(scope: Scope, region: Region, f: Integrand) -> Value:
     if region.kind == "definite" or (region.kind == "whole" and region.sizes):
         raise Intractable("an integral or sum over arrays could not be computed")
     if region.kind == "whole":
-        return _series(scope, region, f)
+        return _series(scope, region, f, landmark)
     direction = order(region.high, region.low) if _has_numeric_ends(region) else 1
     if direction < 0:
         return -total(scope, replace(region, low=region.high, high=region.low), f)
@@ -112,10 +118,10 @@ def _integral(scope: Scope, region: Region, f: Integrand) -> Value:
     return quadrature.integral(f, low, high, point.budget)
 
 
-def _series(scope: Scope, region: Region, f: Integrand) -> Value:
+def _series(scope: Scope, region: Region, f: Integrand, landmark: float) -> Value:
     if is_infinite(region.low) and is_infinite(region.high):
         halves = replace(region, high=-UNIT), replace(region, low=NIL)
-        return reduce(add, (_series(scope, half, f) for half in halves))
+        return reduce(add, (_series(scope, half, f, landmark) for half in halves))
     start, step = (region.high, -1) if is_infinite(region.low) else (region.low, 1)
     ring = Ring((), scope.point.budget)
     try:
@@ -128,7 +134,8 @@ def _series(scope: Scope, region: Region, f: Integrand) -> Value:
     except Undefined:
         pass  # A formal takes the logarithm of a base, which may be negative.
     scope.point.rigorous = False
-    return quadrature.series(lambda k: f(start + step * k))
+    least = landmark + 2 if landmark > FEW_TERMS else 0
+    return quadrature.series(lambda k: f(start + step * k), int(min(least, quadrature.MAX_TERMS)))
 
 
 def _body(scope: Scope, term: Term) -> Integrand:
@@ -154,10 +161,24 @@ def _sum(scope: Scope, term: Term) -> Value:
     if region.is_finite:
         result = _fold(add, _bodies(scope, term, region), NIL)
     elif region.kind == "whole":
-        result = total(scope, region, _body(scope, term))
+        result = total(scope, region, _body(scope, term), _last_landmark(scope, term))
     else:
         result = reduce(add, _bodies(scope, term, _some_of(scope, region)))
     return result if isinstance(result, np.ndarray) else spread(result, scope.sizes(shape(term)))
+
+
+def _last_landmark(scope: Scope, series: Term) -> float:
+    """The largest number with which the index is compared, or by which it is shifted. Up to
+    there, early terms say nothing about later ones."""
+    body, largest = series.args[2], 0.0
+    index = name_of(series.args[0])
+    bound = {name_of(part.args[0]) for part in subterms(series) if part.op in BINDERS}
+    meetings = (p for p in subterms(body) if p.op in _MEETINGS and index in free_symbols(p))
+    for part in (part for meeting in meetings for part in operands(meeting, _MEETINGS)):
+        if bound.isdisjoint(free_symbols(part)) and not contains(part, "infinity", "support"):
+            with suppress(Undefined, Unsupported, NotFormal):
+                largest = max(largest, magnitude(scope.value(part)))
+    return largest
 
 
 def _some_of(scope: Scope, region: Region) -> Region:
@@ -199,7 +220,16 @@ def _array(scope: Scope, term: Term) -> Value:
 
 def _limit(scope: Scope, term: Term) -> Value:
     scope.point.rigorous = False
-    return quadrature.limit(_body(scope, term), scope.end(term.args[1]))
+    body, target = _body(scope, term), scope.end(term.args[1])
+    if target == math.inf and _counts_terms(name_of(term.args[0]), term.args[2]):
+        return quadrature.limit_of_sequence(lambda n: body(fmpq(n)))
+    return quadrature.limit(body, target)
+
+
+def _counts_terms(name: str, body: Term) -> bool:
+    """Does the variable say how many terms a sum has, and choose no case?"""
+    ranges = (part for part in subterms(body) if part.op == "range")
+    return any(name in free_symbols(part) for part in ranges) and not contains(body, *KINKS)
 
 
 def _at(scope: Scope, term: Term) -> Value:

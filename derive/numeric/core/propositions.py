@@ -42,10 +42,11 @@ def truth(scope: Scope, proposition: Term) -> bool:
             return all(is_whole(plain(x)) for x in entries(scope.value(args[0])))
         case _ if op in _MATRIX_TESTS:
             value = scope.value(args[0])
-            if op not in ("full_rank", "orthonormal") and len(set(np.shape(value)[-2:])) > 1:
-                raise Unsupported(f"${name_of(args[0])}$ must be square, and its shape is not")
-            family = value.reshape(-1, *value.shape[-2:]) if np.ndim(value) > 2 else [value]
-            return all(_MATRIX_TESTS[op](as_matrix(matrix)) for matrix in family)
+            value = value if np.ndim(value) > 2 else as_matrix(value)
+            if op not in ("full_rank", "orthonormal") and len(set(value.shape[-2:])) > 1:
+                who = f"${name}$" if (name := name_of(args[0])) else "a matrix"
+                raise Unsupported(f"{who} must be square, and its shape is not")
+            return all(map(_MATRIX_TESTS[op], value.reshape(-1, *value.shape[-2:])))
     raise Unsupported("it has a condition that cannot be evaluated")
 
 

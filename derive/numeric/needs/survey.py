@@ -81,6 +81,11 @@ class Survey:
     def is_whole(self, name: str) -> bool:
         return name in self.wholes or "integer" in self.domain(name).traits
 
+    def has_few_values(self) -> bool:
+        """Is there a symbol that a few draws could well give the same value each time?"""
+        drawn = (name for name in self.symbols if name not in self.counts and name not in self.axes)
+        return any(self.is_whole(name) or self.domain(name).values for name in drawn)
+
     def is_outcome(self, name: str) -> bool:
         """Is it drawn from the few values of an abstract random variable? Unless those are summed
         over, a symbol that needs more freedom is a point of a smooth density."""

@@ -58,6 +58,14 @@ class Unbounded(Intractable):
         super().__init__("an objective seems to have no optimum")
 
 
+class Infinite(Intractable):
+    """A limit is, with this sign."""
+
+    def __init__(self, side: int) -> None:
+        super().__init__("a limit seems to be infinite")
+        self.side = side
+
+
 class TooCostly(Intractable):
     def __init__(self) -> None:
         super().__init__("evaluating it would take more work than is allowed for one step")

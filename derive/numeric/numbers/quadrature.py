@@ -5,21 +5,31 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
-from itertools import count, dropwhile
+from itertools import count, dropwhile, pairwise
 
 from flint import acb, arb, ctx, fmpq
 
 from derive.numeric.numbers.arrays import each, entries, magnitude, sizes_of
-from derive.numeric.numbers.failures import Budget, Divergent, Intractable, Undefined
+from derive.numeric.numbers.failures import (
+    Budget,
+    Divergent,
+    Infinite,
+    Intractable,
+    TooCostly,
+    Undefined,
+)
 from derive.numeric.numbers.scalars import (
     NIL,
     Layer,
     Scalar,
     Value,
+    ball,
     divide,
     is_infinite,
     may_vanish,
+    to_float,
 )
 
 Integrand = Callable[[Value], Value]
@@ -30,6 +40,9 @@ FINEST_STEP = 6  # halvings
 FURTHEST = 4.5
 MAX_TERMS = 1500
 LEVIN_TERMS = 40
+REMOTE_TERM = 10**6  # which shows terms that rise again
+FIRST_MEMBERS = range(2, 27)
+NO_LIMIT = "a limit could not be found"
 
 
 def _blurred(terms: list[Value]) -> Value:
@@ -114,22 +127,40 @@ def verified_integral(f: Integrand, low: Scalar, high: Scalar) -> arb | None:
     return result.real if not failures and result.real.rel_accuracy_bits() > 30 else None
 
 
-def series(term: Callable[[int], Value]) -> Value:
-    """term(0) + term(1) + ..., extrapolated if the terms fall too slowly."""
+def series(term: Callable[[int], Value], least: int = 0) -> Value:
+    """term(0) + term(1) + ..., extrapolated if the terms fall too slowly. They may change their
+    ways up to the `least` number of them."""
     terms, sizes, largest = [], [], 0.0
     for k in range(MAX_TERMS):
         terms.append(term(k))
         sizes.append(magnitude(terms[-1]))
         largest = max(largest, sizes[-1])
+        if k < least:
+            continue
         if k >= (12 if largest else 100) and max(sizes[-4:]) <= NEGLIGIBLE * largest < math.inf:
+            with suppress(Undefined, TooCostly):
+                if magnitude(term(REMOTE_TERM)) > largest:
+                    break
             return _blurred(terms)
-        if k == 2 * LEVIN_TERMS and _keeps_growing(sizes):
+        if k == least + 2 * LEVIN_TERMS and _keeps_growing(sizes):
             raise Divergent
-        if k == 2 * LEVIN_TERMS and sizes[-1] < 0.9 * sizes[k // 2] and not sizes_of(terms[0]):
-            short, long = _levin(terms[: k // 2]), _levin(terms[: k * 2 // 3])
-            if short is not None and long is not None and _settled(short, long):
-                return _blurred([long])
-    raise Intractable("a series converges too slowly to be summed")
+        if k == least + LEVIN_TERMS * 3 // 2 and (tail := _extrapolated(terms[least:])) is not None:
+            return _blurred(terms[:least]) + tail
+    raise Intractable("a series converges too slowly to be summed, if at all")
+
+
+def _extrapolated(terms: list[Value]) -> Scalar:
+    """The sum of the series of numbers that starts so, or None. The transform sums divergent ones
+    too, so the terms must fall and, if they have one sign, faster than 1 / k."""
+    if sizes_of(terms[-1]) or not magnitude(terms[-1]) < 0.9 * magnitude(terms[len(terms) // 2]):
+        return None
+    a, b, c = map(to_float, terms[-3:])
+    # For terms like (k + shift)^-p, this difference tends to 1 / p.
+    if a * b > 0 and not (a != b != c and b / (b - c) - a / (a - b) < 0.95):
+        return None
+    short, long = _levin(terms[: len(terms) * 3 // 4]), _levin(terms)
+    settled = short is not None and long is not None and _settled(short, long)
+    return _blurred([long]) if settled else None
 
 
 def _keeps_growing(sizes: list[float]) -> bool:
@@ -156,22 +187,59 @@ def _settled(a: Value, b: Value) -> bool:
 
 
 def limit(f: Integrand, target: Scalar) -> Value:
-    """From each side on which the function is defined."""
+    """From each side on which the function is defined. Logarithms settle only much closer."""
+    near = _towards(
+        f, target, [fmpq(2 ** (ctx.prec // 4)), fmpq(3 ** (ctx.prec // 5))]
+    )  # even, odd
+    if (found := _common_value(near)) is not None:
+        return found
+    if not sizes_of(near[0]) and all(magnitude(x) > 1e8 for x in near):
+        _raise_if_infinite(near[::2], near[1::2])
+    with suppress(Undefined):
+        nearer = _towards(f, target, [arb(2) ** 2**40, arb(2) ** 2**50])
+        if (found := _common_value(nearer)) is not None:
+            return found
+    raise Intractable(NO_LIMIT)
+
+
+def _towards(f: Integrand, target: Scalar, steps: list[Scalar]) -> list[Value]:
+    """The values at these distances from zero, or at their reciprocals from the target."""
     sides = [1 if target > 0 else -1] if is_infinite(target) else [1, -1]
-    found = []
+    found: list[Value] = []
     for side in sides:
-        steps = [fmpq(side * 2 ** (ctx.prec // 4)), fmpq(side * 3 ** (ctx.prec // 5))]  # even, odd
         try:
             with ctx.workprec(4 * ctx.prec):  # So near the target, most digits may cancel.
-                found += [f(step if is_infinite(target) else target + 1 / step) for step in steps]
+                found += [f(side * x if is_infinite(target) else target + side / x) for x in steps]
         except Undefined:
             if not found and side == sides[-1]:
                 raise
-    last = found[-1]
-    for x in (x for x in entries(last) if isinstance(x, Layer)):
+    for x in (x for x in entries(found[-1]) if isinstance(x, Layer)):
         x.plain()  # An integral falls back on numbers.
         raise Intractable("a limit is differentiated")
-    gap = max(magnitude(value - last) for value in found)
+    return found
+
+
+def _common_value(values: list[Value]) -> Value:
+    last = values[-1]
+    gaps = (x for value in values for x in entries(value - last))
+    gap = max(float(ball(x).abs_upper()) for x in gaps)
     if not gap <= 1e-8 * max(1.0, magnitude(last)) < math.inf:
-        raise Intractable("a limit could not be found")
+        return None
     return each(lambda x: x * arb(1, ERROR) + arb(0, 4 * gap + SMALLEST_GAP), last)
+
+
+def _raise_if_infinite(near: list[Scalar], nearer: list[Scalar]) -> None:
+    for side in (1, -1):
+        if all(side * b > 100 * side * a > 0 for a, b in zip(near, nearer, strict=True)):
+            raise Infinite(side)
+
+
+def limit_of_sequence(f: Callable[[int], Value]) -> Value:
+    """From its first members, for a sequence whose late ones are out of reach."""
+    members = [f(n) for n in FIRST_MEMBERS]
+    changes = [b - a for a, b in pairwise(members)]
+    if magnitude(members[0]) and all(may_vanish(x) for change in changes for x in entries(change)):
+        return _blurred(members[:1])
+    if (rest := _extrapolated(changes)) is None:
+        raise Intractable(NO_LIMIT)
+    return members[0] + rest

@@ -11,10 +11,17 @@ from typing import NamedTuple
 from flint import fmpq
 
 from derive.numeric.core.point import Point
-from derive.numeric.core.propositions import instances, truth
+from derive.numeric.core.propositions import ORDERS, instances, truth
 from derive.numeric.core.scope import Scope
 from derive.numeric.numbers.arrays import pairs
-from derive.numeric.numbers.failures import Imprecise, Rejected, Undefined, Unmet, Unsupported
+from derive.numeric.numbers.failures import (
+    Imprecise,
+    Infinite,
+    Rejected,
+    Undefined,
+    Unmet,
+    Unsupported,
+)
 from derive.numeric.numbers.scalars import (
     UNIT,
     Scalar,
@@ -28,13 +35,23 @@ from derive.numeric.numbers.scalars import (
     to_float,
 )
 from derive.numeric.search.equations import Goal, satisfy
-from derive.terms import INFINITY, ZERO, Term, free_symbols, name_of, operands, operators_in
+from derive.terms import (
+    INFINITY,
+    ZERO,
+    Term,
+    contains,
+    free_symbols,
+    name_of,
+    operands,
+    operators_in,
+)
 from derive.terms.operators import AVERAGES
 
 # How narrow a ball around a difference must be to count as agreement. Only the second is relative
 # to the sides, so a huge value cannot swallow a slip.
 NARROW, NARROW_IF_APPROXIMATE = 1e-36, 1e-6
 TWIN_DRAWS = 12
+_MAY_SWING = ("limit", "sin", "cos", "tan", "floor", "ceil")  # whatever two values of it suggest
 NO_MARGIN = (math.inf, math.inf)
 
 
@@ -71,12 +88,24 @@ def compare(scope: Scope, claim: Term) -> Comparison:
         return Comparison(truth(scope, claim))
     if INFINITY in claim.args and operators_in(claim) & AVERAGES:
         raise Unsupported("no test can show that a mean is finite")
-    left, right = map(scope.value if claim.op == "=" else scope.end, claim.args)
+    left, right = _sides(scope, claim)
     if scope.parent is None and _is_off_the_support(claim, left, right):
         raise Undefined("a density is taken outside its support", free_symbols(claim))
     margins = (_margin(a, b) for a, b in pairs(left, right) if claim.op != "=")
     found = _relate(scope.point, claim.op, left, right)
     return found._replace(claim=claim, margin=min(margins, default=NO_MARGIN))
+
+
+def _sides(scope: Scope, claim: Term) -> Iterator[Value]:
+    """A limit of numbers may be infinite, and so may what it is said to be."""
+    may_be_infinite = any(side.op == "limit" and not free_symbols(side) for side in claim.args)
+    for side in claim.args:
+        try:
+            yield scope.end(side) if may_be_infinite or claim.op != "=" else scope.value(side)
+        except Infinite as limit:
+            if side.op != "limit" or free_symbols(side) or contains(side.args[2], *_MAY_SWING):
+                raise
+            yield limit.side * math.inf
 
 
 def _margin(low: Scalar, high: Scalar) -> tuple[float, float]:
@@ -89,8 +118,12 @@ def _margin(low: Scalar, high: Scalar) -> tuple[float, float]:
 
 def _is_off_the_support(claim: Term, left: Value, right: Value) -> bool:
     """Any two densities agree where both are zero. That shows nothing, unless it is the claim."""
-    vanish = all(is_nil(a) and is_nil(b) for a, b in pairs(left, right))
-    return vanish and ZERO not in claim.args and any(map(_has_density_as_factor, claim.args))
+    has_density = ZERO not in claim.args and any(map(_has_density_as_factor, claim.args))
+    return has_density and both_vanish(left, right)
+
+
+def both_vanish(left: Value, right: Value) -> bool:
+    return all(not is_infinite(x) and x == 0 for pair in pairs(left, right) for x in pair)
 
 
 def _has_density_as_factor(term: Term) -> bool:
@@ -103,7 +136,7 @@ def _relate(point: Point, relation: str, left: Value, right: Value) -> Compariso
     gap, unclear = 0.0, False
     for a, b in pairs(left, right):
         if is_infinite(a) or is_infinite(b) or not may_vanish(difference := a - b):
-            if relation == "=" or order(a, b) > 0:
+            if order(a, b) not in ORDERS[relation]:
                 return Comparison(False, left, right)
         elif type(difference) is fmpq or difference.is_zero():
             if relation == "<":

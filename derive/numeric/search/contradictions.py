@@ -33,7 +33,8 @@ def _without_unknowns(fact: Term) -> Iterator[Term]:
     if not contains(fact, *_UNKNOWN):
         yield fact
     elif fact.op in ("=", "<", "<="):
-        numbers = {x: Sym(f"value {x!r}") for x in fact.args if x.op in _UNKNOWN and not shape(x)}
+        unknown = (side for side in fact.args if contains(side, *_UNKNOWN) and not shape(side))
+        numbers = {side: Sym(f"value {side.digest.hex()}") for side in unknown}
         relaxed = call(fact.op, *(numbers.get(side, side) for side in fact.args))
         if not contains(relaxed, *_UNKNOWN):
             yield relaxed

@@ -10,8 +10,9 @@ from itertools import product
 from flint import fmpq
 
 from derive.numeric.core.point import Plan
+from derive.numeric.core.propositions import truth
 from derive.numeric.numbers.arrays import assemble, entries, sizes_of, spread
-from derive.numeric.numbers.failures import Budget, Failure
+from derive.numeric.numbers.failures import Budget, Failure, Undefined
 from derive.numeric.numbers.scalars import HALF, Scalar, Value, is_infinite, is_whole
 from derive.numeric.search.comparison import NO_MARGIN
 from derive.numeric.search.trials import Question, Trial
@@ -19,6 +20,7 @@ from derive.terms import ONE, ZERO, Term, call, contains, free_symbols, operands
 from derive.terms.operators import MATRIX_TRAITS
 
 WORK_FOR_CASES = 2500
+WORK_FOR_A_CASE = 12_000  # that no point has reached
 WORK_FOR_A_DESCENT = 2500  # from one start
 MOST_BOUNDARIES = 6
 LARGE_SIZES = ((12, 2, 3), (40, 3, 2), (2, 12, 3), (3, 40, 2))
@@ -32,6 +34,7 @@ ROOT_REACH = 20
 def probes(question: Question, trials: list[Trial]) -> Iterator[Trial]:
     """Further trials, where those that agree leave most room for a failure."""
     yield from _beside_boundaries(question, trials[0].point.plan)
+    yield from _unmet_equalities(question, trials)
     yield from _other_roots(question, trials[0].point.plan)
     closest = min(trials, key=lambda trial: trial.comparison.margin)
     if closest.comparison.margin == NO_MARGIN and not contains(question.conclusion, *STEPS):
@@ -56,32 +59,51 @@ def _other_roots(question: Question, plan: Plan) -> Iterator[Trial]:
 def _beside_boundaries(question: Question, plan: Plan) -> Iterator[Trial]:
     """A point on each side of each place where the claim changes its formula."""
     budget = Budget(WORK_FOR_CASES)
-    for (a, b), side in product(_boundaries(question)[:MOST_BOUNDARIES], (1, -1)):
+    for (a, b), side in product(_compared(question, "<", "<="), (1, -1)):
         for distance in (ONE / 7, ONE):  # The second is for whole numbers.
             with suppress(Failure), budget.part(WORK_FOR_CASES / 4) as part:
-                beside = question.facts.plus(call("=", a, b + side * distance))
-                found = Question(question.claim, beside).near(plan, part, 2).point
-                yield question.at(replace(found.plan, given=found.values), part)
+                yield _where(call("=", a, b + side * distance), question, plan, part)
                 break
 
 
-def _boundaries(question: Question) -> list[tuple[Term, ...]]:
+def _unmet_equalities(question: Question, trials: list[Trial]) -> Iterator[Trial]:
+    """A point in each case of the form a = b that none was in. Unless the facts exclude such a
+    case or the claim has no value there, it must be evaluated."""
+    for equality in (call("=", *pair) for pair in _compared(question, "=", "!=")):
+        if not any(_holds_at(trial, equality) for trial in trials):
+            with suppress(Undefined):
+                yield _where(equality, question, trials[0].point.plan, Budget(WORK_FOR_A_CASE))
+
+
+def _holds_at(trial: Trial, condition: Term) -> bool:
+    with suppress(Failure):
+        trial.point.budget.renew(WORK_FOR_CASES)
+        return truth(trial.point.root, condition)
+    return False
+
+
+def _where(equation: Term, question: Question, plan: Plan, budget: Budget) -> Trial:
+    found = Question(question.claim, question.facts.plus(equation)).near(plan, budget, 2).point
+    return question.at(replace(found.plan, given=found.values), budget)
+
+
+def _compared(question: Question, *relations: str) -> list[tuple[Term, ...]]:
     """The pairs of scalars that are compared, unless a sum or a mean runs over them."""
     found: list[tuple[Term, ...]] = []
     for part in subterms(question.conclusion):
-        if part.op in ("abs", "sign", "max", "min") and len(part.args) <= 2:
+        if part.op in ("abs", "sign", "max", "min") and len(part.args) <= 2 and "<" in relations:
             found.append((*part.args, ZERO)[:2])
         elif part.op in ("indicator", "cases"):
             tests = call("and", *(part.args[1::2] or part.args))
             parts = operands(tests, dict.fromkeys(["and", "or", "not"]))
-            found += (test.args for test in parts if test.op in ("<", "<="))
+            found += (test.args for test in parts if test.op in relations)
     free, facts = free_symbols(question.conclusion), question.survey.facts
     return [
         pair
         for pair in dict.fromkeys(found)
         if not any(map(shape, pair)) and (names := free_symbols(call("tuple", *pair)))
         if all(name in free and not facts.has(name, "random") for name in names)
-    ]
+    ][:MOST_BOUNDARIES]
 
 
 def _descent(question: Question, best: Trial, budget: Budget) -> Trial:
