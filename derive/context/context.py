@@ -94,7 +94,7 @@ class Context:
         """Whether the author surely still means it here."""
         if hypothesis.strength == "conventional" or not hypothesis.start:
             return True
-        if self.is_renewed(hypothesis):
+        if hypothesis.strength == "suggested" or self.is_renewed(hypothesis):
             return False
         if hypothesis in self.last_used:
             return self.paragraph - self.last_used[hypothesis] <= NEAR
@@ -165,6 +165,7 @@ class Context:
         subject = _subject(fact.proposition)
         rivals = (old for old in self.about([subject]) if _subject(old.proposition) == subject)
         superseded = {old for old in rivals if _supersedes(fact, old)}
+        superseded |= {old for old in self.about([subject]) if _are_opposite(fact, old)}
         context = self.without(superseded.__contains__) if superseded else self
         if superseded and _law(fact.proposition):
             context = context.without_quantities_of(subject)
@@ -229,6 +230,12 @@ def _supersedes(new: Hypothesis, old: Hypothesis) -> bool:
     new_case = restricts and old.passing and old.scope.until != new.scope.until
     other_case = restricts and old.passing and new.passing and _are_rivals(new, old)
     return new_case or other_case or bool(_law(old.proposition) and _law(new.proposition))
+
+
+def _are_opposite(new: Hypothesis, old: Hypothesis) -> bool:
+    """As `a ≤ b` and `b < a` are, which belong to different cases."""
+    a, b = unquantified(new.proposition), unquantified(old.proposition)
+    return {a.op, b.op} <= {"<", "<="} and a.args == b.args[::-1]
 
 
 def _are_rivals(new: Hypothesis, old: Hypothesis) -> bool:

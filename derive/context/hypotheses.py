@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from derive.reading.model import Claim
 from derive.reading.outline import END, Place
-from derive.terms import Term
+from derive.terms import Term, free_symbols
 
 Strength: TypeAlias = Literal[
     "stated",  # by the note: it confirms and refutes
     "derived",  # by an earlier step: the same, while what that step rests on is in force
-    "conventional",  # it goes without saying, or words only suggest it: it confirms, and is listed
+    "conventional",  # it goes without saying: it confirms, and is listed
+    "suggested",  # by words or by a line out of scope: the same, unless it would hide a slip
     "possible",  # words that we did not read may have meant it: it only rescues a failing step
 ]
 # Of the line that it comes from. One that is failing only tells which later lines copy its slip.
@@ -83,6 +84,11 @@ class Definition(Hypothesis):
     @property
     def body(self) -> Term:
         return self.proposition.args[1]
+
+    @property
+    def is_a_value(self) -> bool:
+        """Whether it gives a symbol a number."""
+        return self.head.op in ("", "index") and not free_symbols(self.body)
 
 
 def unquantified(proposition: Term) -> Term:

@@ -89,13 +89,22 @@ class Unfolding:
     def __call__(self, term: Term, varying: frozenset[str] = frozenset()) -> Term:
         self._budget = MAX_APPLICATIONS
         for name, variables in derivatives.dependences(term, self.context).items():
-            self._dependent.setdefault(name, variables)
+            if (
+                self._dependent.keys().isdisjoint(map(name_of, variables))
+                or name not in self._inner
+            ):
+                self._dependent.setdefault(name, variables)
         unfolded = self.unfold(term, varying)
         if not any(cause_of(rule.body) for rule in self.used):
             return unfolded
         if any(map(is_exposed, unfolded.args if unfolded.op == "=" else [unfolded])):
             raise TooDeep
         return under_binders(unfolded)
+
+    @property
+    def _inner(self) -> set[str]:
+        """What the dependent symbols depend on. One of these must not depend on them in turn."""
+        return {name_of(x) for variables in self._dependent.values() for x in variables}
 
     def fact(self, proposition: Term, varying: frozenset[str] = frozenset()) -> Term | None:
         """None for a law or trait of a symbol that unfolds: that would be about nothing."""

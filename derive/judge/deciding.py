@@ -11,7 +11,7 @@ from derive.judge.choices import OtherReading, other_readings
 from derive.judge.evidence import spot_check
 from derive.judge.failures import Failure
 from derive.judge.misfits import misfit
-from derive.judge.trials import PATIENCE, Attempt, attempt, holds
+from derive.judge.trials import PATIENCE, Attempt, Trial, attempt, holds
 from derive.judge.verdict import Finding
 from derive.numeric import Agreement, Undecided
 from derive.obligations import Obligation
@@ -50,7 +50,7 @@ def decide(
         if tried.success and premise and premise.standing == "failing":
             copied = premise.claim
         elif tried.success and goal.sufficient:
-            return verdict.confirmed(tried.success)
+            return _holding(tried.success, above, text)
     if source := _assumed_by(obligation):
         return verdict.assumed(source.start)
     if excuse := _but_for_a_slip(obligation, attempts, above, copied):
@@ -63,6 +63,24 @@ def decide(
     finding = _unconfirmed(obligation, attempts, above, text, readings)
     finding.other_reading = next((reading for reading in readings if reading.success), None)
     return finding
+
+
+def _holding(success: Trial, above: Outcome | None, text: str) -> Finding:
+    """A definition that is said again is still a definition. And a special case hides slips: a
+    long step that one small edit would make true in general was meant in general."""
+    form, obligation = success.form, success.form.obligation
+    if obligation.purpose != "claim" and not _is_offered_as_a_result(obligation):
+        values = obligation.context.values_of(obligation.left)
+        same = [option.rule for option in values if option.value == obligation.right]
+        if same and same[-1].start and not obligation.claim.previous:
+            return verdict.repeated(success, same[-1].start)
+    if form.special:
+        general = obligation.beyond(form.special)
+        tried = attempt(general, form.goal)
+        if tried.failures and (failure := Failure(general, tried, above, text)).is_a_near_miss:
+            return verdict.special_case(failure, form.special[0])
+        success = tried.success or success
+    return verdict.confirmed(success)
 
 
 def _unconfirmed(

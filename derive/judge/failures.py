@@ -15,7 +15,7 @@ from derive.context.relevance import symbols_in
 from derive.context.unfolding import TooDeep
 from derive.judge.choices import OtherReading
 from derive.judge.evidence import spot_check
-from derive.judge.repairs import ALL_KINDS, SUREST, TELLING, VARIANTS, Repair, Repairer
+from derive.judge.repairs import ALL_KINDS, PAIRED, SUREST, TELLING, VARIANTS, Repair, Repairer
 from derive.judge.trials import Attempt, Trial, attempt, holds
 from derive.numeric import Agreement, Disagreement
 from derive.obligations import Obligation
@@ -31,6 +31,7 @@ LONG_ROW = 24
 SHORT_SIDE = 7  # a shorter left side names what is worked out, and has no slip
 MAX_RULES = 6
 MAX_FOR_TWO_SLIPS = 60  # subterms of a side in which pairs of edits are tried
+_TOO_EASILY_MENDED = ("ordered", "has a law")  # too many edits make these goals true
 
 
 class Signs(IntEnum):
@@ -129,6 +130,11 @@ class Failure:
         """The symbols that leave and those that come in, where nothing ties them to the rest."""
         return self._traded(self.trial)
 
+    @cached_property
+    def traded_in_full(self) -> tuple[list[Sym], list[Sym]]:
+        """The same, with every definition put in."""
+        return self._traded(self.fullest)
+
     def _traded(self, trial: Trial) -> tuple[list[Sym], list[Sym]]:
         proposition = trial.form.proposition
         if proposition.op not in ("=", "<", "<=", "proportional", "offset"):
@@ -158,13 +164,23 @@ class Failure:
             return False
         return bool(holds(self.obligation.between(self.obligation.left, result), (self.goal,)))
 
+    @property
+    def is_a_near_miss(self) -> bool:
+        """Whether one of the commonest slips in its right side would explain a long step."""
+        if self.goal.kind in _TOO_EASILY_MENDED or self.obligation.right.size < SHORT_SIDE:
+            return False
+        found = Repairer(self.simplest, self._text).of_side(self.claim.right, [*PAIRED])
+        return any(not repair.vanishes for repair in found) and bool(self.repairs)
+
     @cached_property
     def repairs(self) -> list[Repair]:
         """Those that are a sign of a slip. One that puts in or takes out a symbol is no sign in a
         short step, or where symbols come and go: a fact that we did not read would do the same."""
-        if self.goal.kind in ("ordered", "has a law") or self.simplest.proviso:
-            return []  # too many edits make these true
-        if found := self._search(TELLING):
+        if self.goal.kind in _TOO_EASILY_MENDED or self.simplest.proviso:
+            return []
+        others = (t for t in self.tried.failures if t not in self._trials)
+        commonest = (Repairer(t, self._text).of_side(self.claim.right, [*PAIRED]) for t in others)
+        if found := self._search(TELLING) or next(filter(None, commonest), []):
             return found
         written = residual(self.obligation.left, self.obligation.right)
         is_long = sum(side.size for side in written) >= LONG
@@ -181,7 +197,7 @@ class Failure:
             if is_long
             else []
         )
-        likely = self.is_accounted_for or not any(self._traded(self.fullest))
+        likely = self.is_accounted_for or not any(self.traded_in_full)
         if found or not likely or self.obligation.right.size > MAX_FOR_TWO_SLIPS:
             return found
         return Repairer(self.simplest, self._text).of_two_slips(self.claim.right)

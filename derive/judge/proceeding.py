@@ -9,6 +9,7 @@ from derive.context import learning
 from derive.context.context import Context
 from derive.context.hypotheses import Definition
 from derive.context.learning import Outcome, Status
+from derive.context.page import Page
 from derive.judge import verdict
 from derive.judge.choices import Choices
 from derive.judge.deciding import INHERITED, MENDED, decide
@@ -27,6 +28,7 @@ class Proceeding:
         self.passages, self.text, self.context = passages, text, Context()
         self.found: dict[Claim, Finding] = {}
         self.outcomes: dict[Claim, Outcome] = {}
+        self._page = Page()
         self._theorems: list[Claim] = []  # they wait for their proofs
         self._conditions: list[Claim] = []  # they wait for what is chosen to meet them
         self._swaps: dict[tuple[str, ...], Repair] = {}  # slips that put one symbol for another
@@ -35,6 +37,9 @@ class Proceeding:
         for passage in self.passages:
             self._passage(passage)
         self._settle_notation()
+        for claim, finding in list(self.found.items()):
+            with self._blaming_us(claim):
+                self._borrow(claim, finding)
         return self.found
 
     def _passage(self, passage: Passage) -> None:
@@ -77,6 +82,7 @@ class Proceeding:
                 self._conditions.append(claim)
             with suppress(ShapeError):
                 self.context = learning.learned(self.context, claim, outcome)
+                self._page.add(claim, outcome, self.context)
 
     @contextmanager
     def _blaming_us(self, claim: Claim) -> Iterator[None]:
@@ -125,6 +131,17 @@ class Proceeding:
                     context = success.form.obligation.context
                     self._record(claim, self._decided(claim, context, settled=choice)[1])
 
+    def _borrow(self, claim: Claim, finding: Finding) -> None:
+        """A step that fails may hold by what the page states elsewhere."""
+        failure = finding.failure
+        if not failure or failure.claim is not claim or finding.verdict == "given":
+            return
+        step, (leaving, coming) = failure.fullest.form.proposition, failure.traded_in_full
+        if context := self._page.lending(claim, step, [*coming, *leaving], failure.context):
+            other = self._decided(claim, context)[1]
+            if other.confirmed or (other.flagged and other.repairs and not finding.flagged):
+                self._record(claim, other)
+
     def _decided(
         self, claim: Claim, context: Context, sound_only: bool = False, settled: str = ""
     ) -> tuple[Obligation | None, Finding]:
@@ -139,8 +156,9 @@ class Proceeding:
         goal = finding.trial.form.goal if finding.trial else None
         inherits, healed = finding.reason == INHERITED, finding.reason == MENDED
         status: Status = "given" if finding.verdict == "given" else "unchecked"
-        if finding.confirmed or finding.flagged or inherits:
-            status = "confirmed" if finding.confirmed else "failing"
+        holds = finding.trial and finding.trial.confirmed
+        if holds or finding.flagged or inherits:
+            status = "confirmed" if holds else "failing"
         is_equation = {
             "confirmed": bool(goal and goal.premise),
             "given": purpose in ("case", "condition", "definition"),
@@ -154,7 +172,7 @@ class Proceeding:
             status,
             purpose,
             above,
-            finding.trial.form.uses if finding.trial and finding.confirmed else (),
+            finding.trial.form.uses if finding.trial and holds else (),
             is_equation,
             by_model=bool(goal and goal.kind == "from the model"),
             healed=healed,
@@ -173,8 +191,19 @@ class Proceeding:
     def _compare_with_proof(self, theorem: Claim) -> None:
         general = self.context.without(lambda h: h.passing and h.paragraph > theorem.paragraph)
         finding = self._decided(theorem, general, sound_only=True)[1]
+        if not (finding.confirmed or finding.flagged):
+            finding = self._decided(theorem, general)[1]
+            if finding.confirmed and not self._rests_on_confirmed_rows(finding):
+                return
         if finding.confirmed or (finding.flagged and self.found[theorem].verdict != "refuted"):
             self._record(theorem, finding)
+
+    def _rests_on_confirmed_rows(self, finding: Finding) -> bool:
+        """A proof may have an undecided link. One that merely says the theorem again shows
+        nothing."""
+        assert finding.trial
+        unchecked = (h.claim for h in finding.trial.form.uses if h.standing == "unchecked")
+        return all(row and row.previous and self.found[row].confirmed for row in unchecked)
 
     def _after_the_choices(self, condition: Claim) -> None:
         """What is chosen for a and b after "we need a and b such that" must meet the condition."""

@@ -142,17 +142,17 @@ class _Writer:
         symbols = symbols_in(trial.form.proposition).keys()
         for used in trial.form.uses:
             said, line = used.proposition, self.line(used.start) if used.start else 0
+            doubt = ", unchecked" if used.standing == "unchecked" else ""
             if isinstance(used, Definition) and used.claim:
-                doubt = ", unchecked" if used.standing == "unchecked" else ""
                 yield f"${used.claim.opening.left.text()}$ as on line {line}{doubt}"
-            elif used.strength == "conventional":
+            elif not line and used.strength in ("conventional", "suggested"):
                 yield f"{_maths(said)}, by convention"
             elif used is trial.form.goal.premise or symbols.isdisjoint(free_symbols(said)):
                 continue
             elif contains(said, *SPELLED_OUT):
-                yield f"the equation on line {line}"
+                yield f"the equation on line {line}{doubt}"
             elif said.op not in ("real", "random"):
-                yield _maths(said) + (f" (line {line})" if line else "")
+                yield _maths(said) + (f" (line {line}{doubt})" if line else "")
         if isinstance(trial.evidence, Proof):
             yield from map(_maths, trial.evidence.conditions)
         yield from (f"${name}$ is a scalar" for name in trial.form.guessed_scalars)

@@ -93,9 +93,9 @@ def tried_once(form: Form) -> Trial:
     """With the plain facts first, so that a proof lists no more than it has to."""
     trial = _run(form)
     unmet = isinstance(found := trial.evidence, Undecided) and (found.unmet or found.contradictory)
-    if unmet and (near := form.nearest):
-        second = _run(near)
-        return trial if isinstance(second.evidence, Undecided) else second
+    for lighter in map(_run, form.with_fewer_facts()) if unmet else ():
+        if lighter.confirmed or lighter.point:
+            return lighter
     if trial.proved or (fullest := form.fullest) is form:
         return trial
     second = _run(fullest)
@@ -137,6 +137,8 @@ def _is_vacuous(form: Form) -> bool:
     misread: a far hypothesis, an equation with few solutions, or what depends on what."""
     obligation, goal = form.obligation, form.goal
     left, right = obligation.left, obligation.right
+    if goal.kind == "up to a constant":
+        return goal.varying.isdisjoint(free_symbols(call("tuple", *form.proposition.args[:2])))
     if goal.kind not in ("equal", "implies") or not (free_symbols(left) and free_symbols(right)):
         return False
     doubtful = goal.premise or not all(map(obligation.context.is_sure, form.uses))

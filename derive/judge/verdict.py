@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from derive.context.hypotheses import Hypothesis
 from derive.context.learning import Purpose
 from derive.judge.choices import OtherReading
 from derive.judge.doubts import Doubt, first_doubts, further_doubts, weight
@@ -17,6 +18,7 @@ from derive.judge.misfits import Misfit
 from derive.judge.repairs import Repair
 from derive.judge.trials import Trial
 from derive.results import Verdict
+from derive.terms.latex import latex
 
 MAX_OPEN = 3  # doubts, of which a suspect asks about the gravest
 MAX_ANSWERED = 5  # the weight of doubts about a suspect that a repair mends
@@ -64,6 +66,16 @@ def confirmed(success: Trial) -> Finding:
 
 def given(purpose: Purpose, failure: Failure | None) -> Finding:
     return Finding("given", _GIVEN[purpose], failure=failure)
+
+
+def repeated(success: Trial, source: int) -> Finding:
+    return Finding("given", "as on line {line}", source, success)
+
+
+def special_case(failure: Failure, special: Hypothesis) -> Finding:
+    finding = f"it holds only if ${latex(special.proposition)}$"
+    doubt = Doubt("special", finding, "is that still so?", Signs.NONE, Signs.NEVER)
+    return _with_doubt(failure, doubt, suspect=True)
 
 
 def assumed(source: int) -> Finding:

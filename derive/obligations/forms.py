@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from derive.context.heads import is_name
-from derive.context.hypotheses import Definition, Hypothesis
+from derive.context.hypotheses import Definition, Hypothesis, core
 from derive.context.matching import Option
 from derive.context.relevance import Relevant, relevant, sizes_in
 from derive.context.unfolding import Pick, TooDeep, Unfolding, newest, oldest
@@ -20,6 +21,7 @@ from derive.terms import ShapeError, Sym, Term, contains, free_symbols, shape, s
 
 MAX_GROWTH = 500  # subterms that unfolding may add
 MAX_OPENED = 16  # definitions that are put in one by one
+_EASY_TO_MEET = ("real", "integer", "random", "identical", "independent", "symmetric")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +45,33 @@ class Form:
         return *self.definitions, *premise, *filter(None, self.facts.values())
 
     @cached_property
+    def special(self) -> list[Hypothesis]:
+        """What makes it a special case that the author may have left behind: a number for a
+        symbol, or a hypothesis that may no longer hold, or that words only suggest."""
+        is_sure, premise = self.obligation.context.is_sure, self.goal.premise
+        equations = (h for h in self.uses if core(h.proposition).op == "=" and h is not premise)
+        far = [h for h in equations if not is_sure(h)]
+        values = [rule for rule in self.definitions if rule.is_a_value]
+        return [*values, *far, *(h for h in self.uses if h.strength == "suggested")]
+
+    @cached_property
     def fullest(self) -> Form:
         """With the equations in force, and the conventions. This form itself if there are none."""
         if self.with_equations:
             return self
         facts = _facts(self.obligation, self.goal, self.unfolding, self.proposition, True)
-        usual = conventional(self.proposition, tuple(facts), self.obligation)
-        facts |= {fact: Hypothesis(fact, "conventional") for fact in usual}
+        unsaid = conventional(self.proposition, tuple(facts), self.obligation)
+        facts |= {hypothesis.proposition: hypothesis for hypothesis in unsaid}
         return self if facts == self.facts else replace(self, facts=facts, with_equations=True)
 
-    @cached_property
-    def nearest(self) -> Form | None:
-        """Without the facts that may no longer hold, if there are any."""
+    def with_fewer_facts(self) -> Iterator[Form]:
+        """Without those that may no longer hold, and then without bounds and equations too."""
         is_sure = self.obligation.context.is_sure
-        facts = {fact: h for fact, h in self.facts.items() if h is None or is_sure(h)}
-        return None if facts == self.facts else replace(self, facts=facts, whole=False)
+        sure = {fact: h for fact, h in self.facts.items() if h is None or is_sure(h)}
+        bare = {fact: h for fact, h in sure.items() if h is None or core(fact).op in _EASY_TO_MEET}
+        for more, fewer in pairwise((self.facts, sure, bare)):
+            if fewer != more:
+                yield replace(self, facts=fewer, whole=False)
 
     @property
     def guessed_scalars(self) -> list[str]:

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 
 from derive.context.context import Context
 from derive.context.heads import has_order_term
+from derive.context.hypotheses import Definition, Hypothesis
 from derive.context.learning import Outcome, Purpose
+from derive.context.unfolding import TooDeep, Unfolding, newest
 from derive.obligations.consequences import from_equations
 from derive.obligations.distributions import as_a_density
 from derive.obligations.goal import Goal
@@ -15,7 +17,7 @@ from derive.obligations.likelihoods import from_the_model
 from derive.obligations.purposes import is_new_name, purpose_of
 from derive.obligations.signs import Meaning, meaning_of
 from derive.reading.model import EQUALS, USUAL, Claim, Reading
-from derive.terms import ZERO, ShapeError, Term, call, contains, free_symbols
+from derive.terms import ZERO, ShapeError, Sym, Term, call, contains, free_symbols
 
 VALUE_LASTS = 2  # paragraphs in which a number is put in for a symbol that a step keeps
 
@@ -33,6 +35,7 @@ class Obligation:
     meaning: Meaning
     derivations: tuple[Goal, ...] = ()
     reading: Reading = USUAL
+    in_general: bool = False  # it may not rest on what words only suggest
 
     @property
     def goals(self) -> tuple[Goal, ...]:
@@ -41,6 +44,10 @@ class Obligation:
     def between(self, left: Term, right: Term) -> Obligation:
         """The same assertion of other sides."""
         return replace(self, left=left, right=right)
+
+    def beyond(self, special: list[Hypothesis]) -> Obligation:
+        """The same assertion, outside a special case."""
+        return replace(self, context=self.context.without(special.__contains__), in_general=True)
 
 
 def obligation_of(
@@ -78,7 +85,20 @@ def _without_stale(context: Context, left: Term, right: Term) -> Context:
         if (name in before and not varied and not context.is_sure(rule))
         or (not free_symbols(rule.body) and context.paragraph - rule.paragraph > VALUE_LASTS)
     }
+    for name in () if varied else before.keys() & after.keys() & context.definitions.keys():
+        stale |= {
+            r for r in _values_behind(after[name], context) if r.paragraph < context.paragraph
+        }
     return context.without(stale.__contains__) if stale else context
+
+
+def _values_behind(symbol: Sym, context: Context) -> list[Definition]:
+    """Those that make the symbol a mere number."""
+    unfolding = Unfolding(context, newest)
+    with suppress(ShapeError, TooDeep):
+        if not symbol.shape and not free_symbols(unfolding(symbol)):
+            return [rule for rule in unfolding.used if rule.is_a_value]
+    return []
 
 
 def _past_a_name(claim: Claim, left: Term, context: Context) -> Term:

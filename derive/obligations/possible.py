@@ -11,7 +11,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from derive.context.binding import replaced
-from derive.context.hypotheses import core
+from derive.context.hypotheses import Hypothesis, core
 from derive.context.relevance import sizes_in
 from derive.obligations.obligation import Obligation
 from derive.reading.notation.symbols import plain_name
@@ -106,7 +106,7 @@ class _Step:
         return [s for s in signed if self.is_unbounded(s) and not self.has(s, "real", "random")]
 
 
-def conventional(proposition: Term, known: Known, obligation: Obligation) -> Known:
+def conventional(proposition: Term, known: Known, obligation: Obligation) -> Iterator[Hypothesis]:
     """A σ is positive and a Σ positive definite, unless the note says otherwise. So is what the
     words near the step suggest, if they leave no doubt of which symbols they speak."""
     step, described = _Step(proposition, known, obligation), obligation.context.described
@@ -121,14 +121,16 @@ def conventional(proposition: Term, known: Known, obligation: Obligation) -> Kno
     ]
     spreads = (s for s in step.squares if _USUALLY_DEFINITE.match(plain_name(s.name)))
     found += [call("definite", s) for s in spreads if not step.has(s, "real", "symmetric")]
-    for name, affirmed, symbols in dict.fromkeys(obligation.claim.suggestions):
+    yield from (Hypothesis(fact, "conventional") for fact in found)
+    heeded = () if obligation.in_general else obligation.claim.suggestions
+    for name, affirmed, symbols in dict.fromkeys(heeded):
         if affirmed and name in _KINDS and not is_denied(name, obligation):
             spoken_of = symbols & {symbol.name for symbol in step.symbols}
             if name == "idempotent" and not symbols:  # some matrix is a projection, but which?
                 symbols = spoken_of = frozenset(matrix.name for matrix in step.matrices)
             fitting = [p for p in _KINDS[name](step) if not symbols or p.symbols == spoken_of]
-            found += fitting[0].facts if len(fitting) == 1 else ()
-    return tuple(found)
+            if len(fitting) == 1:
+                yield from (Hypothesis(fact, "suggested") for fact in fitting[0].facts)
 
 
 def is_denied(name: str, obligation: Obligation) -> bool:

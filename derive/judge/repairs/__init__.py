@@ -2,6 +2,6 @@
 
 from derive.judge.repairs.carrying import carried
 from derive.judge.repairs.kinds import ALL_KINDS, SUREST, TELLING, VARIANTS
-from derive.judge.repairs.search import Repair, Repairer
+from derive.judge.repairs.search import PAIRED, Repair, Repairer
 
-__all__ = ["ALL_KINDS", "SUREST", "TELLING", "VARIANTS", "Repair", "Repairer", "carried"]
+__all__ = ["ALL_KINDS", "PAIRED", "SUREST", "TELLING", "VARIANTS", "Repair", "Repairer", "carried"]

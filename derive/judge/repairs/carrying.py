@@ -13,7 +13,7 @@ from derive.terms import Term, free_symbols, subterms
 
 def carried(repair: Repair, passages: list[Passage], text: str) -> Iterator[TextEdit]:
     """The repair's edits again, wherever the faulty term is copied letter for letter."""
-    faulty, edits = unsigned(repair.mending.context), repair.mending.edits
+    faulty, edits = unsigned(repair.mending.site.context), repair.mending.edits
     if not faulty.span or len(free_symbols(faulty)) < 2:
         return
     start, end = faulty.span

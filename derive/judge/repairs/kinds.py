@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.judge.repairs import arithmetic, structure, superscripts, symbols
 from derive.judge.repairs.editor import Changes, Editor, TextEdit
 from derive.judge.repairs.sites import Site
-from derive.terms import ShapeError, Term
+from derive.terms import ShapeError, Term, rewrite
 
 
 class Kind(NamedTuple):
@@ -63,13 +64,23 @@ class Mending(NamedTuple):
     kind: str  # what changes, for the hint
     term: Term  # the whole side afterwards
     edits: tuple[TextEdit, ...]
-    context: Term  # the summand in which it happens, as it was
+    site: Site
+    new: Term  # what is put there
     swapped: tuple[str, ...] = ()  # the symbols that come or go
 
     @property
     def parts(self) -> list[str]:
         """The kinds of slip that it undoes."""
         return self.kind.split(" and ")
+
+    def joined(self, other: Mending) -> Mending | None:
+        """Both at once, if they touch different text."""
+        inner, outer = sorted((self, other), key=lambda one: -len(one.site.path))
+        edits = (*self.edits, *other.edits)
+        if any(a[1] > b[0] or a == b for a, b in pairwise(sorted(span for span, _ in edits))):
+            return None
+        term = rewrite(outer.term, lambda part: inner.new if part is inner.site.term else part)
+        return outer._replace(kind=f"{self.kind} and {other.kind}", term=term, edits=edits)
 
 
 def mendings(editor: Editor, kind: str, shared: bool) -> Iterator[Mending]:
@@ -80,4 +91,4 @@ def mendings(editor: Editor, kind: str, shared: bool) -> Iterator[Mending]:
             with suppress(ShapeError):
                 for term, edits, swapped in row.changes(editor, site):
                     side = editor.side_with(site, term)
-                    yield Mending(kind, side, tuple(edits), site.context, swapped)
+                    yield Mending(kind, side, tuple(edits), site, term, swapped)

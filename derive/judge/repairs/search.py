@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations, islice, pairwise
+from itertools import islice
 
 from derive.context.heads import solved_for_head
 from derive.context.hypotheses import Definition
@@ -21,7 +21,7 @@ from derive.terms import ZERO, Num, ShapeError, Term, call, free_symbols, shape
 
 MAX_CANDIDATES = 250
 MAX_FULL_CHECKS = 4
-MAX_PAIRED = 20  # single edits that are tried two at a time
+MAX_PAIRED = 24  # single edits that are tried two at a time
 SHORTEST_PAIR = 14  # two edits make almost any shorter step hold
 PAIRED = ("a sign", "a number", "a power")
 
@@ -86,18 +86,12 @@ class Repairer:
         singles = [
             m for kind in PAIRED for shared in (False, True) for m in mendings(editor, kind, shared)
         ]
-        ordered = sorted(
-            combinations(enumerate(singles[:MAX_PAIRED]), 2), key=lambda pair: pair[1][0]
-        )
 
         def passing() -> Iterator[Mending]:
-            for (_, a), (_, b) in ordered:
-                spans = sorted(span for span, _ in (*a.edits, *b.edits))
-                if all(one[1] <= other[0] and one != other for one, other in pairwise(spans)):
-                    edits = (*a.edits, *b.edits)
-                    term = claim.term(side.edited(edits), obligation.reading)
-                    if term and self._holds(self.form.unfolding, obligation.left, term):
-                        yield Mending(f"{a.kind} and {b.kind}", term, edits, obligation.right)
+            for count, b in enumerate(singles[:MAX_PAIRED]):
+                for both in filter(None, (a.joined(b) for a in singles[:count])):
+                    if self._holds(self.form.unfolding, obligation.left, both.term):
+                        yield both
 
         def check(term: Term) -> Trial | None:
             return attempt(obligation.between(obligation.left, term), self.form.goal).success
