@@ -39,13 +39,14 @@ class Proof:
     conditions: tuple[Term, ...] = ()
 
 
-def prove(claim: Term, facts: Facts, thorough: bool = False, work: int = WORK) -> Proof | None:
+def prove(claim: Term, facts: Facts, thorough: bool = False, effort: float = 1) -> Proof | None:
     """A proof that the claim holds wherever the facts do and its sides are defined, or None.
 
     A `thorough` search takes longer and ends with SymPy, so keep it for claims that seem true.
+    `effort` scales the work of a plain one.
     """
     try:
-        proof, ran_out = _search(claim, facts.propositions, work)
+        proof, ran_out = _search(claim, facts.propositions, int(effort * WORK))
         if thorough and ran_out and not proof:
             proof, _ = _search(claim, facts.propositions, WORK_IF_THOROUGH)
         if thorough and not proof and with_sympy.confirms(claim, facts):

@@ -6,27 +6,27 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from derive.algebra import Proof, prove
-from derive.algebra.proof import WORK
 from derive.numeric import Agreement, Disagreement, Undecided, examine
 from derive.terms import Facts, Term, free_symbols
 
 Evidence: TypeAlias = Proof | Agreement | Disagreement | Undecided
 POINTS_FOR_AN_INEQUALITY = 12
-WORK_FOR_A_LONG_SHOT = WORK // 2
+LONG_SHOT = 0.3  # the share of the usual work that goes into a claim that can hardly hold
 
 
 @lru_cache(maxsize=512)
 def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     """A proof counts only if the spot check finds nothing against it."""
     facts = Facts(known)
-    spot = examine(proposition, facts, points=1)
+    long_shot = loses_a_symbol(proposition, facts)
+    has_equations = facts.conditions or proposition.op == "implies"
+    spot = examine(proposition, facts, 1, effort=LONG_SHOT if long_shot and has_equations else 1)
     if isinstance(spot, Disagreement) or (isinstance(spot, Undecided) and spot.contradictory):
         return spot
     if isinstance(spot, Undecided):
         if spot.unlikely:
             return spot
-        work = WORK_FOR_A_LONG_SHOT if _loses_a_symbol(proposition, facts) else WORK
-        return prove(proposition, facts, work=work) or spot
+        return prove(proposition, facts, effort=LONG_SHOT if long_shot else 1) or spot
     if proof := prove(proposition, facts):
         return proof
     found = examine(proposition, facts)
@@ -36,7 +36,7 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     return found
 
 
-def _loses_a_symbol(proposition: Term, facts: Facts) -> bool:
+def loses_a_symbol(proposition: Term, facts: Facts) -> bool:
     """Does one stand on one side only, with nothing to tie it to the others?"""
     *premise, claim = proposition.args[:2] if proposition.op == "implies" else [proposition]
     if claim.op not in ("=", "offset", "proportional"):

@@ -77,10 +77,10 @@ class Undecided:
 Outcome = Agreement | Disagreement | Undecided
 
 
-def examine(claim: Term, facts: Facts, points: int = POINTS) -> Outcome:
+def examine(claim: Term, facts: Facts, points: int = POINTS, effort: float = 1) -> Outcome:
     """Does the claim hold wherever it is defined and the facts hold? With `points=1` this is a
-    cheap spot-check."""
-    budget = Budget(WORK_FOR_A_CLAIM if points > 1 else WORK_FOR_A_SPOT_CHECK)
+    cheap spot-check. `effort` scales the work that is allowed."""
+    budget = Budget(effort * (WORK_FOR_A_CLAIM if points > 1 else WORK_FOR_A_SPOT_CHECK))
     try:
         with np.errstate(all="ignore"):
             question = Question(claim, facts)

@@ -24,8 +24,8 @@ from derive.terms.operators import MATRIX_TRAITS
 HIGH_PRECISION = 2048
 EXTREME = 2.0**80
 ATTEMPTS = 30
-WORK_FOR_DRAWS = 1500  # After this much, a point is not drawn again,
-WORK_FOR_REJECTIONS = 700  # nor after this much if it breaks a fact.
+# After each kind of failure: how many points are drawn in any case, and for how much work more are.
+PATIENCE = ((Rejected, (2, 700)), (Imprecise, (3, 0)), (Divergent, (3, 1500)), (Undefined, (6, 1500)))
 STYLES = (
     *(Style.ANY, Style.ANY, Style.POSITIVE, Style.POSITIVE, Style.FRACTION, Style.FRACTION),
     *(Style.LARGE, Style.DEFINITE, Style.DEFINITE, Style.NEGATIVE),
@@ -98,10 +98,8 @@ class Question:
                 if reported is None or not isinstance(failure, Rejected):
                     reported = failure
                 culprits = self._with_causes(failure.culprits or list(self.survey.symbols))
-                most = WORK_FOR_REJECTIONS if isinstance(failure, Rejected) else WORK_FOR_DRAWS
-                costly = isinstance(failure, Imprecise) or budget.spent > most
-                styles_may_help = not isinstance(failure, Rejected | Imprecise | Divergent)
-                if not culprits or (costly and attempt > (4 if styles_may_help else 1)):
+                least, work = next(row for kind, row in PATIENCE if isinstance(failure, kind))
+                if not culprits or (attempt + 1 >= least and budget.spent > work):
                     break
                 plan = self._redrawn(plan, culprits, rng, attempt)
         assert reported is not None
