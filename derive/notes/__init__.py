@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from derive.notes.book import read_latex
 from derive.notes.builder import Builder
@@ -64,4 +65,4 @@ def _read(file: File, folder: Folder, macros: Sequence[str]) -> Note:
     for source in sources:
         out.source = source
         MarkdownReader(Document(out, scope, folder, [os.path.dirname(file.path)])).read()
-    return out.note()
+    return replace(out.note(), macros=scope.macros)

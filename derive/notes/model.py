@@ -10,6 +10,7 @@ from dataclasses import astuple, dataclass, field
 from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
 
+from derive.notes.macros import Macro
 from derive.notes.source import Source
 from derive.notes.tokens import FORMULA, Token
 from derive.results import Edit, Region
@@ -99,6 +100,8 @@ class Note:
     transcript: tuple[Passage, ...] = field(default=(), repr=False, hash=False)  # of the LaTeX
     # For a formula's block, by its index, where its opening delimiter is in its source.
     openings: Mapping[int, int] = field(default_factory=dict, repr=False, hash=False)
+    # Those at the end of a Markdown note, for the captions of its report.
+    macros: Mapping[str, Macro] = field(default_factory=dict, repr=False, compare=False)
 
     def place(self, start: int, end: int) -> Place:
         """Where a span was written. Text from a macro's body stands at the macro's use.

@@ -81,7 +81,8 @@ def _site_files(directory: str, folder: Folder) -> Iterator[File]:
             yield from folder.readable(sorted(glob(os.path.join(escape(templates), pattern))))
     for configuration in folder.readable(os.path.join(directory, name) for name in CONFIGURATIONS):
         names = dict.fromkeys(_NAMED_FILE.findall(configuration.raw))
-        yield from folder.readable(os.path.join(directory, name) for name in names)
+        homes = directory, os.path.join(directory, "docs")  # MkDocs names its scripts from there
+        yield from folder.readable(os.path.join(home, name) for home in homes for name in names)
         yield configuration
 
 
