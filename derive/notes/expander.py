@@ -9,7 +9,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from derive.notes.macros import DEFINER, DEFINERS, NO_VALUE, Macro, Macros, Parameter, define
+from derive.notes.macros import (
+    DEFINER,
+    DEFINERS,
+    NO_VALUE,
+    Definitions,
+    Macro,
+    Macros,
+    Parameter,
+    define,
+)
 from derive.notes.packages import package_macros
 from derive.notes.tokens import Stream, Token, Unexpandable, spell, tokenize
 
@@ -114,7 +123,7 @@ class Expander:
         stream, macros = self.stream, self.scope.macros
         stream.low, stream.high = command.start, command.end
         if command.text in DEFINERS:
-            define(macros, DEFINERS[command.text](stream, macros))
+            self._define(DEFINERS[command.text](stream, macros))
         elif (meaning := macros.get(command.text)) is None:
             stream.push(_PRIMITIVES[command.text](self))
         elif meaning.final:
@@ -122,6 +131,9 @@ class Expander:
         else:
             stream.push(self._substituted(meaning))
         return []
+
+    def _define(self, definitions: Definitions) -> None:
+        define(self.scope.macros, definitions)
 
     def made(self, text: str) -> Token:
         """A token that stands at the command being carried out."""

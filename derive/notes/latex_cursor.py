@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 from derive.notes.delimiters import DISPLAY_ENVIRONMENTS, TEXT_COMMANDS
 from derive.notes.expander import TOKENS_PER_USE, Expander, Scope
-from derive.notes.tokens import Token, Unexpandable
+from derive.notes.macros import OPENING, Definitions
+from derive.notes.tokens import DEFINITION, Token, Unexpandable
 
 MAX_ARGUMENT_TOKENS = 400  # of a title, a file name or an option
 MAX_TEXT_DEPTH = 20
@@ -33,6 +34,13 @@ class Cursor(Expander):
             self.latest = super().__next__()
             self.passed.append(self.latest)
         return self.latest
+
+    def _define(self, definitions: Definitions) -> None:
+        super()._define(definitions)
+        for name, meaning in definitions.items():
+            if meaning and name.startswith((r"\the", OPENING)):
+                body = "".join(map(str, meaning.body))
+                self.passed.append(self.made(f"{DEFINITION}{name}={body}"))
 
     def put_back(self, tokens: list[Token]) -> None:
         self._again += reversed(tokens)

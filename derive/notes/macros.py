@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from derive.notes.tokens import Stream, Token, Unexpandable, spell, tokenize
 
 NO_VALUE = r"\NoValue"
+OPENING = "opening of "  # with an environment's name, the key of a macro that is never expanded
 
 
 class Parameter(NamedTuple):
@@ -170,7 +171,7 @@ def _environment(stream: Stream, macros: Macros) -> Definitions:
     name, parameters = _name(stream)[1:], _counted_parameters(stream)
     opening, closing = stream.argument(), stream.argument()
     if not _OPENS_MATHS.search(spell(opening)):
-        return {}
+        return {f"{OPENING}{name}": Macro((), (spell(opening),))}
     return {
         rf"\begin{{{name}}}": macro(parameters, opening),
         rf"\end{{{name}}}": macro((), closing),

@@ -47,7 +47,8 @@ PACKAGE_MACROS = (
     ("mathchoice", "mmmm", "#1"),
     ("texorpdfstring", "mm", "#1"),
     ("only uncover visible alert", "m", "#1"),
-    ("onslide pause relax protect xspace global long makeatletter makeatother", "", ""),
+    ("onslide", "g", r"\IfValueT{#1}{#1}"),
+    ("pause relax protect xspace global long makeatletter makeatother", "", ""),
 )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 FORMULA = "\0"  # in a transcript, this and the index of a block stand for a formula
+DEFINITION = "\1"  # and this, a name, `=` and a body for a definition that bears on numbering
 
 _NEVER_READ = r"verbatim|Verbatim|lstlisting|minted|alltt|comment|filecontents|tikzpicture|pycode"
 _TAKES_OVERLAY = r"item|only|onslide|uncover|visible|alert|action|textbf|emph|frametitle"
