@@ -57,6 +57,7 @@ class Hypothesis:
     standing: Standing = "sound"
     rests_on: frozenset[Hypothesis] = frozenset()
     passing: bool = False  # it opens a case, and gives way to the next one
+    said_at: int = 0  # the place to cite, if `start` only implies it anew
 
 
 @dataclass(frozen=True, eq=False)

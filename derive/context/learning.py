@@ -109,6 +109,9 @@ def told(context: Context, item: Fact | Renewal | Retraction) -> Context:
         lifetime = "working" if stated.op in ("in", "!=", "and") else "case"
     scope = Scope.of(lifetime, place) if item.start else Scope()
     fact = Hypothesis(stated, "stated", item.start, place.number, scope, passing=item.passing)
+    for old in context.about(free_symbols(stated)) if item.implied else ():
+        if old.proposition == stated:
+            fact = replace(fact, said_at=old.said_at or old.start)
     return context.with_fact(fact)
 
 

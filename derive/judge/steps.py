@@ -141,7 +141,7 @@ class _Writer:
     def _assumptions(self, trial: Trial) -> Iterator[str]:
         symbols = symbols_in(trial.form.proposition).keys()
         for used in trial.form.uses:
-            said, line = used.proposition, self.line(used.start) if used.start else 0
+            said, line = used.proposition, used.start and self.line(used.said_at or used.start)
             doubt = ", unchecked" if used.standing == "unchecked" else ""
             if isinstance(used, Definition) and used.claim:
                 yield f"${used.claim.opening.left.text()}$ as on line {line}{doubt}"

@@ -159,6 +159,7 @@ class Fact(NamedTuple):
     start: int  # 0 if it was inferred from the way its symbols are used
     place: Place
     passing: bool  # it opens a case, and gives way to the next one
+    implied: bool = False  # by a law, as that its covariance is positive definite
 
 
 class Renewal(NamedTuple):

@@ -149,7 +149,9 @@ def _items(told: Told, shapes: Shapes) -> Iterator[Item]:
         for fact in facts:
             if DOTS not in subterms(fact) and _well_shaped(typed := shapes.typed(fact)):
                 written = next((p.span[0] for p in subterms(fact) if p.span), start)
-                yield from (Fact(f, written, sentence.place, passes) for f in general(typed))
+                for one in general(typed):
+                    is_implied = one.op == "definite" and not contains(typed, "definite")
+                    yield Fact(one, written, sentence.place, passes, is_implied)
     yield from sorted(told.claims, key=lambda claim: "aside" not in claim.opening.moods)
 
 
