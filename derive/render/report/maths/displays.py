@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from derive.render.report.maths.atoms import ROW_END, TAB, Atom, parse, spell, width
+from derive.render.report.maths.atoms import ROW_END, TAB, Atom, spell, width
 from derive.render.report.maths.commands import OPERATORS, SPACES
 from derive.render.report.maths.formulas import formula, loosened, pieces
 from derive.render.report.maths.mathml import FAULTY, Untypeset
+from derive.render.report.maths.parsing import parse
 from derive.render.report.model import Check, Display, Formula, Row
 from derive.results import Region, Step
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from types import MappingProxyType
 
-from derive.render.report.maths.atoms import ROW_END, TAB, Atom, parse, spell, width
+from derive.render.report.maths.atoms import ROW_END, TAB, Atom, spell, width
 from derive.render.report.maths.commands import FUNCTIONS, GAPS, OPERATORS
 from derive.render.report.maths.mathml import Untypeset, mathml
+from derive.render.report.maths.parsing import parse
 from derive.render.report.model import Formula, Phrase, Piece
 
 # Widths in letters.
