@@ -37,17 +37,24 @@ FUNCTIONS = _commands(
 DELIMITERS = frozenset("()[]|./") | _commands(
     "{ } | langle rangle lvert rvert lVert rVert vert Vert lfloor rfloor lceil rceil backslash"
 )
-SYMBOLS = (RELATIONS | OPERATORS | SPACES | LARGE_OPERATORS | FUNCTIONS | DELIMITERS) | _commands(
+GREEK = _commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda"
     " mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta"
-    " Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega varGamma varDelta varTheta varLambda varXi"
-    " varPi varSigma varUpsilon varPhi varPsi varOmega ell hbar imath jmath aleph wp Re Im partial"
-    " nabla infty emptyset varnothing forall exists nexists neg top bot prime angle triangle square"
-    " blacksquare Box checkmark dagger ddagger intercal therefore because complement sharp flat"
-    " div ast star circ bullet diamond odot otimes oplus ominus oslash cap cup sqcap sqcup wedge"
-    " vee land lor setminus uplus mid nmid parallel perp uparrow downarrow nearrow searrow colon"
-    " dots ldots cdots vdots ddots % $ & # _ bmod mod"
-    " displaystyle textstyle scriptstyle scriptscriptstyle"
+    " Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+SYMBOLS = (
+    (RELATIONS | OPERATORS | SPACES | LARGE_OPERATORS | FUNCTIONS | DELIMITERS)
+    | _commands(
+        "varGamma varDelta varTheta varLambda varXi"
+        " varPi varSigma varUpsilon varPhi varPsi varOmega ell hbar imath jmath aleph wp Re Im partial"
+        " nabla infty emptyset varnothing forall exists nexists neg top bot prime angle triangle square"
+        " blacksquare Box checkmark dagger ddagger intercal therefore because complement sharp flat"
+        " div ast star circ bullet diamond odot otimes oplus ominus oslash cap cup sqcap sqcup wedge"
+        " vee land lor setminus uplus mid nmid parallel perp uparrow downarrow nearrow searrow colon"
+        " dots ldots cdots vdots ddots % $ & # _ bmod mod"
+        " displaystyle textstyle scriptstyle scriptscriptstyle"
+    )
+    | GREEK
 )
 # These take a delimiter.
 SIZES = frozenset(
@@ -73,7 +80,7 @@ ALIASES = _aliases(
         r"\mathbf": "symbfup mathbfup",
         r"\mathrm": "symup symrm mathup",
         r"\mathit": "symit",
-        r"\mathsf": "symsf symsfup symbfsf",
+        r"\mathsf": "symsf symsfup symbfsf mathsfup mathsfit mathbfsf",
         r"\mathcal": "symcal",
         r"\mathscr": "symscr",
         r"\mathfrak": "symfrak",
@@ -82,24 +89,31 @@ ALIASES = _aliases(
         r"\hline": "hdashline toprule midrule bottomrule",
         r"\ref": "autoref cref Cref",
         "'": "textprime",
-        **{f"\\{name}": f"up{name}" for name in ("alpha", "beta", "delta", "mu", "pi", "sigma")},
+        **{name: f"{'Up' if name[1].isupper() else 'up'}{name[1:].lower()}" for name in GREEK},
         **{
             f"\\{name}": name.capitalize() for name in ("hat", "bar", "tilde", "dot", "ddot", "vec")
         },
         r"\mathbb": "mathbbm mathds Bbb symbb",
-        r"\overset": "stackrel",
+        r"\overset": "stackrel stackbin",
         r"\dfrac": "cfrac",
         r"\tfrac": "nicefrac sfrac",
         r"\dots": "dotsc dotso hdots mathellipsis",
         r"\cdots": "dotsb dotsm dotsi",
         r"\cdot": "cdotp centerdot",
-        r"\coloneqq": "coloneq",
-        r"\neg": "lnot",
-        r"\dagger": "dag",
+        r"\sim": "thicksim",
+        r"\approx": "thickapprox",
+        r"\propto": "varpropto",
+        r"\mid": "shortmid",
+        r"\int": "intop smallint",
+        r"\not": "centernot",
+        **{f"\\{name}": name.capitalize() for name in ("bra", "ket", "braket", "set")},
+        "(": "lparen",
+        ")": "rparen",
+        ":": "ordinarycolon centercolon",
         r"\setminus": "smallsetminus",
         r"\rightarrow": "rarr",
-        r"\infty": "infin",
-        r"\mathord": "mathnormal mathinner mathpunct ensuremath smash mathclap mathllap mathrlap",
+        r"\mathord": "mathnormal mathinner mathpunct ensuremath smash mathclap mathllap mathrlap"
+        " cramped vcenter shoveleft shoveright lefteqn symnormal",
         r"\cancel": "xcancel",
         r"\{": "lbrace",
         r"\}": "rbrace",
@@ -115,11 +129,20 @@ ALIASES = _aliases(
     }
 ) | {"\\\n": "\\ ", "\\\t": "\\ ", "~": "\\ "}
 # A switch acts on the rest of its group, and an infix on both sides of it.
-SWITCHES = {f"\\{name}": f"\\math{name}" for name in ("bf", "rm", "it", "sf", "tt", "cal")}
-INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
+SWITCHES = {
+    f"\\{name}": f"\\math{name}" for name in ["bf", "rm", "it", "sf", "tt", "cal", "scr", "frak"]
+}
+INFIXES = {
+    r"\over": r"\frac",
+    r"\choose": r"\binom",
+    r"\atop": r"\genfrac{}{}{0pt}{}",
+    r"\brack": r"\genfrac{[}{]}{0pt}{}",
+    r"\brace": r"\genfrac{\{}{\}}{0pt}{}",
+}
 TEXT_FONTS = _aliases(
     {
-        r"\text": "text textrm textnormal textup textsc mbox hbox fbox intertext shortintertext",
+        r"\text": "text textrm textnormal textup textsc mbox hbox fbox intertext shortintertext"
+        " llap rlap clap",
         r"\textbf": "textbf",
         r"\textit": "textit textsl emph",
         r"\textsf": "textsf",
@@ -133,22 +156,30 @@ IGNORED = (
             "nonumber notag limits nolimits allowbreak nobreak displaybreak qedhere hfill strut"
             " mathstrut relax protect tiny scriptsize footnotesize small normalsize large Large / -"
             " aftergroup bgroup egroup hfil hidewidth smallskip medskip bigskip centering boldmath"
-            " checkoddpage ifoddpage reversemarginpar normalmarginpar"
+            " checkoddpage ifoddpage reversemarginpar normalmarginpar LARGE huge Huge nonscript"
+            " negthinspace negmedspace negthickspace adjustlimits MoveEqLeft bbox"
         ),
         0,
     )
     | dict.fromkeys(
         _commands(
             "color textcolor vspace cline require href label noalign class cssId style"
-            " arrayrulecolor parbox cellcolor rowcolor colorbox scalebox raisebox index"
+            " arrayrulecolor cellcolor rowcolor index uproot leftroot skew enclose mathtoolsset"
         ),
         1,
     )
-    | dict.fromkeys(_commands("rule setlength resizebox multicolumn"), 2)
+    | dict.fromkeys(_commands("rule setlength multicolumn"), 2)
 )
 
-# These are followed by a length.
+# These hold text, after so many other arguments.
+BOXES = {
+    **dict.fromkeys(_commands("makebox framebox"), 0),
+    **dict.fromkeys(_commands("parbox colorbox scalebox raisebox"), 1),
+    **dict.fromkeys(_commands("fcolorbox resizebox"), 2),
+}
+# These are followed by a length or a number, and only the first kind leaves a gap.
 SKIPS = _commands("hskip mskip kern mkern")
+REGISTERS = _commands("raise lower penalty postdisplaypenalty predisplaypenalty arraycolsep")
 # Commands that LaTeX or math-core lacks, in terms of others.
 REWRITES = {
     r"\cancelto": r"\overset{#1}{\cancel{#2}}",
@@ -156,6 +187,21 @@ REWRITES = {
     r"\vdotswithin": r"\mathrel{\vdots\vphantom{#1}}",
     r"\xlongequal": r"\overset{#1}{=}",
     r"\accentset": r"\overset{#1}{#2}",
+    r"\overunderset": r"\overset{#1}{\underset{#2}{#3}}",
+    r"\splitfrac": r"\genfrac{}{}{0pt}{}{#1}{#2}",
+    r"\pod": r"\quad(#1)",
+    r"\mathbfcal": r"\boldsymbol{\mathcal{#1}}",
+    r"\varliminf": r"\mathop{\underline{\mathrm{lim}}}",
+    r"\varlimsup": r"\mathop{\overline{\mathrm{lim}}}",
+    r"\idotsint": r"\int\cdots\int",
+    r"\matrix": r"\begin{matrix}#1\end{matrix}",
+    r"\pmatrix": r"\begin{pmatrix}#1\end{pmatrix}",
+    r"\eqalign": r"\begin{aligned}{}#1\end{aligned}",
+    r"\displaylines": r"\begin{matrix}#1\end{matrix}",
+    r"\bra": r"\left\langle{#1}\right|",
+    r"\ket": r"\left|{#1}\right\rangle",
+    r"\braket": r"\left\langle{#1}\right\rangle",
+    r"\set": r"\left\{{#1}\right\}",
     r"\SI": r"{#1\,\mathrm{#2}}",
     r"\si": r"\mathrm{#1}",
     r"\num": "{#1}",
@@ -166,15 +212,17 @@ REWRITES = {
 ALIGNMENTS = {
     **dict.fromkeys(("equation", "displaymath", "dmath", "multline", "gather", "gathered"), 0),
     **dict.fromkeys(("align", "aligned", "flalign", "eqnarray", "split", "multlined"), 0),
-    **dict.fromkeys(("alignat", "alignedat", "IEEEeqnarray"), 1),
+    **dict.fromkeys(("lgathered", "rgathered"), 0),
+    **dict.fromkeys(("alignat", "xalignat", "alignedat", "IEEEeqnarray"), 1),
 }
 DRAWINGS = ("tikzpicture", "circuitikz", "picture", "pspicture", "tikzcd")
 TABLES = {
     **{f"{kind}matrix": f"{kind}matrix" for kind in ("", "p", "b", "B", "v", "V")},
-    "smallmatrix": "matrix",
+    **{f"{kind}smallmatrix": f"{kind}matrix" for kind in ("", "p", "b", "B", "v", "V")},
     "cases": "cases",
     "dcases": "cases",
     "rcases": "rcases",
+    "drcases": "rcases",
     "array": "array",
     "subarray": "array",
 }

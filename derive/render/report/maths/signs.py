@@ -11,6 +11,7 @@ from derive.render.report.maths.mathml import UNREAD, Untypeset, commands_by_cha
 from derive.render.report.maths.reader import Handlers, Reader
 
 _LENGTH = re.compile(r"\s*(-?[\d.]+\s*(?:[a-z]{2}|\\[a-z]+))")
+_AMOUNT = re.compile(r"[ =]*-?[\d.]+(?: *(?:pt|[cm]m|e[mx]))?")
 _PLAIN = frozenset("!*,:;?@")
 
 
@@ -65,7 +66,24 @@ def rewritten(reader: Reader, token: str) -> Atom:
     template = commands.REWRITES[token]
     arguments = [reader.argument() for _ in range(template.count("#"))]
     tex = re.sub("#([1-9])", lambda number: spell(arguments[int(number[1]) - 1]), template)
-    return reader.made(tex, sum(map(width, arguments)))
+    return reader.made(tex, sum(map(width, arguments)) or 2)
+
+
+def switch(reader: Reader, token: str) -> Atom:
+    r"""One that is a script by itself, as in `M_\bf{x}`, acts on what comes next."""
+    atoms = reader.argument()
+    return reader.made(f"{commands.SWITCHES[token]}{{{spell(atoms)}}}", width(atoms))
+
+
+def fraction(reader: Reader, token: str) -> Atom:
+    r"""`\genfrac`, with a rule or none, in the style of its place."""
+    left, right, rule, _ = (reader.raw_argument().strip() for _ in range(4))
+    if not {left, right} <= {"", *commands.DELIMITERS}:
+        raise Untypeset(f"{left} or {right} is no delimiter")
+    top, bottom = reader.argument(), reader.argument()
+    parts = left, right, "0pt" if re.match(r"0[a-z ]", rule) else "", "", spell(top), spell(bottom)
+    tex = token + "".join(f"{{{part}}}" for part in parts)
+    return reader.made(tex, max(width(top), width(bottom)))
 
 
 def root(reader: Reader, token: str) -> Atom:
@@ -97,7 +115,15 @@ def space(reader: Reader, token: str) -> Atom:
     return reader.made("" if length.startswith("-") else r"\," if "mu" in length else r"\quad")
 
 
+def register(reader: Reader, token: str) -> Atom:
+    if amount := _AMOUNT.match(reader.text, reader.position):
+        reader.position = amount.end()
+    return reader.made("", 0)
+
+
 def ignored(reader: Reader, token: str) -> Atom:
+    if token in (r"\bbox", r"\MoveEqLeft") and reader.accept("["):
+        reader.position = reader.text.find("]", reader.position) + 1 or reader.position
     for _ in range(commands.IGNORED[token]):
         if reader.accept("["):
             reader.sequence("]")
@@ -110,6 +136,9 @@ HANDLERS: Handlers = {
     symbol: [*commands.SYMBOLS, TAB, r"\hline"],
     command: [*commands.ARGUMENTS],
     rewritten: [*commands.REWRITES],
+    switch: [*commands.SWITCHES],
+    fraction: [r"\genfrac"],
+    register: [*commands.REGISTERS],
     root: [r"\root"],
     negation: [r"\not"],
     operator_name: [r"\operatorname", r"\operatornamewithlimits"],

@@ -54,10 +54,10 @@ def _words_in(reader: Reader, font: str) -> list[Atom]:
             letter = reader.raw_argument() if reader.peek() == "{" else reader.take()
             accented = to_text(f"{token}{{{letter}}}")
             runs[-1] = f"{runs[-1]}{''.join(filter(str.isalpha, accented))}"
-        elif token.startswith("\\") and token.partition("{")[0] in reader.handlers:
-            runs += [*reader.nested(partial(reader.read, token)), ""]
         elif token in commands.SWITCHES:
             continue
+        elif token.startswith("\\") and token.partition("{")[0] in reader.handlers:
+            runs += [*reader.nested(partial(reader.read, token)), ""]
         elif re.fullmatch(r"\\[A-Za-z]+", token):
             runs += [foreign(reader, token), ""]
         elif token and not token.startswith("\\") and token.isprintable():
@@ -73,6 +73,15 @@ def _words_in(reader: Reader, font: str) -> list[Atom]:
     ]
 
 
+def box(reader: Reader, token: str) -> Atom:
+    """The words in a box, without its size or colour."""
+    while reader.accept("["):
+        reader.sequence("]")
+    for _ in range(commands.BOXES[token]):
+        reader.raw_argument()
+    return words(reader, r"\text")
+
+
 def code(reader: Reader, token: str) -> Atom:
     """R Markdown's inline code, which stands for its value, or else a lone backtick."""
     code = _CODE.match(reader.text, reader.position)
@@ -84,8 +93,8 @@ def code(reader: Reader, token: str) -> Atom:
 
 def tag(reader: Reader, token: str) -> Atom:
     bare = reader.accept("*")
-    words = words(reader, r"\text").tex
-    return replace(reader.made(words if bare else f"({words})", 0), kind="tag")
+    tex = words(reader, r"\text").tex
+    return replace(reader.made(tex if bare else f"({tex})", 0), kind="tag")
 
 
 def reference(reader: Reader, token: str) -> Atom:
@@ -96,6 +105,7 @@ def reference(reader: Reader, token: str) -> Atom:
 
 HANDLERS: Handlers = {
     words: [*commands.TEXT_FONTS],
+    box: [*commands.BOXES],
     code: ["`"],
     tag: [r"\tag"],
     reference: [r"\ref", r"\eqref"],
