@@ -106,6 +106,7 @@ def main() -> None:
                 saved.parent.mkdir(parents=True, exist_ok=True)
                 saved.write_text(json.dumps(compiled))
             right, is_whole = compiled
+            right = {key: right[key] for key in right if "@" not in key + right[key]}  # internal
             ours = by_derive(folder, root) if right else {}
             shared = [key for key in right if key in ours]
             wrong = [key for key in shared if bare(ours[key]) != bare(right[key])]

@@ -1,31 +1,32 @@
 """Measure how much of real notes their reports keep.
 
-    python benchmarks/reports.py FOLDER ... [--latex] [--output DIR] [--show]
+    python benchmarks/reports.py FOLDER ... --modules DIR [--latex] [--output DIR] [--show]
 
-Each folder is one project, reported on as a whole. No step is judged.
+Each folder is one project, reported on as a whole. No step is judged. `--modules` is the
+node_modules folder of `npm install katex mathjax-full`.
 """
 
 from __future__ import annotations
 
 import argparse
 import re
-import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote
 
+import report_commands
+
+import derive.render.report
 from derive.notes import SUFFIXES, Note, NoteError, read_note
-from derive.notes.macros import DEFINER
 from derive.render.report import ReportError, build_reports, compile_pdf, html, render_reports
 from derive.render.report.maths.displays import Typesetter
 from derive.render.report.model import Display, Report, descendants, plain
 from derive.results import Region
 
-PACKAGES = "mathtools,amssymb,bm,mathrsfs,cancel,xcolor,graphicx"
-COMMAND = re.compile(r"\\([A-Za-z]+)")
+COMMAND = re.compile(r"(?<!\\)(?:\\\\)*\\([A-Za-z]+)")
 UNREAD = re.compile(r"\\unread\{([A-Za-z]+)\}")
 WORD = re.compile(r"(?<![\\\w{:-])[^\W\d_]{4,}")
 
@@ -43,30 +44,6 @@ def notes_in(folder: Path) -> list[Note]:
     return [note for note in notes if Path(note.path).resolve() not in included]
 
 
-def definitions(folder: Path) -> tuple[dict[Path, set[str]], set[Path]]:
-    """The commands that each file of a project defines, and the files that another one names."""
-    definition = re.compile(rf"{DEFINER.pattern}\*?\s*\{{?\s*\\+([A-Za-z]+)")
-    texts = {path: path.read_text("latin-1") for path in folder.rglob("*") if path.is_file()}
-    found = {path: {*names} for path, text in texts.items() if (names := definition.findall(text))}
-
-    def is_named(path: Path) -> bool:
-        name = rf"{re.escape(path.name)}|(?:[{{/]|\\input ){re.escape(path.stem)}\b"
-        is_shared = path.stem == "index" or path.suffix == ".yml" or path.parent.name[0] == "_"
-        return is_shared or any(re.search(name, texts[other]) for other in texts if other != path)
-
-    return found, set(filter(is_named, found))
-
-
-def known_to_latex(names: set[str]) -> set[str]:
-    tests = "".join(rf"\ifdefined\{name}\typeout{{known {name}}}\fi" + "\n" for name in names)
-    source = rf"\documentclass{{article}}\usepackage{{{PACKAGES}}}\begin{{document}}{tests}\stop"
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "known.tex").write_text(source)
-        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "known.tex"]
-        log = subprocess.run(command, cwd=scratch, capture_output=True, check=False).stdout
-    return set(re.findall(r"(?m)^known (\w+)", log.decode(errors="replace")))
-
-
 def faults(note: Note) -> Iterator[tuple[str, set[str] | None]]:
     """Each display, with the commands that are shown by name. None if it is typeset in full."""
     for block in note.blocks:
@@ -78,20 +55,23 @@ def faults(note: Note) -> Iterator[tuple[str, set[str] | None]]:
             yield text, unread if unread or any(cell.source for cell in cells) else None
 
 
-def untypeset(folder: Path, notes: list[Note]) -> Iterator[tuple[str, object]]:
-    """For each display that is not typeset in full, the cause, and its commands or source."""
-    faulty = [(note, *fault) for note in notes for fault in faults(note) if fault[1] is not None]
-    standard = known_to_latex({name for _, text, _ in faulty for name in COMMAND.findall(text)})
-    defined, named = definitions(folder)
-    for note, text, unread in faulty:
-        own = named | set(map(Path, note.files))
-        missing = (unread or set()) - standard
-        if undefined := missing.difference(*defined.values()):
-            yield "displays with a macro that no file defines", sorted(undefined)
-        elif stray := missing.difference(*(defined.get(path, ()) for path in own)):
-            yield "displays with a macro from a file that nothing loads", sorted(stray)
-        else:
-            yield "other displays not typeset in full", sorted(unread or ()) or text
+def displays(folder: Path, notes: list[Note], modules: Path) -> Iterator[tuple[str, object]]:
+    """Each display's class, and what is wrong with it."""
+    own = report_commands.by_project(folder)
+    for is_latex in (True, False):
+        chosen = (note for note in notes if note.path.endswith(".tex") == is_latex)
+        found = [fault for note in chosen for fault in faults(note)]
+        undefined = {name for text, _ in found for name in COMMAND.findall(text)} - own
+        if undefined and is_latex:
+            undefined -= report_commands.by_latex(undefined, folder)
+        elif undefined:
+            undefined -= report_commands.by_browser(undefined, modules)
+        for text, unread in found:
+            names = undefined.intersection(COMMAND.findall(text))
+            kind = "displays with an undefined command" if names else "displays with all defined"
+            yield kind, None
+            if unread is not None:
+                yield f"{kind}, not typeset in full", (folder.name, sorted(unread) or text)
 
 
 def lost(note: Note, report: Report) -> tuple[int, Counter[str], int]:
@@ -123,16 +103,20 @@ def measure(folder: Path, output: Path, options: argparse.Namespace) -> Counter[
 
     def count(name: str, what: object, amount: int = 1) -> None:
         totals[name] += amount
-        if options.show and amount:
+        if options.show and amount and what:
             print(f"{name}: {' '.join(str(what).split())[:400]}", flush=True)
 
-    notes = notes_in(folder)
-    reports = build_reports([(note, []) for note in notes], _unworked, lambda path: folder)
+    def read_again(path: str, files: object, macros: Sequence[str]) -> Note:
+        shown[path] = read_note(path, root=folder, macros=macros)
+        return shown[path]
+
+    shown = {note.path: note for note in notes_in(folder)}
+    reports = build_reports([(note, []) for note in shown.values()], read_again, lambda _: folder)
+    notes = list(shown.values())
     for name, data in render_reports(reports).items():
         (output / name).parent.mkdir(parents=True, exist_ok=True)
         (output / name).write_bytes(data)
-    totals["displays"] = sum(block.kind == "display" for note in notes for block in note.blocks)
-    for cause, what in untypeset(folder, notes):
+    for cause, what in displays(folder, notes, options.modules):
         count(cause, what)
     for report in reports:
         note = next(n for n in notes if Path(n.path).as_posix().endswith(f"/{report.source}"))
@@ -152,24 +136,22 @@ def measure(folder: Path, output: Path, options: argparse.Namespace) -> Counter[
     return totals
 
 
-def _unworked(path: str, files: object) -> Note:
-    return read_note(path)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--modules", type=Path, required=True, help="with KaTeX and MathJax")
     parser.add_argument("--latex", action="store_true", help="also compile each report")
     parser.add_argument("--output", type=Path, help="keep the reports here")
     parser.add_argument("--show", action="store_true", help="print each fault")
     options = parser.parse_args()
+    derive.render.report.script = lambda note, derivations: ""  # it would judge the note
     if not options.output:
         html.embedded_font = lambda page: ""  # it takes half the time, and no figure depends on it
     totals = Counter[str]()
     with tempfile.TemporaryDirectory() as scratch:
         for folder in options.folders:
             totals.update(measure(folder, Path(options.output or scratch, folder.name), options))
-    for name, total in totals.items():
+    for name, total in sorted(totals.items()):
         print(f"{total:9,}  {name}")
 
 

@@ -64,7 +64,7 @@ class Builder:
 
     def prose(self, token: Token) -> None:
         """Add words, with one space for each run of white space."""
-        text, start, end, typed = token
+        text, start, end, typed, _ = token
         for run in _WORDS.finditer(text):
             low, high = (start + run.start(), start + run.end()) if typed else (start, end)
             if run[0].isspace():
@@ -143,7 +143,7 @@ class Builder:
         self._space = None
 
     def _write(self, token: Token) -> None:
-        text, low, high, typed = token
+        text, low, high, typed, _ = token
         start, last = self._length, self._pieces[-1]
         self._parts.append(text)
         self._length += len(text)

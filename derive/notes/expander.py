@@ -6,6 +6,7 @@ the attempt is taken back and the command stays as it was written.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -147,6 +148,8 @@ class Expander:
         for part in meaning.body:
             if isinstance(part, str):
                 tokens.append(self.made(part))
+            elif isinstance(part, Token):
+                tokens.append(edge._replace(unread=_filled(part.unread, arguments)))
             elif isinstance(argument := arguments.get(part, []), str):
                 tokens += [self.made(token.text) for token in tokenize(argument)]
             else:
@@ -190,6 +193,14 @@ class Expander:
             opens = token.text.startswith(r"\if") and token.text != r"\iff" and stream.peek() != "{"
             depth += (opens or token.text in (r"\iftrue", r"\iffalse")) - (token.text == r"\fi")
         return ""
+
+
+def _filled(text: str, arguments: dict[int, list[Token] | str]) -> str:
+    def argument(number: re.Match[str]) -> str:
+        given = arguments.get(int(number[1]), number[0])
+        return (given if isinstance(given, str) else spell(given))[:ALLOWANCE]
+
+    return re.sub(r"#([1-9])", argument, text)
 
 
 def _needs_braces(text: str) -> bool:

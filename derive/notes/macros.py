@@ -24,7 +24,7 @@ class Macro(NamedTuple):
     """A replacement text, in which a number stands for that argument."""
 
     parameters: tuple[Parameter, ...]
-    body: tuple[str | int, ...]
+    body: tuple[str | int | Token, ...]  # a token stands for verbatim material
     final: bool = False  # another name for a built-in, whatever is later called that
 
 
@@ -53,13 +53,15 @@ _XPARSE = re.compile(r"[msog]|O\{([^{}]*)\}|d(\S)(\S)|[\s+!]|(.)")
 
 def macro(parameters: Iterable[Parameter], body: Iterable[Token]) -> Macro | None:
     """The macro with this body, unless substitution cannot do its work."""
-    texts = [token.text for token in body if token.text]
-    if any(_PROGRAMMING.match(text) for text in texts):
+    tokens = [token for token in body if token.text or token.unread]
+    if any(_PROGRAMMING.match(token.text) for token in tokens):
         return None
-    return Macro(tuple(parameters), tuple(_body_part(text) for text in texts))
+    return Macro(tuple(parameters), tuple(map(_body_part, tokens)))
 
 
-def _body_part(text: str) -> str | int:
+def _body_part(token: Token) -> str | int | Token:
+    if not (text := token.text):
+        return token._replace(start=0, end=0)
     if text[0] != "#" or len(text) == 1:
         return text
     return int(text[1]) if len(text) == 2 else text[1:]

@@ -70,7 +70,8 @@ class Passage(NamedTuple):
         high = next((index for index in backwards if self.tokens[index] is last), 0)
         low = next((i for i in backwards if i < high and self.tokens[i] is opener), None)
         if low is not None:
-            self.tokens[low : high + 1] = [opener._replace(text=f"{FORMULA}{block}")]
+            unread = [token for token in self.tokens[low:high] if token.unread]
+            self.tokens[low : high + 1] = [opener._replace(text=f"{FORMULA}{block}"), *unread]
 
 
 _START, _END = attrgetter("start"), attrgetter("end")

@@ -43,6 +43,7 @@ class Token(NamedTuple):
     start: int
     end: int
     typed: bool = True  # or made by a macro or an escape that stands at this place
+    unread: str = ""  # the verbatim material or address, for reports
 
     @property
     def ends_paragraph(self) -> bool:
@@ -64,13 +65,7 @@ def tokenize(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[Toke
         if kind in ("other", "token", "overlaid"):
             yield Token(match[kind], *match.span(kind))
         elif kind == "unread":
-            yield Token("", *match.span(), typed=False)
-
-
-def unread_text(token: Token, text: str) -> str:
-    """The verbatim material or address that a token of a text stands for, if it does."""
-    match = None if token.text else _TOKEN.match(text, token.start)
-    return match["unread"] or "" if match and match.end() == token.end else ""
+            yield Token("", *match.span(), False, match[0])
 
 
 def spell(tokens: Iterable[Token]) -> str:

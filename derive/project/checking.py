@@ -55,9 +55,12 @@ class Library:
             self._settings[folder] = settings_for(path)
         return self._settings[folder]
 
-    def read(self, path: str, edited: Mapping[str, str] | None = None) -> Note:
+    def read(
+        self, path: str, edited: Mapping[str, str] | None = None, macros: Sequence[str] = ()
+    ) -> Note:
         settings, unsaved = self.settings(path), {**self.unsaved, **(edited or {})}
-        return read_note(path, root=settings.root, macros=settings.macro_texts(), unsaved=unsaved)
+        macros = [*macros, *settings.macro_texts()]
+        return read_note(path, root=settings.root, macros=macros, unsaved=unsaved)
 
     def check_again(self, checked: Checked, edited: Mapping[str, str]) -> Checked:
         """The verdicts on the same note, with other contents for some files."""

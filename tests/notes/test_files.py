@@ -71,6 +71,7 @@ def test_includes_stay_inside_the_root():
     [
         {"_layouts/page.html": r'Macros: { v: ["\\vec{#1}", 1] }'},
         {"_config.yml": 'mathjax3_config:\n  tex:\n    macros:\n      "v": ["\\\\vec{#1}", 1]'},
+        {"mkdocs.yml": "extra_javascript: [m.js]", "docs/m.js": r'macros: {v: "\\vec{#1}"}'},
         {"myst.yml": "project:\n  math:\n    '\\v': '\\vec{#1}'"},
         {"_quarto.yml": "include-in-header: m.js", "m.js": r'macros = {"\\v": "\\vec{#1}"}'},
         {"_quarto.yml": "include-in-header: m.tex", "m.tex": r"\newcommand{\v}[1]{\vec{#1}}"},

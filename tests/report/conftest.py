@@ -113,10 +113,14 @@ def publish(tmp_path):
     def publish(files, *names):
         root, output = tmp_path / "project", tmp_path / "out"
         _write(root, files)
+
+        def read(path, edited, macros):
+            return read_note(path, root=root, macros=macros, unsaved=edited)
+
         named = names or [name for name in files if name.endswith((".md", ".tex"))]
         notes = [read_note(root / name, root=root) for name in named]
         pairs = [(note, marked_steps(note)) for note in notes]
-        _write(output, render_reports(build_reports(pairs, Library().read, lambda _: root)))
+        _write(output, render_reports(build_reports(pairs, read, lambda _: root)))
         return output
 
     return publish

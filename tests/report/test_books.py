@@ -94,3 +94,36 @@ def test_only_pictures_inside_the_project_are_read(site, picture, tmp_path, sour
     (tmp_path / "project/link.png").symlink_to("../outside.png")
     page = site({"a.md": f'<img src="{source}">', "private.txt": "words"})["a.html"]
     assert (cause in page.words, "<img" in page.main) == (True, False)
+
+
+USE = {"a.md": r"$$\mass$$"}
+LENT = r"\newcommand{\mass}{\heavy m} \def\heavy{\mathbf}"
+
+
+def test_a_macro_that_the_note_does_not_load_is_borrowed_with_a_warning(site):
+    page = site({**USE, "set/up.tex": LENT}, "a.md")["a.html"]
+    assert page.rows == ["𝐦"]
+    assert r"set/up.tex: the note does not load this file, so checking does not know \mass" in (
+        page.html
+    )
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"b.tex": LENT, "c.sty": r"\def\mass{w}"},
+        {"b.tex": f"% {LENT}"},
+        {"b.tex": f"% Written by `derive report`.\n{LENT}"},
+        {"../b.tex": LENT},
+    ],
+    ids=["disputed", "a comment", "a report", "outside"],
+)
+def test_a_macro_in_doubt_is_not_borrowed(site, files):
+    assert 'class="unread"' in site(USE | files, "a.md")["a.html"].main
+
+
+def test_a_package_s_commands_are_known_only_where_it_is_loaded(site):
+    body = r"\begin{document}\[\Tr A\]\end{document}"
+    pages = site({"a.tex": r"\usepackage{bm, physics}" + body, "b.tex": body})
+    assert pages["a.html"].rows == ["Tr\u2061A"]
+    assert 'class="unread"' in pages["b.html"].main

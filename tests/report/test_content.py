@@ -144,3 +144,10 @@ def test_a_note_s_text_stays_text(render):
 def test_values_are_typeset(text, tex):
     assert value(text)[0].tex == tex
     assert value("a smooth function") == ["a smooth function"]
+
+
+def test_an_assumption_cites_the_line_that_states_it_and_no_law_that_implies_it(render):
+    stated = r"Let $S \in \mathbb{R}^{k \times k}$ be symmetric positive definite."
+    law = r"Let $y \in \mathbb{R}^k$ and $y \sim \mathcal{N}(0, S)$."
+    report = render(f"{stated}\n\n{law}\n\n$$\\log \\det S^{{-1}} = -\\log \\det S$$")
+    assert "S is positive definite (line 1)" in report.words

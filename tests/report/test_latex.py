@@ -22,6 +22,7 @@ def page(render):
         (r"\sout{a} 2\textsuperscript{8} \verb|\b|", r"<s>a</s> 2<sup>8</sup> <code>\b</code>"),
         (r"a\vskip 2mm b\index{c}\hspace*{1em}\textcolor{red}{d}", "a b d"),
         (r"\unheardof{kept}", r'<span class="unknown">\unheardof</span> kept'),
+        (r"\unheardof{m}{s}", r'<span class="unknown">\unheardof</span> m s'),
     ],
 )
 def test_a_sentence(page, text, html):
@@ -108,7 +109,8 @@ def test_a_float_has_its_caption_and_number(page):
         r"\begin{figure}\begin{tikzpicture}\draw;\end{tikzpicture}\caption{Rope}\end{figure}"
         r"\cref{t}"
     )
-    assert report.words == "Table 1: Sumspa drawingFigure 1: RopeTable 1"
+    drawing = r"a drawingIts source\begin{tikzpicture}\draw;\end{tikzpicture}"
+    assert report.words == f"Table 1: Sumsp{drawing}Figure 1: RopeTable 1"
 
 
 def test_the_title_keeps_its_markup_and_no_label(page):
@@ -145,3 +147,38 @@ def test_pseudocode_keeps_its_lines(page):
 )
 def test_broken_markup_loses_no_word(page, text):
     assert "kept" in page(text).words
+
+
+DRAWING = r"\begin{tikzpicture}\node{Oak};\end{tikzpicture}"
+
+
+@pytest.mark.parametrize(
+    ("preamble", "body", "kept"),
+    [
+        (rf"\newcommand{{\tree}}{{{DRAWING}}}", r"\tree", "Oak"),
+        ("", rf"\[ t = {DRAWING} \]", "Oak"),
+        (r"\newcommand{\site}[1]{\url{https://#1/a}}", r"\site{b.example}", "https://b.example/a"),
+        ("", r"\input{sketch.pdf_t}", "the file sketch.pdf_t"),
+        ("", r"\lstinputlisting[caption={Sort, fast},label=s]{s.py}\ref{s}", "1: Sort, fast"),
+        ("", "\\begin{lstlisting}[caption=Loop]\ngo\n\\end{lstlisting}", "Listing 1: Loopgo"),
+    ],
+)
+def test_what_cannot_be_drawn_or_read_leaves_a_trace(page, preamble, body, kept):
+    assert kept in page(body, preamble).words
+
+
+def test_arguments_for_layout_are_left_out(page):
+    tasks = r"\begin{tasks}(2)\task p\task q\end{tasks}"
+    report = page(rf"\begin{{sidefig}}{{2.5in}}{{3cm}}{tasks}\end{{sidefig}}")
+    assert report.words == "pq"
+    assert 'data-label="b)"' in report.main
+
+
+def test_a_page_reference_names_what_is_on_the_page(page):
+    report = page(r"\section{S}\label{s} \ref{s}\vpageref{s}, page \pageref{s}")
+    assert report.words == "1, page of Section 1"
+
+
+def test_an_overlay_may_cross_the_edge_of_a_display(page):
+    report = page(r"\onslide<1->{\begin{align*} a \\ } \onslide<2->{b} \end{align*}")
+    assert report.rows == ["a", "b"]

@@ -139,7 +139,30 @@ def test_raw_latex_is_read_as_latex(page):
 
 
 def test_code_is_shown_unless_the_note_hides_it(page):
-    assert page("```{r}\nf()\n```\n\n```{r, echo=FALSE}\ng()\n```").main == "<pre>f()</pre>"
+    assert page("```r\nf()\n```\n\n```{r, include=FALSE}\ng()\n```").main == "<pre>f()</pre>"
+
+
+@pytest.mark.parametrize(
+    ("head", "words"),
+    [("r", "f()the output of code"), ("r, echo=FALSE", "the output of code"), ("r eval=F", "f()")],
+)
+def test_code_that_would_run_says_that_its_output_is_missing(page, head, words):
+    assert page(f"```{{{head}}}\nf()\n```").words == words
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"![On $\rate t$](a.png)",
+        r"![On \(\rate t\)](a.png)",
+        "```{figure} a.png\nOn $\\rate t$\n```",
+        '```{r, fig.cap="On $\\\\rate t$"}\n```',
+        "---\ntitle: On $\\rate t$\n---",
+    ],
+)
+def test_macros_are_expanded_in_captions_and_titles(page, text):
+    report = page(f"{text}\n\n$\\newcommand{{\\rate}}{{\\lambda}}$")
+    assert r"On $\lambda t$" in report.tex
 
 
 def test_a_notebook_keeps_its_code_outputs_and_attachments(page, picture):

@@ -33,6 +33,7 @@ def test_every_allowed_command_is_typeset_in_both_formats(render, tmp_path):
         *(f"a{name}{'{X}' * count}" for name, count in commands.ARGUMENTS.items()),
         *(f"{name}{{a}}" for name in (*commands.TEXT_FONTS, *commands.SWITCHES)),
         *(name + "{1}" * tex.count("#") for name, tex in commands.REWRITES.items()),
+        *(f"{{a {name} b}}" for name in commands.INFIXES),
         r"a \Vdash b \llbracket c \unheardof{d} `r e$f`",
         *(f"{name}(" for name in sorted(commands.SIZES)),
         *(rf"\left{name} a \right{name}" for name in sorted(commands.DELIMITERS)),

@@ -18,6 +18,7 @@ from derive.notes.folder import Folder
 from derive.notes.macros import DEFINER
 from derive.render.report import html, latex
 from derive.render.report.asks import Reader, worked_out
+from derive.render.report.borrowing import Lender
 from derive.render.report.document import Document
 from derive.render.report.links import Links
 from derive.render.report.model import Report
@@ -35,16 +36,19 @@ def build_reports(
 ) -> list[Report]:
     """A report for each note. Files of macros get none, unless there is nothing else.
 
-    `read` reads a note again, given its path and the text of its files with the asks worked out.
+    `read` reads a note again, given its path, the text of its files and further macros.
     `root` gives a note's project, outside which no picture or bibliography is read.
     """
     notes = [pair for pair in notes if not _only_defines(*pair)] or notes
     sources = _sources([note.path for note, _ in notes])
-    documents = []
+    documents, lender = [], Lender()
     for (note, files), name in zip(notes, _names(sources), strict=True):
         project = root(note.path)
         folder = Folder(os.path.realpath(project) if project else None)
-        documents.append(Document(worked_out(note, files, read), folder, name))
+        macros, warnings = lender.lend(note, folder)
+        worked = worked_out(note, files, read, macros)
+        worked = worked._replace(warnings=[*worked.warnings, *warnings])
+        documents.append(Document(worked, folder, name))
     links = Links({document.note.path: document.labels for document in documents})
     return [
         one.report(source, links, script(note, one.worked.derivations))

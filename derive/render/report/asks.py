@@ -12,7 +12,7 @@ from derive.results import FileResult
 if TYPE_CHECKING:
     from derive.solver import Derivation, Solution
 
-Reader: TypeAlias = Callable[[str, Mapping[str, str]], Note]
+Reader: TypeAlias = Callable[[str, Mapping[str, str], Sequence[str]], Note]
 
 
 class Worked(NamedTuple):
@@ -23,10 +23,19 @@ class Worked(NamedTuple):
     derivations: Sequence[Derivation] = ()
 
 
-def worked_out(note: Note, files: Sequence[FileResult], read: Reader) -> Worked:
-    """The note as `derive solve` prints it. An ask that is malformed is a warning."""
+def worked_out(
+    note: Note, files: Sequence[FileResult], read: Reader, macros: Sequence[str] = ()
+) -> Worked:
+    """The note as `derive solve` prints it. An ask that is malformed is a warning.
+
+    The further `macros` are for show: no verdict rests on them.
+    """
+
+    def shown(judged: Note) -> Note:
+        return read(judged.path, judged.files, macros) if macros else judged
+
     if all(block.kind != "comment" for block in note.blocks):
-        return Worked(note, files, {}, note.warnings)
+        return Worked(shown(note), files, {}, note.warnings)
 
     from derive.judge import judge
     from derive.solver import AskError, solve
@@ -34,12 +43,13 @@ def worked_out(note: Note, files: Sequence[FileResult], read: Reader) -> Worked:
     try:
         solution = solve(note)
     except AskError as error:
-        return Worked(note, files, {}, [*note.warnings, str(error)])
+        return Worked(shown(note), files, {}, [*note.warnings, str(error)])
     if not solution.derivations:
-        return Worked(note, files, {}, note.warnings)
-    worked = read(note.path, {**note.files, **solution.files})
+        return Worked(shown(note), files, {}, note.warnings)
+    worked = read(note.path, {**note.files, **solution.files}, ())
     steps = judge(worked)
     results = [FileResult(p, tuple(s for home, s in steps if home == p)) for p in worked.files]
+    worked = shown(worked)
     return Worked(worked, results, _plots(solution, worked), worked.warnings, solution.derivations)
 
 
@@ -58,6 +68,6 @@ def _plots(solution: Solution, worked: Note) -> dict[int, list[Plot]]:
             for k, result in derivation.results.items()
             if k in derivation.asked
         ]
-        if any(found):
+        if any(found) and count <= len(displays):
             plots[displays[count - 1]] = list(filter(None, found))
     return plots

@@ -79,7 +79,7 @@ class Document:
         return os.path.relpath(path, os.path.dirname(self.note.path) or ".").replace(os.sep, "/")
 
     def _shortened(self, warning: str) -> str:
-        return re.sub(r"\A.+?(?=:\d+: )", lambda path: self._name(path[0]), warning)
+        return re.sub(r"\A.+?(?=(?::\d+)?: )", lambda path: self._name(path[0]), warning)
 
     def _blocks(self, nodes: Iterable[Node]) -> list[Node]:
         """Remarks on the steps inside a sentence follow its paragraph, or its whole table."""

@@ -5,23 +5,16 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from derive.notes import Note
 from derive.render.report.characters import numeral
+from derive.render.report.counters import Counters
 from derive.render.report.maths.formulas import formula
-from derive.render.report.model import Element, Node, Page, element
+from derive.render.report.model import Element, Node, Page, element, elements
 from derive.render.report.prose.tree import FONTS, LINES
 
-_WITHIN = {
-    **dict.fromkeys(("section", "equation", "figure", "table"), "chapter"),
-    "subsection": "section",
-    "subsubsection": "subsection",
-    "subfigure": "figure",
-    "subequation": "equation",
-}
-_LETTERED = ("subfigure", "subequation")  # these follow their parent's number without a dot
 _NUMBERED = re.compile(
     r"\\begin ?\{(?:equation|multline|dmath|(?P<rows>(?:fl)?align(?:at)?|gather|\w*eqnarray))"
     r"(?P<star>\*?)\}"
@@ -41,52 +34,6 @@ class Target:
     name: str = ""  # such as Figure
     number: str = ""
     title: tuple[Node, ...] = ()
-
-
-@dataclass
-class Counters:
-    """LaTeX's counters."""
-
-    values: Counter[str] = field(default_factory=Counter)
-    within: dict[str, str] = field(default_factory=lambda: dict(_WITHIN))
-    styles: dict[str, str] = field(
-        default_factory=lambda: {"part": "I", **dict.fromkeys(_LETTERED, "a")}
-    )
-
-    has_chapters: bool = False
-
-    def step(self, name: str) -> str:
-        for other in self.values:
-            if name in self._parents(other):
-                self.values[other] = 0
-        self.values[name] += 1
-        self.has_chapters |= name == "chapter"
-        return self.shown(name)
-
-    def change(self, order: Element) -> None:
-        name = order["name"]
-        if name == "appendix":
-            top = "chapter" if self.has_chapters else "section"
-            self.values[top], self.styles[top] = 0, "A"
-        elif order["add"] == "step":
-            self.step(name)
-        elif order["within"]:
-            self.within[name] = order["within"]
-        elif re.fullmatch(r"-?\d{1,6}", amount := order["value"] or order["add"]):
-            self.values[name] = int(amount) + (self.values[name] if order["add"] else 0)
-            self.has_chapters |= self.values["chapter"] > 0
-
-    def _parents(self, name: str) -> list[str]:
-        chain = [name]
-        while (parent := self.within.get(chain[-1])) and parent not in chain:
-            chain.append(parent)
-        return chain[1:]
-
-    def shown(self, name: str) -> str:
-        parents = [p for p in reversed(self._parents(name)) if self.has_chapters or p != "chapter"]
-        numbers = (numeral(self.values[c], self.styles.get(c, "1")) for c in [*parents, name])
-        dots = ("." * (counter not in _LETTERED) for counter in [*parents, name])
-        return "".join(dot + number for dot, number in zip(dots, numbers, strict=True)).lstrip(".")
 
 
 class Numbering:
@@ -125,7 +72,8 @@ class Numbering:
             elif node.tag == "counter":
                 self._counter(node)
             elif node.tag == "numeral":
-                nodes[index] = numeral(self._counters.values[node["name"]], node["style"])
+                plain = numeral(self._counters.values[node["name"]], node["style"])
+                nodes[index] = plain if node["style"] else self._counters.shown(node["name"])
             elif node.tag == "display":
                 self._display(node)
             elif node.tag == "footnote":
@@ -153,6 +101,8 @@ class Numbering:
             self._current = Target(self._page, node["id"], node["name"], node["number"])
         if node["key"] and node.tag == "li":
             self.labels.setdefault(f"cite:{node['key']}", self._current)
+        if node.tag == "figure":
+            self._number_ahead(node)
         opening = self._current
         self._walk(node.children)
         if node.tag == "figure":
@@ -161,12 +111,17 @@ class Numbering:
                 if self.labels[key] is opening or self.labels[key] is self._current:
                     self.labels[key] = named
 
+    def _number_ahead(self, figure: Element) -> None:
+        """The parts of a figure bear its number, though its caption may come last."""
+        captions = [one for one in elements(figure.children) if one.tag == "figcaption"]
+        if captions and captions[0]["counter"] == "subfigure":
+            for caption in [one for one in captions if one["counter"] == "figure"][:1]:
+                caption.attributes["number"] = self._counters.step("figure")
+
     def _line(self, node: Element) -> None:
         counter, name = node["counter"], node["name"]
-        if counter == "subsubsection" and self._counters.has_chapters:
-            counter = ""
-        number = self._counters.step(counter) if counter else ""
-        if node.tag == "heading":
+        number = node["number"] or (counter and self._counters.step(counter))
+        if node.tag == "heading" and number:
             name = counter.removeprefix("sub").removeprefix("sub").capitalize()
         node.attributes["id"] = self._anchor("section" if node.tag == "heading" else "caption")
         title = tuple(self._copied(node.children))
@@ -175,7 +130,7 @@ class Numbering:
         self._current = Target(self._page, node["id"], name, inherited, title)
         self._walk(node.children)
         if counter == "subfigure":
-            number = f"({number[-1]})"
+            number = f"({number[-1:]})"
         lead = f"{node['name']} {number}".strip()
         if node.tag == "title" and lead and title:
             node.children = [" (", *node.children, ")"]
@@ -224,8 +179,9 @@ class Numbering:
         text = self.note.text[block.start : block.end]
         environment = _NUMBERED.match(text)
         is_numbered = self._numbers_environments and environment and not environment["star"]
+        waiting: list[str] = []  # the labels of rows without a number
         for low, high in _rows(text):
-            labels, tag = _LABEL.findall(text, low, high), _TAG.search(text, low, high)
+            labels, tag = [*waiting, *_LABEL.findall(text, low, high)], _TAG.search(text, low, high)
             is_due = bool(is_numbered) and not _NO_NUMBER.search(text, low, high)
             number = tag[1] or tag[2] or "" if tag else ""
             if not tag and (is_due or (labels and not (self._is_latex and environment))):
@@ -233,7 +189,8 @@ class Numbering:
                 self.equations.setdefault(index, []).append((high, number))
             if labels and not node["id"]:
                 node.attributes["id"] = self._anchor("equation")
-            for label in labels:
+            waiting = [] if number or high == len(text) else labels
+            for label in [] if waiting else labels:
                 shown = re.sub(r"\\text\w*|[\\${}]", "", number)
                 self.labels.setdefault(label, Target(self._page, node["id"], "Equation", shown))
 

@@ -42,20 +42,16 @@ GREEK = _commands(
     " mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta"
     " Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
-SYMBOLS = (
-    (RELATIONS | OPERATORS | SPACES | LARGE_OPERATORS | FUNCTIONS | DELIMITERS)
-    | _commands(
-        "varGamma varDelta varTheta varLambda varXi"
-        " varPi varSigma varUpsilon varPhi varPsi varOmega ell hbar imath jmath aleph wp Re Im partial"
-        " nabla infty emptyset varnothing forall exists nexists neg top bot prime angle triangle square"
-        " blacksquare Box checkmark dagger ddagger intercal therefore because complement sharp flat"
-        " div ast star circ bullet diamond odot otimes oplus ominus oslash cap cup sqcap sqcup wedge"
-        " vee land lor setminus uplus mid nmid parallel perp uparrow downarrow nearrow searrow colon"
-        " dots ldots cdots vdots ddots % $ & # _ bmod mod"
-        " displaystyle textstyle scriptstyle scriptscriptstyle"
-    )
-    | GREEK
+OTHERS = _commands(
+    "varGamma varDelta varTheta varLambda varXi varPi varSigma varUpsilon varPhi varPsi varOmega"
+    " ell hbar imath jmath aleph wp Re Im partial nabla infty emptyset varnothing forall exists"
+    " nexists neg top bot prime angle triangle square blacksquare Box checkmark dagger ddagger"
+    " intercal therefore because complement sharp flat div ast star circ bullet diamond odot"
+    " otimes oplus ominus oslash cap cup sqcap sqcup wedge vee land lor setminus uplus mid nmid"
+    " parallel perp uparrow downarrow nearrow searrow colon dots ldots cdots vdots ddots % $ & # _"
+    " bmod mod displaystyle textstyle scriptstyle scriptscriptstyle"
 )
+SYMBOLS = RELATIONS | OPERATORS | SPACES | LARGE_OPERATORS | FUNCTIONS | DELIMITERS | GREEK | OTHERS
 # These take a delimiter.
 SIZES = frozenset(
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")

@@ -13,6 +13,7 @@ from typing import Any
 
 _FILE = "ziamath/fonts/STIXTwoMath-Regular.ttf"
 _ALWAYS = "x√ℎ"  # what a browser measures or draws although no element holds it
+_COMBINING = "\u20d7\u20db"  # of \vec and \dddot
 _NAMES = [0, 1, 2, 7, 13, 14]  # the records of the font's name, copyright and licence
 
 
@@ -37,6 +38,7 @@ def embedded_font(page: str) -> str:
     ) as font:
         subsetter.subset(font)
         _lower_primes(font)
+        _widen_accents(font)
         font.flavor = "woff2"
         font.save(output)
     return base64.b64encode(output.getvalue()).decode()
@@ -50,6 +52,16 @@ def _lower_primes(font: Any) -> None:
     for table in font["cmap"].tables:
         for code in table.cmap.keys() & map(ord, "′″‴⁗"):
             table.cmap[code] = table.cmap[code].removesuffix(".ssty") + ".ssty"
+
+
+def _widen_accents(font: Any) -> None:
+    """Chromium centres an accent by its width, and a combining one has none."""
+    glyphs, names = font["glyf"], font.getBestCmap()
+    for name in (names[code] for code in names.keys() & map(ord, _COMBINING)):
+        glyph = glyphs[name]
+        glyph.coordinates.translate((-glyph.xMin, 0))
+        glyph.recalcBounds(glyphs)
+        font["hmtx"][name] = glyph.xMax, 0
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from types import MappingProxyType
 
@@ -35,10 +35,10 @@ def formula(
         return Formula(source)
 
 
-def phrase(text: str) -> Phrase:
+def phrase(text: str, expand: Callable[[str], str] = str) -> Phrase:
     """Words with maths in `$...$`."""
     parts = enumerate(_MATHS.split(text))
-    return [formula(part) if index % 2 else part for index, part in parts if part]
+    return [formula(expand(part)) if index % 2 else part for index, part in parts if part]
 
 
 def pieces(atoms: Sequence[Atom], *, display: bool) -> tuple[Piece, ...]:

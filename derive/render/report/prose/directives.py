@@ -13,6 +13,7 @@ from derive.render.report.prose.tree import MARKS, flow, is_a, is_blank
 
 _SETTING = re.compile(r"""([\w.-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,}]+))""")
 _CHUNK_SETTING = re.compile(r"(?m)^(?:#\| *|:)([\w.-]+): *(.*)\n?")
+_RUNS = re.compile(r"(?i)\{ *(?:r|python|julia|ojs|tikz|dot|mermaid|code-cell)[ ,}]")
 _BOOKDOWN = {"theorem": "thm", "lemma": "lem", "corollary": "cor", "proposition": "prp"} | {
     "conjecture": "cnj",
     "definition": "def",
@@ -136,10 +137,11 @@ def chunk(info: str, code: str) -> tuple[list[Node], str, str, list[str]]:
     table = re.search(r"""\bcaption *= *(["'])((?:(?!\1)[^\\]|\\.)*)""", code)
     words = settings.get("fig.cap") or settings.get("tbl.cap") or (table[2] if table else "")
     kind = "figure" if "fig.cap" in settings or pictures else "table" if words else ""
+    output = element("missing", "the output of code")
     if kind:
-        nodes.append(
-            element("figure", *(pictures or [element("missing", "the output of code")]), kind=kind)
-        )
+        nodes.append(element("figure", *(pictures or [output]), kind=kind))
+    elif _RUNS.match(info) and "eval" not in is_off:
+        nodes.append(element("p", output))
     label = settings.get("label", "")
     keys = [label, f"{kind[:3]}:{label}"] if label else []
     return nodes, kind, words.replace("\\\\", "\\"), keys

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -14,11 +15,14 @@ from markdown_it.token import Token
 
 from derive.notes import Note
 from derive.notes.delimiters import FRONT_MATTER
+from derive.notes.expander import Scope
 from derive.notes.markdown_blocks import OPTION, parser
+from derive.notes.markdown_maths import formula_tokens
+from derive.notes.model import would_fuse
 from derive.notes.notebook import markdown_cells
 from derive.notes.source import File, Source
 from derive.render.report.maths.formulas import phrase
-from derive.render.report.model import Element, Node, element, elements, plain
+from derive.render.report.model import Element, Node, Phrase, element, elements, plain
 from derive.render.report.prose import directives
 from derive.render.report.prose.cells import attach, code_cell
 from derive.render.report.prose.inlines import dialects_plugin
@@ -43,30 +47,41 @@ def _parser() -> MarkdownIt:
 
 def read_markdown(note: Note) -> Draft:
     file, draft, slugs = File(note.path, note.files[note.path]), Draft(note, []), Counter[str]()
+    captions = partial(_caption, Scope(dict(note.macros)))
     is_notebook = note.path.lower().endswith(".ipynb")
     sources = markdown_cells(file) if is_notebook else [Source(file, file.raw)]
     cells = json.loads(file.raw)["cells"] if is_notebook and file.raw.strip() else [{}]
     by_cell = {source.cell or 1: source for source in sources}
     for number, cell in enumerate(cells, 1):
         if source := by_cell.get(number):
-            nodes = _Reader(Slots(note, source, _parser()), slugs).read()
+            nodes = _Reader(Slots(note, source, _parser()), slugs, captions).read()
             attach(nodes, cell.get("attachments"))
             draft.body += nodes
         elif cell.get("cell_type") == "code":
             draft.body += code_cell(cell)
     if front_matter := sources and FRONT_MATTER.match(sources[0].text):
         fields = dict(_FIELD.findall(front_matter[0]))
-        draft.title = [*phrase(fields.pop("title", ""))]
+        draft.title = [*captions(fields.pop("title", ""))]
         draft.bibliographies = re.findall(r"[^][,\"' ]+", fields.pop("bibliography", ""))
-        draft.byline = [*phrase(" · ".join(v for v in fields.values() if "`" not in v))]
+        draft.byline = [*captions(" · ".join(v for v in fields.values() if "`" not in v))]
     return draft
+
+
+def _caption(scope: Scope, text: str) -> Phrase:
+    """Words that checking passes over. Their formulas take the macros of the note's end."""
+
+    def expanded(tex: str) -> str:
+        texts = [t.text for t in formula_tokens(tex, 0, len(tex), scope, quoted=False) if t.text]
+        return "".join(" " * would_fuse(*pair) + pair[1] for pair in pairwise(["", *texts]))
+
+    return phrase(re.sub(r"\\\((.+?)\\\)", r"$\1$", text), expanded)
 
 
 class _Reader:
     """Reads one source."""
 
-    def __init__(self, slots: Slots, slugs: Counter[str]) -> None:
-        self.slots, self.slugs = slots, slugs
+    def __init__(self, slots: Slots, slugs: Counter[str], phrase: Callable[[str], Phrase]) -> None:
+        self.slots, self.slugs, self.phrase = slots, slugs, phrase
         self.tree = Growth(self._words)
         self.env: dict[str, Any] = {}
         self.footnotes: dict[str, Element] = {}  # by label
@@ -197,7 +212,7 @@ class _Reader:
     def _phrase(self, text: str) -> list[Node]:
         """Markdown in which no step is looked for, such as the caption of an image."""
         outer, self.tree = self.tree, Growth(self._words)
-        for part in phrase(text.strip()):
+        for part in self.phrase(text.strip()):
             if isinstance(part, str):
                 self._inlines(_parser().inline.parse(part, _parser(), self.env, []), None)
             else:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 
 from derive.notes import Note
+from derive.notes.macros import OPENING
 from derive.notes.source import Source
-from derive.notes.tokens import FORMULA
+from derive.notes.tokens import DEFINITION, FORMULA, tokenize
 from derive.render.report.characters import ACCENT, to_text
+from derive.render.report.counters import within
 from derive.render.report.maths.commands import DRAWINGS
 from derive.render.report.maths.formulas import formula
 from derive.render.report.model import Element, Node, element, elements, plain
@@ -20,13 +23,14 @@ from derive.render.report.prose.tree import (
     MAX_DEPTH,
     Draft,
     at,
+    drawing,
     formula_of,
     is_blank,
     line,
 )
 
 _LIGATURE = re.compile("|".join(known.LIGATURES))
-_LISTING = re.compile(r"(?s)\\begin\{(\w+)\*?\}(?:\[.*?\]|\{\w+\})*(.*?)(?:\\end\{\1\*?\})?")
+_LISTING = re.compile(r"(?s)\\begin\{(\w+)\*?\}(?:\[(.*?)\]|\{\w+\})*(.*?)(?:\\end\{\1\*?\})?")
 
 
 def read_latex(note: Note) -> Draft:
@@ -40,12 +44,13 @@ def read_latex(note: Note) -> Draft:
         )
         for in_body in (False, True)
     )
+    reader.in_preamble = True
     counters = [
         node if node.tag == "counter" else element("counter", name=node["counter"], add="step")
         for node in elements(reader.read(set_up))
         if node.tag == "counter" or (node.tag == "heading" and node["counter"])
     ]  # the set-up of a chapter is all of its book that comes before it
-    reader.in_body = True
+    reader.in_body, reader.in_preamble = True, False
     reader.draft.body = [*counters, *reader.read(body)]
     if not reader.has_title:
         reader.draft.title, reader.draft.byline = [], []
@@ -67,9 +72,11 @@ class _Reader:
         self.note, self.draft = note, Draft(note, [])
         self.has_title = False  # a chapter does not take that of its book
         self.in_body, self.numbers_chapters = False, True
+        self.in_preamble = False
+        self.formats: list[list[str]] = [[]]  # for each open group, the counters that it restyles
         self.place = ("", 0)
         self.depth = 0
-        self.blocks = Blocks(note, self.read)
+        self.blocks = Blocks(self.read)
 
     def read(self, items: Items) -> list[Node]:
         if self.depth > 2 * MAX_DEPTH:
@@ -97,11 +104,11 @@ class _Reader:
     def _item(self, item: Item, rest: Items) -> Nodes:
         text = item.text
         if item.items is not None:
-            return (
-                self.read(item.items) if text == "{" else self.blocks.environment(text, item.items)
-            )
+            return self._group(text, item.items)
+        if text.startswith(DEFINITION):
+            return self._definition(*text.removeprefix(DEFINITION).split("=", 1))
         if item.unread:
-            return self._unread(item.unread, rest)
+            return self._unread(item, rest)
         if text.startswith(FORMULA):
             return [formula_of(self.note, int(text.removeprefix(FORMULA)))]
         if (nodes := self.blocks.command(text, rest)) is not None:
@@ -112,10 +119,36 @@ class _Reader:
             return [element("p")]
         return self._other(text, rest) if text[0] == "\\" else [text]
 
+    def _group(self, name: str, items: Items) -> Nodes:
+        if name == "document":  # in the set-up of a chapter, it goes on
+            self.in_preamble = False
+            return [Element("p", self.read(items))]
+        self.formats.append([])
+        nodes = self.read(items) if name == "{" else self.blocks.environment(name, items)
+        return [*nodes, *self.scope(r"\endgroup", items)]
+
+    def scope(self, name: str, rest: Items) -> Nodes:
+        if name == r"\begingroup":
+            self.formats.append([])
+        elif self.formats[1:] and (ended := self.formats.pop()):
+            return [element("counter", name=counter, restore="yes") for counter in ended]
+        return []
+
+    def _definition(self, name: str, body: str) -> Nodes:
+        if name.startswith(OPENING):
+            self.blocks.openings[name.removeprefix(OPENING)] = body
+            return []
+        counter = name.removeprefix(r"\the")
+        if not self.in_preamble:  # where braces mostly hold what is done later
+            self.formats[-1].append(counter)
+        return [element("counter", name=counter, format=body)]
+
     def _other(self, name: str, rest: Items) -> Nodes:
         """A symbol, or else the name of a command that is not known. Its arguments are prose."""
         if ACCENT.fullmatch(name):
             return [to_text(f"{name}{{{rest.argument()}}}")]
+        if name.startswith(r"\the") and name[4:] in self.blocks.counters:
+            return [element("numeral", name=name[4:])]
         if "@" in name or name.startswith(r"\if"):
             return []
         if len(name) == 2 and not name[1].isalpha():
@@ -124,14 +157,21 @@ class _Reader:
         if not has_argument and (symbol := to_text(name)):
             rest.match(" +")
             return [symbol]
-        return [element("unknown", name), " " * (rest.peek() in ("{", "["))]
+        nodes: list[Node] = [element("unknown", name), " " * (rest.peek() in ("{", "["))]
+        while len(rest) > 1 and rest[0].text == rest[1].text == "{":  # arguments are kept apart
+            nodes += [*self.read(rest.argument()), " "]
+        return nodes
 
-    def _unread(self, text: str, rest: Items) -> Nodes:
+    def _unread(self, item: Item, rest: Items) -> Nodes:
+        text = item.unread
         if listing := _LISTING.fullmatch(text):
             if listing[1] in DRAWINGS:
-                return [element("missing", "a drawing")]
-            hidden = listing[1] in ("comment", "filecontents")
-            return [] if hidden else [element("pre", textwrap.dedent(listing[2]).strip("\n"))]
+                return drawing(text)
+            if listing[1] in ("comment", "filecontents"):
+                return []
+            tokens = (token._replace(start=item.start) for token in tokenize(listing[2] or ""))
+            code = element("pre", textwrap.dedent(listing[3]).strip("\n"))
+            return self._captioned(code, nested((item.source, token) for token in tokens))
         name = re.match(r"\\[a-z]+\*?", text)
         content = text[name.end() + 1 : -1] if name else text
         if text.startswith((r"\url", r"\href")):
@@ -153,11 +193,14 @@ class _Reader:
         ):
             rest.options()
         for _ in range(known.SILENT[name]):
-            if rest.peek() in ("{", "*") or rest.peek().startswith("\\"):
-                rest.word()
-            else:
-                rest.match(r"\s*[\w./-]+")  # as in \input name
+            _argument(rest)
         return []
+
+    def include(self, name: str, rest: Items) -> Nodes:
+        """A file that was read comes next in the transcript."""
+        file = os.path.join(*(_argument(rest).strip('"') for _ in range(known.INCLUDES[name])))
+        is_missing = any(f": {file} is not read: " in warning for warning in self.note.warnings)
+        return [element("missing", f"the file {file}")] if is_missing else []
 
     def space(self, name: str, rest: Items) -> Nodes:
         if name in known.LENGTHS:
@@ -207,6 +250,8 @@ class _Reader:
             key = str(rest.option() or "")
             return [element("ref", *self.read(rest.argument()), key=key)]
         style, word = known.REFERENCES[name], rest.word()
+        if style == "page":  # a report has no pages to count
+            return ["of ", element("ref", key=word, style="named")]
         keys = word.split(",") if style == "named" else [word]
         links = [(", ", element("ref", key=key.strip(), style=style)) for key in keys]
         return [node for pair in links for node in pair][1:]
@@ -233,7 +278,17 @@ class _Reader:
         return [element("img", src=path, width=share[1] if share else "")]
 
     def listing(self, name: str, rest: Items) -> Nodes:
-        return [element("missing", f"the listing {rest.word()}")]
+        options = rest.option() or Items()
+        return self._captioned(element("missing", f"the listing {rest.word()}"), options)
+
+    def _captioned(self, listing: Element, options: Items) -> Nodes:
+        given = {str(part.until("=") or "").strip(): part for part in options.split(",")}
+        if "caption" not in given:
+            return [listing]
+        label = element("label", key=str(given.get("label", "")).strip("{ }"))
+        words = self.read(given["caption"])
+        caption = element("figcaption", *words, label, counter="lstlisting", name="Listing")
+        return [element("figure", caption, listing, kind="listing")]
 
     def drawing_style(self, name: str, rest: Items) -> Nodes:
         rest.until("]")
@@ -257,9 +312,11 @@ class _Reader:
         return []
 
     def heading(self, name: str, rest: Items) -> Nodes:
+        if self.in_preamble:  # where it is only restyled
+            return []
         is_numbered = not rest.match(r"\*") and (self.numbers_chapters or name != r"\chapter")
         rest.options()
-        is_counted = is_numbered and name.endswith(("part", "chapter", "section"))
+        is_counted = is_numbered and name.endswith(("part", "chapter", "section", r"\paragraph"))
         words = self.read(rest.group()) or [name[1:].capitalize()] * (not is_counted)
         level = str(known.HEADINGS[name])
         return [element("heading", *words, level=level, counter=name[1:] * is_counted)]
@@ -272,14 +329,33 @@ class _Reader:
         counter = rest.word()
         if name in known.NUMERALS:
             return [element("numeral", name=counter, style=known.NUMERALS[name])]
-        if name == r"\newcounter":
-            return [element("counter", name=counter, within=str(rest.option() or "").strip())]
         if name.endswith("stepcounter"):
             return [element("counter", name=counter, add="step")]
-        change = {r"\setcounter": "value", r"\addtocounter": "add"}.get(name, "within")
-        value = rest.word()
-        value = "nothing" if name == r"\counterwithout" else value
-        return [Element("counter", [], {"name": counter, change: value})]
+        change = "value" if name == r"\setcounter" else "add"
+        return [Element("counter", [], {"name": counter, change: rest.word()})]
+
+    def new_counter(self, name: str, rest: Items) -> Nodes:
+        listed_within, counter = str(rest.option() or ""), rest.word()  # as in \newlistof
+        self.blocks.counters.add(counter)
+        if listed_within:
+            return [within(counter, listed_within)]
+        return [element("counter", name=counter, within=str(rest.option() or "").strip())]
+
+    def nesting(self, name: str, rest: Items) -> Nodes:
+        keeps_format = rest.match(r"\*") or name == r"\@addtoreset"
+        counter, parent = rest.word(), rest.word()
+        order = within(counter, parent)
+        if name == r"\counterwithout":
+            order.attributes |= {"within": counter, "format": rf"\arabic{{{counter}}}"}
+        if keeps_format:
+            del order.attributes["format"]
+        return [order]
+
+
+def _argument(rest: Items) -> str:
+    r"""In braces, or bare as in `\input name`."""
+    is_whole = rest.peek() in ("{", "*") or rest.peek().startswith("\\")
+    return rest.word() if is_whole else rest.match(r"\s*[\w./-]+").strip()
 
 
 def _ligated(text: str) -> str:
@@ -298,6 +374,7 @@ def _names(names: str) -> list[str]:
 _HANDLERS: dict[Callable[[_Reader, str, Items], Nodes], Iterable[str]] = {
     _Reader.symbol: known.SYMBOLS,
     _Reader.silent: known.SILENT,
+    _Reader.include: known.INCLUDES,
     _Reader.space: [*known.LENGTHS, *_names("hspace cmidrule")],
     _Reader.boundary: known.BREAKS,
     _Reader.font: [*known.FONTS, *known.SWITCHES],
@@ -316,9 +393,11 @@ _HANDLERS: dict[Callable[[_Reader, str, Items], Nodes], Iterable[str]] = {
     _Reader.matter: _names("frontmatter mainmatter backmatter appendix"),
     _Reader.counter: [
         *known.NUMERALS,
-        *_names("newcounter setcounter addtocounter stepcounter refstepcounter"),
-        *_names("numberwithin counterwithin counterwithout"),
+        *_names("setcounter addtocounter stepcounter refstepcounter"),
     ],
+    _Reader.scope: _names("begingroup endgroup"),
+    _Reader.new_counter: _names("newcounter newlistof"),
+    _Reader.nesting: _names("numberwithin counterwithin counterwithout @addtoreset"),
     _Reader.listing: _names("lstinputlisting verbatiminput"),
     _Reader.drawing_style: _names("tikzstyle"),
 }

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
-from derive.notes import Note
 from derive.notes.delimiters import THEOREM_NAMES
 from derive.notes.tokens import FORMULA
 from derive.render.report.characters import numeral
+from derive.render.report.counters import within
 from derive.render.report.maths.commands import DRAWINGS
 from derive.render.report.model import Element, Node, element, plain
 from derive.render.report.prose import tex_commands as known
 from derive.render.report.prose.tex_items import Items
 from derive.render.report.prose.tree import (
+    drawing,
     hoisted,
     is_a,
     is_blank,
@@ -26,17 +27,16 @@ Nodes: TypeAlias = Iterable[Node]
 _ITEMS = (r"\item", r"\bibitem", r"\task", r"\choice")
 _MARKER = re.compile(r"\W{0,2}(?:\w{0,2}|[ivx]{3,4}|[\d.]{3,5})\W{0,2}")  # and no term
 _ITEM_FORMATS = ("1.", "(a)", "i.", "A.")
-_NEW_ENVIRONMENT = re.compile(
-    r"(?m)^[^%\n]*newenvironment\*?\{([\w*]+)\}(?:\[[^]\n]*\]|[\s%])*"
-    r"\{((?:[^{}]|\{[^{}]*\}){0,400})"
-)
+_STEPPED = re.compile(r"stepcounter\s*\{(\w+)\}")
 
 
 class Blocks:
     """`read` turns what an environment holds into nodes."""
 
-    def __init__(self, note: Note, read: Callable[[Items], list[Node]]) -> None:
-        self.read, self.openings = read, dict(_openings(note))
+    def __init__(self, read: Callable[[Items], list[Node]]) -> None:
+        self.read = read
+        self.openings: dict[str, str] = {}  # of the environments that the note defines
+        self.counters = {*known.COUNTERS}
         self.theorems: dict[str, tuple[str, str]] = {}  # the name shown, and the counter
         self.caption_counter = "figure"
         self.list_depth = self.last_item = 0
@@ -48,8 +48,10 @@ class Blocks:
             return self._item(name, rest)
         if name in (r"\caption", r"\captionof", r"\subcaption"):
             return self._caption(name, rest)
-        if name == r"\newtheorem":
+        if name in (r"\newtheorem", r"\newmdtheoremenv"):
             return self._new_theorem(rest)
+        if name == r"\declaretheorem":
+            return self._declare_theorem(rest)
         if self.indent is None or not name.startswith("\\"):
             return None
         if name == r"\;":
@@ -67,10 +69,23 @@ class Blocks:
 
     def _new_theorem(self, rest: Items) -> Nodes:
         is_numbered, key = not rest.match(r"\*"), rest.word()
-        shared, shown, within = rest.option(), plain(self.read(rest.argument())), rest.option()
-        counter = self.theorems.get(str(shared), ("", str(shared)))[1] if shared else key
-        self.theorems[key] = shown, counter * is_numbered
-        return [element("counter", name=key, within=str(within))] if within else []
+        shared, shown, parent = rest.option(), plain(self.read(rest.argument())), rest.option()
+        return self._theorem(key, shown, str(shared or key) * is_numbered, str(parent or ""))
+
+    def _declare_theorem(self, rest: Items) -> Nodes:
+        before, key, after = rest.option(), rest.word(), rest.option()
+        given = dict(re.findall(r"(\w+)\s*=\s*\{?([\w ]*\w)", f"{before or ''},{after or ''}"))
+        shown, shared, parent = (
+            next((given[word] for word in words.split() if word in given), "")
+            for words in known.THEOREM_OPTIONS
+        )
+        counter = (shared or key) * (given.get("numbered") != "no")
+        return self._theorem(key, shown or key.capitalize(), counter, parent)
+
+    def _theorem(self, key: str, shown: str, counter: str, parent: str) -> Nodes:
+        self.theorems[key] = shown, self.theorems.get(counter, ("", counter))[1]
+        self.counters.add(key)
+        return [within(key, parent.strip())] if parent else []
 
     def _item(self, name: str, rest: Items) -> Nodes:
         """An empty item, which its list will fill."""
@@ -105,14 +120,19 @@ class Blocks:
         if name in known.TABLES:
             return self._table(name, items)
         if bare in DRAWINGS:
-            return [element("missing", "a drawing")]
+            return drawing(rf"\begin{{{name}}}{items}\end{{{name}}}")
         if name == "subequations":
             return [Element(name, self.read(items))]
-        if bare not in self.theorems and (kind := re.search("fig|table|^algorithm$", bare)):
+        is_counted = bare in self.theorems or _STEPPED.search(self.openings.get(name, ""))
+        if not is_counted and (kind := re.search("fig|table|^algorithm$", bare)):
             return self._float(bare, "figure" if kind[0] == "fig" else kind[0], items)
         option = next(iter(items.options()), Items())
         for _ in range(known.LAYOUTS.get(bare, name == "thebibliography")):
             items.word()
+        items.drop_lengths()
+        if name == "tasks":
+            items.match(r"\(\d\)")  # of columns
+            return self._list(name, str(option) or "a)", items)
         is_list = any(item.text in _ITEMS for item in items) or "item" in name or "enum" in name
         if is_list and name not in self.theorems:
             return self._list(name, str(option), items)
@@ -134,7 +154,8 @@ class Blocks:
     def _kind(self, name: str, body: list[Node]) -> tuple[str, str]:
         """The name that heads an environment, and its counter.
 
-        One that no `\\newtheorem` describes may wrap such a one, or step a counter.
+        One that no `\\newtheorem` describes may wrap such a one, or step a counter. One that
+        is not defined at all is counted if it has a label.
         """
         opening = self.openings.get(name, "")
         for theorem in (name, *re.findall(r"\\begin\{(.+?)\}", opening)):
@@ -142,13 +163,15 @@ class Blocks:
                 return self.theorems[theorem]
         shown = THEOREM_NAMES.get(name.rstrip("*").lower(), name.rstrip("*"))
         is_labelled = shown != "proof" and any(is_a(node, "label") for node in body)
-        stepped = re.search(r"stepcounter\{(\w+)\}", opening)
-        return shown[:1].upper() + shown[1:], stepped[1] if stepped else shown * is_labelled
+        guess = name if name in self.counters else shown * (is_labelled and not opening)
+        stepped = _STEPPED.search(opening)
+        return shown[:1].upper() + shown[1:], stepped[1] if stepped else guess
 
     def _float(self, name: str, kind: str, items: Items) -> Nodes:
         items.options()
         for _ in range(known.FLOAT_ARGUMENTS.get(name, 0)):
             items.word()
+        items.drop_lengths()
         outer = self.caption_counter, self.indent
         self.caption_counter = "subfigure" if name.startswith("sub") else kind
         self.indent = 0 if kind == "algorithm" else None
@@ -209,13 +232,6 @@ class Blocks:
             span, alignment = spec.word(), "".join(_alignments(spec.word())[:1])
         span = span if re.fullmatch("[1-9][0-9]?", span) else ""
         return element("td", *self.read(items), colspan=span, align=alignment)
-
-
-def _openings(note: Note) -> Iterator[tuple[str, str]]:
-    """Each environment that the note defines, with the start of what opens it."""
-    for text in dict.fromkeys(passage.source.text for passage in note.transcript):
-        for definition in _NEW_ENVIRONMENT.finditer(text):
-            yield definition[1], definition[2] or ""
 
 
 def _item_format(options: str, depth: int) -> tuple[str, str, str]:

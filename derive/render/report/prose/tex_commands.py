@@ -43,7 +43,8 @@ REFERENCES = _commands(
     {
         "number": "ref vref subref",
         "bracketed": "eqref",
-        "named": "cref Cref autoref vpageref pageref cpageref",
+        "named": "cref Cref autoref",
+        "page": "pageref cpageref",
         "title": "nameref",
     }
 )
@@ -61,28 +62,35 @@ SILENT = _commands(
         " normalsize large Large LARGE huge Huge normalfont rmfamily sffamily scshape upshape"
         " mdseries rm sf sc selectfont textrm textsf textsc textup textmd textnormal text mbox"
         " hbox vbox fbox boxed centerline smash nopagebreak nolinebreak nobreak allowbreak"
-        " allowdisplaybreaks sloppy begingroup endgroup bgroup egroup leavevmode null strut unskip"
+        " allowdisplaybreaks sloppy bgroup egroup leavevmode null strut unskip"
         " ignorespaces tableofcontents listoffigures listoftables printindex makeindex qed qedhere"
         " phantomsection hline toprule midrule bottomrule addlinespace endhead endfirsthead endfoot"
         " endlastfoot arraybackslash FloatBarrier onehalfspacing doublespacing singlespacing"
         " onecolumn twocolumn titlepage footnotemark MakeUppercase uppercase boldmath unboldmath"
         " displaystyle frenchspacing subfloat subfigure makebox framebox shortstack makecell"
         " newthought smallcaps gls glspl Gls acrshort capstart goodbreak frame SetAlgoLined"
-        " DontPrintSemicolon ensuremath ( ) - / @ !",
+        " DontPrintSemicolon vtop ensuremath ( ) - / @ !",
         1: "index glossary vspace color textcolor colorbox pagecolor cellcolor rowcolor cline"
         " hhline bibliographystyle nocite pagestyle thispagestyle pagenumbering hypersetup"
         " captionsetup usepackage RequirePackage documentclass usetikzlibrary tikzset lstset"
-        " input include includeonly subfile phantom hphantom vphantom parbox scalebox rotatebox"
+        " includeonly phantom hphantom vphantom parbox scalebox rotatebox"
         " raisebox adjustbox markright theoremstyle selectlanguage foreignlanguage linespread"
         " enlargethispage newlength setstretch column hypertarget hyperlink noalign"
         " fancyhead fancyfoot fancyhf setlist microtypesetup pgfplotsset mathversion everymath"
-        " everydisplay addvspace AddToShipoutPicture chapterimage glslink",
+        " everydisplay addvspace AddToShipoutPicture chapterimage glslink vpageref",
         2: "setlength addtolength addtocontents markboth fontsize rule resizebox fcolorbox"
-        " import subimport inputfrom subinputfrom includefrom subincludefrom multirow"
+        " multirow"
         " multicolumn nomenclature setbeamertemplate setbeamercolor settowidth"
         " pdfbookmark setboolean SetKwInput SetKwInOut fancypagestyle",
         3: "addcontentsline definecolor InputIfFileExists",
         9: "newtheoremstyle",
+    }
+)
+# By how many arguments name the file.
+INCLUDES = _commands(
+    {
+        1: "input include subfile subfileinclude",
+        2: "import subimport inputfrom subinputfrom includefrom subincludefrom",
     }
 )
 LENGTH = r"\s*=?\s*-?[\d.]+\s*(?:pt|[cm]m|in|e[mx]|\\[a-z]+)(?:\s*(?:plus|minus)\s*[\d.]+\w+)*"
@@ -118,6 +126,13 @@ SYMBOLS = _commands(
     }
 ) | {"~": "\xa0", "\\\n": " ", r"\,": "\xa0"}
 NUMERALS = _commands({"1": "arabic", "a": "alph", "A": "Alph", "i": "roman", "I": "Roman"})
+COUNTERS = ("part", "chapter", "section", "subsection", "equation", "figure", "table")
+# The spellings of thmtools for a theorem's name, the counter that it shares, and its parent.
+THEOREM_OPTIONS = (
+    "name title heading",
+    "sibling sharenumber numberlike",
+    "parent within numberwithin",
+)
 LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "'": "’"}
 # A line of pseudocode: the words before and after its condition, and how the indent changes.
 STATEMENTS = {
@@ -142,7 +157,7 @@ STATEMENTS = {
 # Environments that only lay out their content, by how many arguments they take.
 LAYOUTS = _names(
     {
-        0: "document center flushleft flushright centering columns samepage sloppypar titlepage"
+        0: "center flushleft flushright centering columns samepage sloppypar titlepage"
         " tiny scriptsize footnotesize small normalsize large Large fullwidth doublespace"
         " singlespace landscape appendices algorithmic",
         1: "minipage boxedminipage column multicols spacing adjustbox otherlanguage overlayarea"

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from derive.notes.source import Source
-from derive.notes.tokens import Token, unread_text
+from derive.notes.tokens import DEFINITION, Token
+from derive.render.report.prose.tex_commands import LENGTH
 from derive.render.report.prose.tree import MAX_DEPTH
 
 MAX_OPTION_ITEMS = 400
@@ -31,7 +32,9 @@ class Items(deque[Item]):
 
     def __str__(self) -> str:
         return "".join(
-            item.text + item.unread if item.items is None else f"{{{item.items}}}" for item in self
+            item.text + item.unread if item.items is None else f"{{{item.items}}}"
+            for item in self
+            if not item.text.startswith(DEFINITION)
         )
 
     def spelled(self) -> str:
@@ -105,6 +108,11 @@ class Items(deque[Item]):
         self.options()
         return str(self.argument()).strip()
 
+    def drop_lengths(self) -> None:
+        """Take the arguments that come next, while they only say how large something is."""
+        while self and self[0].text == "{" and re.fullmatch(LENGTH, str(self[0].items)):
+            self.popleft()
+
     def split(self, *separators: str) -> Iterator[Items]:
         part = Items()
         for item in self:
@@ -134,8 +142,8 @@ def nested(tokens: Iterable[tuple[Source, Token]]) -> Items:
         elif text == "}" or edge:
             depths = [depth for depth, (opened, _) in enumerate(stack) if opened == name]
             del stack[depths[-1] if depths else len(stack) :]
-        elif unread := unread_text(token, source.text):
-            stack[-1][1].append(Item("", source, token.start, unread=unread))
+        elif token.unread:
+            stack[-1][1].append(Item("", source, token.start, unread=token.unread))
         elif text and text[0] != "%":
             stack[-1][1].append(Item(text, source, token.start))
     return stack[0][1]

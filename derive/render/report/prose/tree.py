@@ -22,14 +22,14 @@ FONTS = ("em", "strong", "code", "s", "u", "sub", "sup")
 MARKS = (
     "at",  # the `file` and `line` of what follows
     "label",  # gives a `key` to the latest numbered element
-    "counter",  # sets the `value` of a counter, what to `add` to it, or what it counts `within`
+    "counter",  # a `value`, what to `add`, `within`, a `format`, or to `restore` one
 )
 # These are replaced once all notes are numbered.
 #   inline, display   the formula of a `block`
 #   ref               a reference to a `key`; its `style` is number, bracketed, named or title
 #   cite              a citation of `keys`; see `citations.py`
 #   img               an image at `src`
-#   numeral           the value of the counter of a `name`, in a `style`
+#   numeral           the value of the counter of a `name`, in a `style` or else in its own format
 #   footnote
 FLOWS = ("blockquote", "box", "figure", "li", "td", "th", "subequations")  # hold blocks
 LINES = ("heading", "title", "figcaption")  # hold words; a `counter` numbers them
@@ -61,6 +61,11 @@ def formula_of(note: Note, index: int) -> Element:
         return element("ref", key=reference[2], style="bracketed" if reference[1] else "number")
     has_rows = re.match(r"\\begin\{(?:align|split|gather|eqnarray|equation|multline)", text)
     return element("display" if has_rows else block.kind, block=str(index))
+
+
+def drawing(source: str) -> list[Node]:
+    """What stands for a drawing, which only TeX could run."""
+    return [element("missing", "a drawing"), element("pre", source, kind="drawing")]
 
 
 def is_a(node: Node, *tags: str) -> bool:
@@ -151,6 +156,8 @@ def _inlined(nodes: Iterable[Node]) -> Iterator[Node]:
             yield node
         elif node.tag == "display":
             yield replace(node, tag="inline")
+        elif node["kind"] == "drawing":
+            continue
         elif node.tag in _BLOCKS:
             yield from (" ", *_inlined(node.children), " ")
         elif node.tag == "footnote":
