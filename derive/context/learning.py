@@ -89,7 +89,8 @@ class Outcome:
 
 def entering(context: Context, passage: Passage) -> Context:
     context = context.entering(passage)
-    for head, body in conventional_definitions(passage.symbols, passage.key_words):
+    implied = (equation.args for equation in passage.implied)
+    for head, body in (*implied, *conventional_definitions(passage.symbols, passage.key_words)):
         if not context.defines(head):
             context = context.with_definition(Definition(call("=", head, body), "conventional"))
     return context

@@ -20,11 +20,11 @@ from derive.obligations.purposes import is_restated
 from derive.obligations.residual import residual
 from derive.reading.model import EQUALS, Claim
 from derive.reading.notation.opaque import cause_of
-from derive.terms import ShapeError, call, contains, subterms
+from derive.terms import ShapeError, call, contains, free_symbols, subterms
 
 MENDED = "it holds once line {line} is mended"
 INHERITED = "inherits line {line}"
-_REAL_ONLY = ("abs", "norm", "sqrt", "log", "variance", "covariance")
+_REAL_ONLY = ("norm", "sqrt", "log", "variance", "covariance")
 
 
 def decide(
@@ -116,8 +116,10 @@ def _assumed_by(obligation: Obligation) -> Claim | None:
 def _needs_reals(obligation: Obligation) -> bool:
     """An identity that is true of the reals is true of complex numbers too, unless it has these."""
     both = call("tuple", obligation.left, obligation.right)
-    has_root = any(contains(part.args[1], "div") for part in subterms(both) if part.op == "pow")
-    return obligation.claim.sign not in EQUALS or has_root or contains(both, *_REAL_ONLY)
+    varying = [part for part in subterms(both) if part.args and free_symbols(part.args[0])]
+    has_root = any(contains(part.args[1], "div") for part in varying if part.op == "pow")
+    real_only = any(part.op in _REAL_ONLY for part in varying)
+    return obligation.claim.sign not in EQUALS or has_root or real_only
 
 
 def _has_failed(premise: object, attempts: list[Attempt]) -> bool:

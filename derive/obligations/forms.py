@@ -17,9 +17,11 @@ from derive.context.unfolding import Pick, TooDeep, Unfolding, newest, oldest
 from derive.obligations.goal import Goal
 from derive.obligations.obligation import Obligation
 from derive.obligations.possible import conventional
-from derive.terms import ShapeError, Sym, Term, contains, free_symbols, shape, subterms
+from derive.terms import ShapeError, Sym, Term, call, contains, free_symbols, shape, subterms
+from derive.terms.complex import NoParts, in_parts, is_complex
 
 MAX_GROWTH = 500  # subterms that unfolding may add
+_OF_REALS = ("real", "integer", "<", "<=", "in")
 MAX_OPENED = 16  # definitions that are put in one by one
 _EASY_TO_MEET = ("real", "integer", "random", "identical", "independent", "symmetric")
 
@@ -60,6 +62,7 @@ class Form:
         if self.with_equations:
             return self
         facts = _facts(self.obligation, self.goal, self.unfolding, self.proposition, True)
+        facts |= {fact: source for fact, source in self.facts.items() if fact.op == "real"}
         unsaid = conventional(self.proposition, tuple(facts), self.obligation)
         facts |= {hypothesis.proposition: hypothesis for hypothesis in unsaid}
         return self if facts == self.facts else replace(self, facts=facts, with_equations=True)
@@ -121,9 +124,26 @@ def form_of(obligation: Obligation, goal: Goal, unfolding: Unfolding) -> Form:
     shape(proposition := unfolding(written, goal.varying))
     if not _is_coherent(proposition):
         raise ShapeError(proposition)
+    proposition, real = over_the_reals(obligation, goal, proposition)
     definitions, whole = tuple(unfolding.used), not (unfolding.closed or unfolding.closed_laws)
-    facts = _facts(obligation, goal, unfolding, proposition, False)
+    facts = _facts(obligation, goal, unfolding, proposition, False) | real
     return Form(obligation, goal, unfolding, proposition, definitions, facts, whole)
+
+
+def over_the_reals(obligation: Obligation, goal: Goal, proposition: Term) -> tuple[Term, Relevant]:
+    """An equation in its real and imaginary parts, with the symbols that are taken as real."""
+    context, has_modulus = obligation.context, contains(proposition, "abs")
+    if not (is_complex(proposition) or (has_modulus and context.passage.over_complex)):
+        return proposition, {}
+    stated = {name for name in free_symbols(proposition) if context.has(name, *_OF_REALS)}
+    with suppress(NoParts):
+        if goal.kind == "equal" and proposition.op == "=":
+            split, real = in_parts(proposition, stated)
+            facts = (call("real", symbol) for symbol in real)
+            return split, {fact: Hypothesis(fact, "conventional") for fact in facts}
+    if has_modulus:
+        raise TooDeep
+    return proposition, {}
 
 
 def _facts(

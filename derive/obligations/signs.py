@@ -7,13 +7,14 @@ from typing import NamedTuple
 from derive.context.context import Context
 from derive.context.heads import has_order_term, is_normalised
 from derive.obligations import constants
+from derive.obligations.antiderivatives import antiderivative
 from derive.obligations.distributions import has_the_law, with_values
 from derive.obligations.expansions import expansion
 from derive.obligations.goal import Goal
 from derive.obligations.rounding import rounds_to
 from derive.reading.model import Claim
 from derive.reading.notation.events import COMPARISONS
-from derive.terms import SUPPORT, ShapeError, Term, call, contains, free_symbols, name_of
+from derive.terms import ShapeError, Term, call, contains
 from derive.terms.distributions import DISTRIBUTIONS
 
 _EQUAL = Goal("equal", lambda left, right: call("=", *with_values(left, right)))
@@ -26,8 +27,8 @@ class Meaning(NamedTuple):
 
 
 def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meaning:
-    if has_order_term(both := call("tuple", left, right)):
-        if claim.sign == "=" and (expanded := expansion(claim, both)):
+    if has_order_term(call("tuple", left, right)):
+        if claim.sign == "=" and (expanded := expansion(claim, left, right)):
             return Meaning((expanded,))
         return Meaning(
             (), (), "derive checks a remainder only where it is a power of a small number"
@@ -43,8 +44,8 @@ def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meani
         return Meaning((_EQUAL, rounded))
     if claim.sign == r"\approx":
         return Meaning((), (), "an approximation with no stated error")
-    if _is_indefinite_integral(left, right):
-        return Meaning((Goal("equal", _antiderivative, "as an antiderivative"),))
+    if indefinite := antiderivative(claim, left, right, context):
+        return Meaning((indefinite,))
     return _equality(claim, left, right, context)
 
 
@@ -69,17 +70,6 @@ def _equality(claim: Claim, left: Term, right: Term, context: Context) -> Meanin
         looser += constants.goals(claim, [other], choices[:1], named)
     exact = (_EQUAL,) if claim.sign != r"\propto" and not named else ()
     return Meaning((goal, *exact), tuple(looser))
-
-
-def _is_indefinite_integral(left: Term, right: Term) -> bool:
-    unbounded = left.op == "integral" and left.args[1] == SUPPORT
-    return unbounded and name_of(left.args[0]) in free_symbols(right)
-
-
-def _antiderivative(left: Term, right: Term) -> Term:
-    if left.op != "integral":
-        raise ShapeError(left)
-    return call("=", left.args[2], call("derivative", right, left.args[0]))
 
 
 def _same_parameters(left: Term, right: Term) -> Term:

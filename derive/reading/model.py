@@ -196,6 +196,7 @@ class Passage:
     over_complex: bool = False  # it speaks of complex numbers
     items: list[Item] = field(default_factory=list)
     expressions: list[tuple[Term | None, Term]] = field(default_factory=list)  # each with its head
+    implied: list[Term] = field(default_factory=list)  # definitions that no formula gives
     redeclared: set[str] = field(default_factory=set)  # these start afresh
     introduced: set[str] = field(default_factory=set)
     declared: set[str] = field(default_factory=set)  # their shapes are stated

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from derive.terms import Call, Shape, ShapeError, Sym, Term, call, free_symbols, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import TRAITS
+from derive.terms.shapes import same_size
 
 MOMENTS = ("expect", "variance", "covariance")
+_TRAITS_OF_SQUARES = ("is_diagonal", "lower_triangular", "upper_triangular")
 _TRAITS_OF_ANY_SHAPE = ("real", "integer", "random", "identical", "independent")
 
 
@@ -75,6 +77,8 @@ def _of_families(fact: Term) -> Iterator[Term]:
     if fact.op not in _TRAITS_OF_ANY_SHAPE and len(shape(fact.args[0])) != 2:
         if fact.op == "definite":
             yield call("<", 0, families[0])
+        return
+    if fact.op in _TRAITS_OF_SQUARES and not same_size(*shape(fact.args[0])):
         return
     if fact.op != "independent" or len(families) > 1:
         yield Call(fact.op, tuple(dict.fromkeys(families)))

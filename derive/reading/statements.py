@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -10,10 +11,10 @@ from derive.reading.notation.distributions import distribution
 from derive.reading.notation.events import COMPARISONS, event
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.probabilities import factorisation
-from derive.reading.notation.symbols import letter, spell
+from derive.reading.notation.symbols import is_symbol, letter, spell, stem, unwrap
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.shapes.views import SOME, Declared, view_of
-from derive.syntax import Atom, Atoms, Chain, split
+from derive.syntax import Atom, Atoms, Chain, has, split, walk
 from derive.terms import (
     ONE,
     REALS,
@@ -55,6 +56,7 @@ class Said:
     independence: list[list[Term]] = field(default_factory=list)
     declared: Declared = field(default_factory=Declared)
     uses: list[Term] = field(default_factory=list)  # terms that only tell shapes
+    named: list[tuple[Term, Term]] = field(default_factory=list)  # definitions in words
     introduced: set[str] = field(default_factory=set)
     tied: set[str] = field(default_factory=set)  # tied to others in a way that was not read
     dependent: set[str] = field(default_factory=set)  # on others, in a way that is not written
@@ -124,6 +126,18 @@ def declares(reader: Reader, chain: Chain, said: Said, shown: bool) -> bool:
         except Unreadable:
             done.append(sign.sign in (r"\in", r"\notin"))
     return all(done)
+
+
+def add_labels(reader: Reader, atoms: Atoms, said: Said) -> None:
+    """A new symbol under a brace, which later formulas use, names what the brace holds."""
+    for held, label in (brace for atom in walk(atoms) for brace in atom.braces):
+        label = label[label[0].sign in ("=", ":=", "=:", r"\equiv") :]
+        if not label or not is_symbol(label[0]) or has(list(walk(held)), r"\dots"):
+            continue
+        if reader.vocabulary.stems.get(stem(unwrap(label[0])), 0) > label[0].start:
+            with suppress(Unreadable):
+                if name_of(name := reader.expression(label)):
+                    said.named.append((name, reader.expression(held)))
 
 
 def _link(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> bool:

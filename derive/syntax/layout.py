@@ -57,6 +57,7 @@ def chains(atoms: Atoms) -> list[Chain]:
     for row, next_row in pairwise([*rows, []]):
         layout.take(row, _first_sign(next_row))
     for chain in layout.found:
+        _skip_elided_sides(chain)
         _mark_congruences(chain)
     return layout.found
 
@@ -177,6 +178,16 @@ def _add_margin(chain: Chain, atoms: Atoms, between_rows: bool) -> None:
 def _words(atoms: Atoms) -> str:
     inner = atoms[0].parts[0] if atoms[0].kind == "group" else atoms
     return " ".join(atom.text for atom in inner if atom.kind in ("text", "word"))
+
+
+def _skip_elided_sides(chain: Chain) -> None:
+    """`a = \\dots = b` says that a equals b, by steps that it leaves out."""
+    for place in range(len(chain.signs) - 1, 0, -1):
+        side, signs = chain.sides[place], chain.signs[place - 1 : place + 1]
+        if [atom.sign for atom in side] == [r"\dots"] and signs[0].sign == signs[1].sign:
+            del chain.sides[place], chain.signs[place - 1]
+            margins = (m._replace(step=m.step - (m.step >= place - 1)) for m in chain.margins)
+            chain.margins = [*margins, Margin(place - 2, side, between_rows=True)]
 
 
 def _mark_congruences(chain: Chain) -> None:

@@ -38,6 +38,7 @@ _DECIMAL_COMMA = re.compile(r"^(0(?=\{,\})|\d+(?=\{,\}\d\d?$))")
 _RUN = re.compile(r"[A-Za-z]{2,}")
 _OPTION = re.compile(r"\*?(?:\s*\[[-\d.\s]+[a-z]{2}\])?")
 _NAME = re.compile(r"[^\W\d_][\w.-]*")
+_OPTIONS = re.compile(r"\s*\[[^\]]*\]")
 _SPACING = re.compile(r"\\[,;:! ]|~")
 _TYPED = {"<=": r"\le", ">=": r"\ge", "::=": ":="}
 _SIDE = re.compile(r"\\(left|right)\s*(\.?)")
@@ -88,7 +89,7 @@ class _Scanner:
             raise _TooDeep
         found: Atoms = []
         lefts: list[tuple[int, int] | None] = []  # each open `\left`; a blank one, with its place
-        space = 0
+        space, split_bar = 0, False
         while (token := self._token()) and token != closer:
             place, start = len(found), self.at - len(token)
             if token in spelt.SWITCHES:
@@ -104,7 +105,10 @@ class _Scanner:
                 if side[1] == "left":
                     lefts.append((place, start) if side[2] else None)
                 elif lefts and (blank := lefts.pop()) and self._peek() in ("_", "^"):
-                    self._close_evaluation(found, *blank)
+                    if not (split_bar and self._peek() == "^"):
+                        self._close_evaluation(found, *blank)
+                elif side[2] and has(found, r"\left|"):  # it may be closed in a later row
+                    split_bar = True
         self.depth -= 1
         return with_fractions(self._nested(with_increments(found, self.words)))
 
@@ -171,6 +175,12 @@ class _Scanner:
                 self._raw_argument()
             if token == r"\displaybreak":
                 self._skip(_PENALTY)
+        elif token in spelt.WITH_OPTIONS:
+            self._skip(_OPTIONS)
+            for _ in range(spelt.WITH_OPTIONS[token]):
+                self._raw_argument()
+            if token == r"\marginnote":
+                self._skip(_OPTIONS)
         elif token.startswith(("(\\", r"\left", r"\right")) and token[-1] in ".)":
             return
         elif token in spelt.SIZERS:
@@ -238,6 +248,12 @@ class _Scanner:
         for _ in range(spelt.TRANSPARENT[token] - 1):
             self._raw_argument()
         return self._argument()
+
+    def box(self, token: str, start: int) -> Atoms:
+        """It groups what it holds, unless that is a term with its sign or a whole equation."""
+        self._skip(_OPTIONS)
+        inner = self._argument()
+        return inner if has(inner[:1], "+", "-") else braced(inner, start, self.at)
 
     def decoration(self, token: str, start: int) -> Atoms:
         """It is a script of a sign or name. Over a letter it is an accent, and else a label."""
@@ -432,6 +448,7 @@ _COMMANDS: dict[str, Callable[[_Scanner, str, int], Atoms]] = {
     **dict.fromkeys(spelt.ACCENTS, _Scanner.accent),
     **dict.fromkeys(spelt.TWO_ARGUMENTS, _Scanner.fraction),
     **dict.fromkeys(spelt.TRANSPARENT, _Scanner.transparent),
+    **dict.fromkeys(spelt.BOXES, _Scanner.box),
     **dict.fromkeys(spelt.DECORATIONS, _Scanner.decoration),
     **dict.fromkeys(spelt.BRACES, _Scanner.labelled_brace),
     **dict.fromkeys(spelt.PHRASES, _Scanner.phrase),

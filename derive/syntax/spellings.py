@@ -230,10 +230,11 @@ BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZERS = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
 )
+BOXES = _commands("boxed tcboxmath tcbhighmath answer")
 # These show their last argument and nothing else of meaning.
 TRANSPARENT = dict.fromkeys(
     _commands(
-        "boxed mathop mathbin mathrel mathord smash mathclap mathllap mathrlap lefteqn ensuremath "
+        "mathop mathbin mathrel mathord smash mathclap mathllap mathrlap lefteqn ensuremath "
         "substack cancel bcancel xcancel alert shoveleft shoveright fbox hl mathpunct "
         "mathinner"
     ),
@@ -256,7 +257,8 @@ INVISIBLE = dict.fromkeys(
         "footnotesize scriptsize tiny large Large LARGE huge normalsize hline pause hfill hfil "
         "allowbreak strut mathstrut relax qedhere qed it mathopen mathclose square blacksquare Box "
         "displaybreak nobreak nolinebreak / - IEEEnonumber IEEEyesnumber IEEEyessubnumber "
-        "checkmark hidewidth boldmath unboldmath protect"
+        "checkmark hidewidth boldmath unboldmath protect bgroup egroup aftergroup "
+        "begingroup endgroup"
     )
     | {"\\", *SPACES},
     0,
@@ -266,6 +268,8 @@ INVISIBLE = dict.fromkeys(
     ),
     1,
 )
+# Those that may have options, before or after their arguments: a strut, and notes in the margin.
+WITH_OPTIONS = {r"\rule": 2, **dict.fromkeys(_commands("marginnote marginpar sidenote"), 1)}
 
 ALIGNMENTS = _names(
     "align aligned alignat alignedat flalign split gather gathered multline multlined equation "

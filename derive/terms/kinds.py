@@ -33,7 +33,7 @@ class Sure(Enum):
 
     NOTHING = 0
     NUMBER = 1  # it is no array
-    CONSTANT = 2  # and it depends on nothing
+    CONSTANT = 2  # and it depends on nothing but its arguments
 
 
 class Piece(NamedTuple):
@@ -42,6 +42,11 @@ class Piece(NamedTuple):
     spelling: str
     cause: str
     sure: Sure = Sure.NOTHING
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it hides no symbol: it depends on the arguments that it is given alone."""
+        return self.sure is Sure.CONSTANT
 
 
 @lru_cache(maxsize=4096)

@@ -60,6 +60,8 @@ def _print(term: Term) -> _Text:
             return _fraction(Num(value.numerator), Num(value.denominator))
         case Num(value):
             return _Text(str(value))
+        case Call("apply", (Sym(name), arg)) if (piece := piece_of(name)) and piece.is_fixed:
+            return _Text(f"{piece.spelling}({latex(arg)})")
         case Sym(name) | Call("apply", (Sym(name), *_)) if piece := piece_of(name):
             loose = re.search("[-+]", piece.spelling)
             return _Text(piece.spelling, _Grip.SUM if loose else _Grip.OPEN)

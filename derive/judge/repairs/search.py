@@ -14,7 +14,7 @@ from derive.context.unfolding import TooDeep, Unfolding
 from derive.judge.repairs.editor import Editor, TextEdit
 from derive.judge.repairs.kinds import KINDS, Mending, mendings
 from derive.judge.trials import Trial, attempt, tried_once
-from derive.obligations.forms import form_of
+from derive.obligations.forms import form_of, over_the_reals
 from derive.obligations.residual import residual
 from derive.reading.model import Claim, Side
 from derive.terms import ZERO, Num, ShapeError, Term, call, free_symbols, shape
@@ -134,6 +134,7 @@ class Repairer:
         goal, point = self.form.goal, self.failure.point
         try:
             shape(proposition := unfolding(goal.build(left, right), goal.varying))
+            proposition, _ = over_the_reals(self.obligation, goal, proposition)
         except (ShapeError, TooDeep):
             return False
         return point.holds(proposition) if point else True

@@ -17,7 +17,7 @@ from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.prose import Conventions, Description, Parameters, add_described
 from derive.reading.sentences import PLACEHOLDER, Formula, Section, Sentence
-from derive.reading.statements import Said, base_of, declares, member
+from derive.reading.statements import Said, add_labels, base_of, declares, member
 from derive.syntax import Atom, Chain, Margin, chains, has, split, walk
 from derive.syntax.pieces import is_label
 from derive.terms import Term, name_of
@@ -92,6 +92,7 @@ class Teller:
 
     def _formula(self, formula: Formula, role: Role, moods: Moods, told: Told) -> None:
         reader, found = self.reader(formula), chains(formula.atoms)
+        add_labels(reader, formula.atoms, told.said)
         conditions: defaultdict[Chain, list[Term]] = defaultdict(list)
         made: dict[Chain, list[Claim]] = {}
         for place, (chain, following) in enumerate(zip_longest(found, found[1:])):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from derive.reading.document.claims import Told
+from derive.reading.document.links import Link, group_sizes, groups, stacks
 from derive.reading.document.randomness import randomness
 from derive.reading.lexicon import cues, properties, words
 from derive.reading.model import Claim, Fact, Item, Passage, Renewal, Retraction
@@ -13,10 +14,12 @@ from derive.reading.quantify import general
 from derive.reading.sentences import Sentence
 from derive.reading.shapes.inference import Habits, Shapes
 from derive.reading.shapes.ranks import shows_arrays
-from derive.reading.shapes.views import SOME, Declared, views_in
+from derive.reading.shapes.views import SOME, Declared, calls_of, view_of, views_in
 from derive.reading.statements import member
-from derive.terms import ZERO, ShapeError, Term, call, contains, name_of, shape, subterms
+from derive.terms import INFINITY, ZERO, ShapeError, Term, call, contains, name_of, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
+
+_GAMMA_FAMILY = ("gamma", "gamma_law", "inverse_gamma", "beta", "dirichlet")
 
 
 class PassageBuilder:
@@ -32,14 +35,20 @@ class PassageBuilder:
     def passage(self, start: int, told: list[Told], declared: Declared) -> Passage:
         links = {claim: _link(claim) for one in told for claim in one.claims}
         formulas = [*links.values(), *_other_formulas(told)]
-        shapes = Shapes(formulas, declared, self.inherited, self.habits)
+        named = (pair for one in told for pair in one.said.named)
+        implied = _undefined([*named, *groups(formulas)], links)
+        shapes = Shapes([*formulas, *implied], declared, self.inherited, self.habits)
+        if stacked := _undefined(stacks(list(links.values()), shapes), links):
+            implied += stacked
+            shapes = Shapes([*formulas, *implied], declared, self.inherited, self.habits)
         self.inherited.update(shapes.found)
         self.stated |= {name for (name, _), of in declared.elements.items() if SOME not in of}
         passage = Passage(
             start,
             self.english,
-            self.key_words,
+            self.key_words + " digamma" * _averages_logarithms(formulas),
             over_complex=any(self._is_over_complex(one.sentence) for one in told),
+            implied=list(filter(_well_shaped, map(shapes.typed, implied))),
             redeclared={name for name, _ in declared.elements},
             declared=set(self.stated),
             transposed=set(map(name_of, _arguments_of("T", formulas))),
@@ -55,6 +64,8 @@ class PassageBuilder:
         passage.expressions += _expressions(links)
         events = list(map(shapes.typed, _arguments_of("event", formulas)))
         inferred = randomness(passage, list(map(shapes.typed, formulas)), events)
+        sizes = (shapes.typed(size).args[0] for size in group_sizes(formulas))
+        inferred += [call("in", size, call("range", 1, INFINITY)) for size in sizes]
         passage.items[:0] = [Fact(fact, 0, told[0].sentence.place, False) for fact in inferred]
         return passage
 
@@ -92,6 +103,18 @@ def _link(claim: Claim) -> Term:
         outcomes = left.args[1].args if left.op == "conditional" else ()
         return call("tuple", left, call("~", outcomes[0].args[1] if outcomes else left, right))
     return call("=" if claim.sign != r"\sim" else "tuple", left, right)
+
+
+def _undefined(pairs: Iterable[Link], claims: Iterable[Claim]) -> list[Term]:
+    """As equations, but for those whose head a formula defines."""
+    defined = {view_of(left) for claim in claims if (left := claim.opening.left.raw())}
+    return [call("=", *pair) for pair in dict.fromkeys(pairs) if view_of(pair[0]) not in defined]
+
+
+def _averages_logarithms(formulas: list[Term]) -> bool:
+    """Of a gamma variable or its kin, which is where the digamma function turns up."""
+    logarithms = any(moment.args[0].op == "log" for moment in calls_of("expect", formulas))
+    return logarithms and any(contains(formula, *_GAMMA_FAMILY) for formula in formulas)
 
 
 def _other_formulas(told: list[Told]) -> list[Term]:

@@ -61,7 +61,11 @@ ADJECTIVES: dict[re.Pattern[str], Callable[[Term], Term]] = {
         r"invertible|non-?singular": _trait("invertible"),
         r"orthogonal matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)"
         r"|orthonormal matri\w+|rotation(?: matri\w+)?": _trait("orthonormal"),
-        r"idempotent": _trait("idempotent"),
+        r"idempotent|projection matri\w+": _trait("idempotent"),
+        r"orthogonal projection(?: matri\w+)?": lambda x: call(
+            "and", call("idempotent", x), call("symmetric", x)
+        ),
+        r"(?:skew|anti)[- ]?symmetric": lambda x: call("=", call("T", x), -x),
         r"diagonal matri\w+|diagonal(?=[\s,.]*$|,| and\b)": _trait("is_diagonal"),
         r"lower[- ]triangular": _trait("lower_triangular"),
         r"upper[- ]triangular": _trait("upper_triangular"),
@@ -111,6 +115,7 @@ INDEPENDENT_OF = re.compile(r"‹(\d+)› (?:be|is|are) independent of ‹(\d+)�
 SIMPLEX = cue(
     r"probability vectors?|sum(?:s|ming)? (?:up )?to (?:one|1)|add(?:s|ing)? up to (?:one|1)"
 )
+ONE_HOT = cue(r"one[- ]hot|1-of-\w+")
 NOUNS = {
     cue(r"matri(?:x|ces)"): 2,
     cue(r"vectors?"): 1,
@@ -137,6 +142,40 @@ PARAMETER = re.compile(
     r"s?(?: vector| matrix| parameter)?[ (]*$",
     re.IGNORECASE,
 )
+# How arrays are made. A sentence needs one of the first words for any of the others to be tried.
+STRUCTURE = re.compile(r"row|column|basis|unit vec|number of|[Ee]igen|ecompos|factori|SVD|Chol")
+_IS = r",? (?:be|is|are|denot\w+|as|for) (?:the |an? |its )?"
+_LINES = r"(?:(?:‹\d+›|\w)[- ]?(?:th)? ?)?(?P<axis>row|column)s?(?: vectors?)?"
+_NOUN = r"(?:the |an? )?(?:(?:‹\d+›|[\w-]+) ){0,3}?"
+STACKS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"‹(?P<lines>\d+)›{_IS}{_LINES} of {_NOUN}‹(?P<matrix>\d+)›(?! ?matri)",
+        rf"{_LINES} of {_NOUN}‹(?P<matrix>\d+)› (?:is|are|be) (?:the vectors? )?‹(?P<lines>\d+)›",
+        rf"‹(?P<matrix>\d+)›(?:{_IS}{_NOUN}matrix)?,? (?:ha(?:s|ve)|with|whose) (?:the )?{_LINES}"
+        r"(?: (?:is|are))?(?: given by| the \w+)? ‹(?P<lines>\d+)›",
+    )
+]
+_BASIS = r"(?:(?:standard|canonical)(?: unit| basis){1,2}|coordinate (?:unit|basis)) vectors?"
+BASIS = re.compile(rf"‹(\d+)›{_IS}(?:(?:‹\d+›|\w)[- ]?th )?{_BASIS}|{_BASIS} ‹(\d+)›")
+COUNT = re.compile(
+    rf"‹(?P<count>\d+)›{_IS}number of (?:[\w-]+ ){{1,2}}(?:with|where|for which|such that) "
+    r"‹(?P<test>\d+)›(?: equal to (?P<value>one|zero|[01]))?"
+    r"(?:,? and ‹(?P<others>\d+)› (?:be |is )?the number of (?:the )?(?:others|rest))?"
+    r"(?=\s*(?:[,.;]|$))"
+)
+EIGEN_OF = re.compile(rf"eigen\w+ (?:‹\d+› )?of {_NOUN}‹(\d+)›(?! ?matri)")
+EIGENVALUE = re.compile(rf"‹(\d+)›{_IS}(?:\w+ )?eigenvalue|eigenvalues? ‹(\d+)›")
+EIGENVECTOR = re.compile(
+    rf"‹(\d+)›{_IS}(?:(?!left)\w+ )?eigenvector|(?<!left )eigenvectors? ‹(\d+)›"
+)
+ALL_EIGENVALUES = cue(r"the eigenvalues")
+FACTORISATION = re.compile(
+    r"(?P<singular>singular[- ]value decomposition|\bSVD\b)|(?P<qr>\bQR[- ](?:decompos|factori))"
+    r"|(?P<eigen>(?:eigen(?:value)?[- ]?|spectral )decomposition)|(?P<cholesky>Cholesky)",
+    re.IGNORECASE,
+)
+CUT_DOWN = cue(r"compact|reduced|truncated|thin|economy|rank")
 # A symbol described like this is bound by more than its formulas say.
 CONSTRAINED = cue(
     r"eigen\w+|stochastic|cent(?:e?re|ere)d|normali[sz]ed|standardi[sz]ed|projecti\w+|optimal"

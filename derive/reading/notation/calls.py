@@ -38,6 +38,8 @@ def is_call(reader: Grammar, head: Atom, group: Atom) -> bool:
     inner = group.parts[0]
     if _is_an_operator(reader, head) and group.text == "()":
         return True
+    if stem(head) in reader.vocabulary.activations and group.text == "()" and not head.sup:
+        return True
     if has_separators(group):
         if head.sup and head.sup[-1].text in TRANSPOSES and head.sup[-1].text != "t":
             return False
@@ -78,7 +80,8 @@ def _is_call_by_habit(reader: Grammar, head: Atom, group: Atom) -> bool:
     value_here = name in reader.operands and not head.sub and head.kind != "word"
     value_elsewhere = name in vocabulary.values
     if len(inner) == 1 and inner[0].kind != "group" and not head.sup:
-        return called or not value_here
+        needs_brackets = group.sub or (group.sup and head.sub and inner[0].kind == "number")
+        return called or not (value_here or (needs_brackets and head.kind != "word"))
     if value_here and any(is_symbol(atom) and stem(unwrap(atom)) == name for atom in inner):
         return False
     calls, product = f"${name}$ is a function", f"${name}$ multiplies the bracket after it"
@@ -118,16 +121,27 @@ def application(reader: Grammar, head: Atom, group: Atom) -> Term:
     component = bool(named.args) and stem(head) in reader.vocabulary.called_bare  # f_i of f
     namesakes = 2 * (component and head.sub is not None) + _is_a_namesake(reader, head, group)
     called = function(twin(name, namesakes)).at(symbol.span)
+    if head.bold and letter(head).islower():
+        reader.bold.add((name_of(called), 0))
     value: Term = call("apply", called, *arguments, *own, span=(head.start, group.core_end))
     if head.primes and own:
         if own[1:]:
             reader.doubt("a prime differentiates in another argument")
-        value = _primed(called, arguments + own, head.primes)
+        value = primed(called, arguments + own, head.primes)
     if power and mark.isdecimal():
         if mark != "2":
             reader.doubt("a superscript on a function is a label")
         return value ** reader.expression(power)
     return value
+
+
+def activation(reader: Grammar, head: Atom, group: Atom) -> Term | None:
+    """A function of numbers that the note also applies to each entry of a vector."""
+    name = stem(head)
+    if name not in reader.vocabulary.activations or head.sub or head.sup or has_separators(group):
+        return None
+    called = function(name).at((head.start, head.core_end))
+    return call("activation", called, head.primes, reader.expression(group.parts[0]))
 
 
 def _order_of_derivative(reader: Grammar, head: Atom) -> int:
@@ -163,8 +177,10 @@ def _is_a_parameter(reader: Grammar, sub: Atom) -> bool:
     )
 
 
-def _primed(called: Term, arguments: list[Term], primes: int) -> Term:
+def primed(called: Term, arguments: list[Term], primes: int) -> Term:
     """A prime differentiates in the last argument."""
+    if not primes:
+        return call("apply", called, *arguments)
     *fixed, point = arguments
     taken = free_symbols(call("tuple", *fixed))
     variable = point if isinstance(point, Sym) else fresh(DUMMY, taken)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from fractions import Fraction
 
 from derive.reading.notation.unreadable import Unreadable
-from derive.terms import ONE, ZERO, Call, Num, Sym, Term, call, rewrite
+from derive.terms import ONE, ZERO, Call, Num, Sym, Term, call, free_symbols, rewrite
 
 
 def is_count(term: Term) -> bool:
@@ -45,11 +45,15 @@ def _summed(weighted: dict[Term, Fraction]) -> Term:
 
 
 def tidy(term: Term) -> Term:
-    """Work out sums of counts, the powers 0 and 1, and the factors 1."""
+    """Work out sums of counts, the powers and factorials of 0 and 1, and the factors 1."""
 
     def fold(part: Term) -> Term:
         if part.op == "pow" and part.args[1] in (ZERO, ONE):
             return part.args[0] if part.args[1] == ONE else ONE
+        if part.op == "factorial" and part.args[0] in (ZERO, ONE):
+            return ONE
+        if part.op == "div" and part.args[1] == ONE:
+            return part.args[0]
         if part.op == "mul" and ONE in part.args:
             rest = [factor for factor in part.args if factor != ONE] or [ONE]
             return call("mul", *rest) if rest[1:] else rest[0]
@@ -64,6 +68,21 @@ def divided(count: Term, by: int) -> Term | None:
     if any(weight % by for weight in weighted.values()):
         return None
     return _summed({term: weight / by for term, weight in weighted.items()})
+
+
+def degree(term: Term, variable: Sym) -> int | None:
+    """The power of the variable in a product. None if it also stands there in another way."""
+    if variable.name not in free_symbols(term) or term == variable:
+        return int(term == variable)
+    found = [degree(arg, variable) for arg in term.args]
+    powers = [power for power in found if power is not None]
+    if len(powers) < len(found):
+        return None
+    if term.op == "pow" and isinstance(power := term.args[1], Num) and power.value.denominator == 1:
+        return powers[0] * int(power.value)
+    if term.op == "div":
+        return powers[0] - powers[1]
+    return sum(powers) if term.op in ("mul", "dot", "times", "neg") else None
 
 
 def double_factorial(count: Term) -> Term:

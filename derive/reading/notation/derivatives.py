@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from derive.reading.notation import calls
 from derive.reading.notation.grammar import TOO_DEEP, Grammar, Read
-from derive.reading.notation.punctuation import has_separators
+from derive.reading.notation.products import touches
+from derive.reading.notation.punctuation import has_separators, is_bracket
 from derive.reading.notation.reach import summand_end
 from derive.reading.notation.symbols import is_symbol, letter, plain_name, spell, unwrap
 from derive.reading.notation.unreadable import Garbled, Unreadable
@@ -97,6 +98,8 @@ def _fraction(reader: Grammar, fraction: Atom, atoms: Atoms, after: int) -> Read
         return None
     if top[0].kind == "letter" and has(top[1:2], *ADDITIVE):
         return None
+    if len(top) == len(bottom) == 2 and all(map(_is_a_tuple, (top[1], bottom[1]))):
+        return reader.scripted(_jacobian(reader, top[1], bottom[1]), fraction), after
     variables = _differentials(reader, bottom, order=spell(top[0].sup))
     bracket = len(top) == 2 and after < len(atoms) and atoms[after].text == "[]"
     if len(top) == 1 or (bracket and reader.choose("a derivative acts on the bracket after it")):
@@ -113,6 +116,22 @@ def _fraction(reader: Grammar, fraction: Atom, atoms: Atoms, after: int) -> Read
         return _at_point(reader, unwrap(top[1]), atoms[after], variables), after + 1
     term = _derivative(reader, reader.expression(top[1:]), variables)
     return reader.scripted(term, fraction), after
+
+
+def _is_a_tuple(atom: Atom) -> bool:
+    return atom.text == "()" and atom.bare and has(atom.parts[0], ",")
+
+
+def _jacobian(reader: Grammar, top: Atom, bottom: Atom) -> Term:
+    """`\\partial(x, y) / \\partial(r, t)`."""
+    outputs, variables = (reader.items(group.parts[0]) for group in (top, bottom))
+    if contains(call("tuple", *outputs, *variables), "array"):
+        raise Unreadable("a Jacobian with dots is not read")
+    rows = (call("tuple", *(call("derivative", y, x) for x in variables)) for y in outputs)
+    matrix = call("matrix", *rows)
+    if len(outputs) != len(variables) or reader.choose("a Jacobian is a matrix"):
+        return matrix
+    return call("det", matrix)
 
 
 def _is_point(atom: Atom | None) -> bool:
@@ -165,7 +184,7 @@ def _operand(reader: Grammar, atoms: Atoms, place: int) -> Read:
     if place == len(atoms):
         raise Unreadable("a derivative has nothing to act on")
     if atoms[place].sign in ADDITIVE:
-        return reader.tight_product(atoms, place, lambda atom: True)
+        return reader.tight_product(atoms, place, touches)
     end = summand_end(atoms, place)
     if bar := next((n for n in range(place, end) if atoms[n].sign == "|"), None):
         return reader.expression(atoms[place:bar]), bar
@@ -177,7 +196,10 @@ def _operand(reader: Grammar, atoms: Atoms, place: int) -> Read:
     apart = atoms[after].space > 0 or any(map(_differentiates, walk(atoms[after:end])))
     called = (first.args[0] if first.op == "T" else first).op == "apply"
     of_a_name = atoms[place - 1].sign == r"\nabla" and called
-    alone = (named and apart) or of_a_name or (called and atoms[after].sign in TIMES)
+    enclosed = is_bracket(atoms[place]) and atoms[place].bare and after == place + 1
+    needless = enclosed and not has(atoms[place].parts[0], *ADDITIVE)  # but to show the operand
+    parted = (called or enclosed) and atoms[after].sign in TIMES
+    alone = (named and apart) or of_a_name or needless or parted
     one, every = "a derivative acts on one factor only", "a derivative acts on all its product"
     if reader.either(alone, one, every):
         return first, after

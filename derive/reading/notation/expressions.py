@@ -62,7 +62,7 @@ _NOTATIONS: dict[Kind, tuple[Callable[[Grammar, Atoms, int], Read | None], ...]]
     "letter": (sums.read, *_OF_NAMES),
     "word": (limits.read, *_OF_NAMES),
     "command": (derivatives.read, probabilities.read, letters.read),
-    "group": (moments.read, special.read),
+    "group": (moments.read, special.read, letters.read),
     "number": (special.read,),
     "text": (special.read,),
 }
@@ -134,7 +134,7 @@ class Reader(Grammar):
             case "sign", r"\infty":
                 return INFINITY
             case "command", r"\frac":
-                return Call("div", tuple(map(self.expression, atom.parts)))
+                return Call("div", tuple(self.expression(self._balanced(p)) for p in atom.parts))
             case "command", r"\binom":
                 return groups.binomial(self.expression(atom.parts[0]), self.items(atom.parts[1]))
             case "command", r"\sqrt":

@@ -8,12 +8,13 @@ from functools import partial
 
 from derive.reading.notation import calls
 from derive.reading.notation.grammar import Grammar, Read
-from derive.reading.notation.products import touches
+from derive.reading.notation.products import entrywise, touches
 from derive.reading.notation.punctuation import has_separators, is_bracket, unscripted
 from derive.reading.notation.symbols import letter, spell, stem
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following, has, split
 from derive.terms import PI, Num, Term, call
+from derive.terms.complex import IMAGINARY_PART, REAL_PART
 from derive.terms.operators import FUNCTIONS
 
 Build = Callable[..., Term]
@@ -28,16 +29,17 @@ def _in_degrees(name: str) -> Build:
 
 
 _log = _op("log")
+_LOGARITHMS = ("log", "ln", "lg")
 _ANGULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 # Words that take one argument, with or without brackets.
 _OPERATORS: dict[str, Build] = {
     **{name: _op(name) for name, row in FUNCTIONS.items() if row.latex == "\\" + name},
     **{name: _op(name) for name in ("det", "vec", "erf", "abs")},
-    **dict.fromkeys(["log", "ln", "lg"], _log),
+    **dict.fromkeys(_LOGARITHMS, _log),
     **dict.fromkeys(["tr", "Tr", "trace", "Trace"], _op("trace")),
     **dict.fromkeys(["rank", "rk"], _op("rank")),
     **dict.fromkeys(["sign", "sgn"], _op("sign")),
-    **dict.fromkeys(["diag", "Diag"], _op("diag")),
+    **dict.fromkeys(["diag", "Diag"], lambda x: call("diag", entrywise(x))),
     **dict.fromkeys(["sigmoid", "expit"], _op("sigmoid")),
     "cot": lambda x: call("cos", x) / call("sin", x),
     "sec": lambda x: 1 / call("cos", x),
@@ -50,6 +52,8 @@ _OPERATORS: dict[str, Build] = {
     "coth": lambda x: 1 / call("tanh", x),
     "softplus": lambda x: call("log", 1 + call("exp", x)),
     **dict.fromkeys(["ReLU", "relu", "RELU"], lambda x: call("max", x, 0)),
+    "Re": partial(call, "apply", REAL_PART),
+    "Im": partial(call, "apply", IMAGINARY_PART),
     "erfc": lambda x: 1 - call("erf", x),
     "logit": lambda p: call("log", p / (1 - p)),
 }
@@ -88,7 +92,7 @@ def _operator(reader: Grammar, atoms: Atoms, place: int) -> Read:
     if head.text in _ANGULAR and len(angle) == 1 and spell(angle[0].sup) == r"\circ":
         argument, end = reader.expression([replace(angle[0], sup=None)]) * PI / 180, place + 2
     elif group is None:
-        argument, end = reader.tight_product(atoms, place + 1, partial(_takes, reader))
+        argument, end = reader.tight_product(atoms, place + 1, partial(_takes, reader, head))
     elif head.text == "det" or (head.text == "diag" and has_separators(group)):
         argument, end = reader.expression([unscripted(group)]), place + 2
     else:
@@ -102,16 +106,18 @@ def _operator(reader: Grammar, atoms: Atoms, place: int) -> Read:
         slope = calls.differentiated(build(calls.DUMMY), calls.DUMMY, head.primes)
         term: Term = call("at", calls.DUMMY, argument, slope)
     else:
-        term = build(argument)
+        term = reader.complex(build(argument)) if head.text in ("Re", "Im") else build(argument)
     term = _in_its_base(reader, head, term).at(span)
     if head.sup and not inverted:
         term = reader.raised(term, head.sup, span)
     return (reader.scripted(term, group, head.start) if group else term), end
 
 
-def _takes(reader: Grammar, factor: Atom) -> bool:
+def _takes(reader: Grammar, head: Atom, factor: Atom) -> bool:
     """Whether an argument without brackets goes on over this factor: `\\sin 2x`, `\\log p\\, q`."""
-    if letter(factor) == "d" and factor.kind == "word":
+    if head.text in _LOGARITHMS and factor.text in ("exp", r"\prod"):  # as in a log density
+        return not reader.choose("a function takes one factor only")
+    if not touches(factor) or (letter(factor) == "d" and factor.kind == "word"):
         return False
     if factor.space > 3 or (factor.text == "d" and factor.bare):
         return reader.choose("a function takes all the factors after it")
@@ -126,7 +132,7 @@ def _own_brackets(reader: Grammar, atoms: Atoms, place: int) -> Atom | None:
         return None
     if after and after.sign == "!":
         return None
-    logarithm = atoms[place].text in ("log", "ln", "lg")
+    logarithm = atoms[place].text in _LOGARITHMS
     if not group.bare:
         goes_on = logarithm != reader.choose("a power stands on the other side of a function")
     elif logarithm and after and touches(after):

@@ -34,7 +34,7 @@ TOO_DEEP = "derive does not read operators nested this deep"
 
 _OF_NUMBERS = ("p", "P", "Pr", "det", "tr", "Tr", "KL")
 _VAGUE = re.compile(r"\?|\bterms?\b|stuff|something|\brest\b|remain|const|項", re.IGNORECASE)
-_INFIX = (r"\odot", r"\circ", r"\otimes", "/")
+_INFIX = (r"\odot", r"\circ", r"\oslash", r"\otimes", "/")
 
 
 class Grammar(Choices, ABC):
@@ -46,6 +46,7 @@ class Grammar(Choices, ABC):
         self.operands = operands  # the letters that this formula uses as values
         self.bold = bold  # collects the bold symbols, each with its number of indices
         self.summed: set[str] = set()  # the letters that sums around this place bind
+        self.integrating: set[str] = set()  # and those that integrals do
         self.lenient = False  # whether what cannot be read becomes opaque
         self._partly_read = False
         self._depth = 0
@@ -85,8 +86,15 @@ class Grammar(Choices, ABC):
         self._partly_read = True
         if sure is Sure.NOTHING and _is_a_number(atoms):
             sure = Sure.NUMBER
-        symbols = () if sure is Sure.CONSTANT else self.symbols_in(atoms)
-        return opaque(Piece(written(atoms), str(cause), sure), symbols).at(span_of(atoms))
+        piece = Piece(written(atoms), str(cause), sure)
+        return opaque(piece, self.symbols_in(atoms)).at(span_of(atoms))
+
+    def complex(self, term: Term) -> Term:
+        """The imaginary unit, a conjugate or a part: opaque until an equation is taken apart."""
+        if not self.lenient:
+            raise Unreadable(cause_of(term))
+        self._partly_read = True
+        return term
 
     def items(self, atoms: Atoms) -> list[Term]:
         """A list with commas. `x_1, ..., x_n` becomes one array."""
@@ -94,13 +102,13 @@ class Grammar(Choices, ABC):
         pieces = filter(None, split(commas_around_dots(atoms), [",", ";", "|"]))
         return self.fill("array", [self.expression(piece) for piece in pieces])
 
-    def fill(self, binder: str, terms: list[Term]) -> list[Term]:
+    def fill(self, binder: str, terms: list[Term], turns: bool = False) -> list[Term]:
         """Put a sum, product or array in the place of any dots and their neighbours."""
         if DOTS not in terms:
             return terms
         if cause := cause_of(call("tuple", *terms)):
             raise Unreadable(cause)
-        return fill_dots(binder, terms, Sym(self.vocabulary.spare_index))
+        return fill_dots(binder, terms, Sym(self.vocabulary.spare_index), turns)
 
     def expression(self, atoms: Atoms) -> Term:
         if not atoms:
@@ -109,15 +117,14 @@ class Grammar(Choices, ABC):
             with suppress(Unreadable):  # the commonest case by far, as in every index
                 return self.primary(atoms, 0)[0]
         terms: list[Term] = []
-        place, spelt = 0, products.regrouped(self, atoms)
+        place, spelt, turns = 0, products.regrouped(self, atoms), False
         try:
             while place < len(spelt):
                 sign, (term, place) = spelt[place].sign, self._signed(spelt, place)
-                differs = bool(terms) and (sign == "-") != (terms[-1].op == "neg")
-                if term == DOTS and sign in ADDITIVE and differs:
-                    raise Unreadable("dots between alternating signs are not read")
+                if term == DOTS and terms and sign in ADDITIVE:
+                    turns |= (sign == "-") != (terms[-1].op == "neg")
                 terms.append(term)
-            terms = self.fill("sum", terms)
+            terms = self.fill("sum", terms, turns)
         except Unreadable as cause:
             return self.opaque(atoms, cause)
         return terms[0] if len(terms) == 1 else Call("add", tuple(terms), span_of(atoms))
@@ -146,7 +153,7 @@ class Grammar(Choices, ABC):
 
     def tight_product(self, atoms: Atoms, place: int, takes: Callable[[Atom], bool]) -> Read:
         """The factors from here that touch each other: what `\\log` or `/` may reach over.
-        `takes` is asked about each after the first."""
+        `takes` is asked about each atom that could open another."""
         if place == len(atoms):
             raise Garbled("an argument is missing")
         if atoms[place].sign in ADDITIVE:
@@ -154,7 +161,7 @@ class Grammar(Choices, ABC):
         start = atoms[place].start
         first, place = self.factor(atoms, place)
         factors = [first]
-        while place < len(atoms) and products.touches(atoms[place]) and takes(atoms[place]):
+        while place < len(atoms) and takes(atoms[place]):
             products.check_join(self, atoms, place)
             term, place = self.factor(atoms, place)
             factors.append(term)
@@ -241,10 +248,13 @@ class Grammar(Choices, ABC):
             return left / right, end
         op = products.infix_operator(self, atoms, place)
         right, end = self._signed(atoms, place + 1)
-        return call(op, left, right), end
+        operands = (left, right) if op == "kron" else map(products.entrywise, (left, right))
+        return call(op, *operands), end
 
     def _under_slash(self, atom: Atom) -> bool:
         """`u/2v` is `u/(2v)`, but `a/b c` more likely `(a/b) c`."""
+        if not products.touches(atom):
+            return False
         if atom.space or self.text[atom.start - 1].isspace():
             return self.choose("a slash divides by all the factors after it")
         return not self.choose("a slash divides by one factor only")

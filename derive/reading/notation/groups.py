@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from derive.reading.notation import events
 from derive.reading.notation.grammar import Grammar
-from derive.reading.notation.matrices import column
+from derive.reading.notation.matrices import column, spaced_row
 from derive.reading.notation.numerals import is_in_a_number
 from derive.reading.notation.punctuation import unbracketed
 from derive.reading.notation.symbols import (
@@ -40,6 +40,8 @@ def group(reader: Grammar, atom: Atom) -> Term:
         raise Unreadable("a bar inside a bracket is not read")
     if atom.text == r"\langle\rangle" and (product := _inner_product(reader, atom)):
         return product
+    if atom.text in ("()", "[]") and (row := spaced_row(reader, inner)):
+        return row
     if not _is_a_list(reader, atom):
         _check_plain(atom)
         return reader.expression(inner)

@@ -64,6 +64,9 @@ class Header:
             return
         sides = split(piece, RELATIONS)
         named = sides[len(sides) == 3]
+        if has(piece, r"\in") and len(named) == 1 and named[0].text == "()":
+            self._add_tuple(self._reader.items(named[0].parts[0]), sides[1])
+            return
         variable = self._reader.expression(named)
         known = any(variable == other for other, _ in self.bound)
         domain = None if known or len(sides) > 3 else self._domain(variable, piece, sides)
@@ -75,6 +78,11 @@ class Header:
         self.conditions.append(events.event(self._reader, piece))
         if not self.bound and not self._pending:
             self._pending = self._bound_by(piece, sides)
+
+    def _add_tuple(self, variables: list[Term], among: Atoms) -> None:
+        """`(x, y) \\in D`."""
+        self.bound += [(plain_variable(variable), SUPPORT) for variable in variables]
+        self.conditions.append(sets.membership(self._reader, call("tuple", *variables), among))
 
     def _variable(self, atoms: Atoms) -> Term:
         """With no upper limit, `x_i` runs over the values of that one member."""

@@ -46,6 +46,7 @@ class Indexing:
         self._ends: defaultdict[str, list[Atom]] = defaultdict(list)  # each index's upper limits
         for level in levels:
             self._find_letters(level)
+        self._note_instances(levels)
         for level in levels:
             self._find_families(level)
         for patterns in self.patterns.values():
@@ -85,6 +86,16 @@ class Indexing:
                 self.letters.update(index.text for index in atom.sub if not index.sign)
             elif place and atom.sign in ("=", r"\in"):
                 self._note_count(level[place - 1], level[place + 1 : place + 8])
+
+    def _note_instances(self, levels: list[Atoms]) -> None:
+        """k is an index where several letters have it, and have a 1 in its place too."""
+        subscripts: defaultdict[str, set[str]] = defaultdict(set)
+        for atom in (a for level in levels for a in level if a.kind == "letter" and a.sub):
+            subscripts[stem(atom)].add(spell(atom.sub))
+        families = [name for name, own in subscripts.items() if {"k", "1"} <= own]
+        if "k" not in self.letters and families[1:]:
+            self.letters.add("k")
+            self._from_zero.update(families)
 
     def _note_sum(self, sign: Atom, sub: Atoms, body: Atoms) -> None:
         variables, *limits = split(sub, RELATIONS)

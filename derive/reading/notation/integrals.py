@@ -10,7 +10,7 @@ from derive.reading.notation import sets
 from derive.reading.notation.binders import MOST_BOUND, bind
 from derive.reading.notation.dots import DOTS
 from derive.reading.notation.grammar import TOO_DEEP, Grammar, Read
-from derive.reading.notation.reach import summand_end
+from derive.reading.notation.reach import letters_of, summand_end, uses
 from derive.reading.notation.symbols import is_symbol, letter, spell
 from derive.reading.notation.unreadable import Garbled, Unreadable
 from derive.syntax import Atom, Atoms, following, has, span_of, split, walk
@@ -37,7 +37,11 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     while has(body_atoms[-1:], *TIMES):
         body_atoms.pop()
     body_atoms = body_atoms[has(body_atoms[:1], *TIMES) :]
-    body = reader.expression(body_atoms) if body_atoms else ONE
+    outer, reader.integrating = reader.integrating, reader.integrating | letters_of(variables)
+    try:
+        body = reader.expression(body_atoms) if body_atoms else ONE
+    finally:
+        reader.integrating = outer
     own_signs = [signs[max(0, len(signs) - 1 - number)] for number in range(len(variables))]
     for sign, together in groupby(zip(own_signs, variables, strict=True), itemgetter(0)):
         bound = [variable for _, variable in together]
@@ -66,6 +70,10 @@ def _parts(
         if len(signs) > 1 and any(sign.sub for sign in signs):
             reader.doubt("the first differential belongs to the first integral sign")
         return atoms[end:last], variables, last
+    if signs[0].sup and end < len(atoms) and not atoms[end].sign:  # \int_0^1 r dr f(r)
+        last = summand_end(atoms, end)
+        if uses(atoms[end:last], letters_of(variables)) and not has(atoms[end:last], *_FOLDS):
+            return atoms[start:closing] + atoms[end:last], variables, last
     return atoms[start:closing], variables, end
 
 
@@ -135,6 +143,9 @@ def _is_differential(atoms: Atoms, place: int) -> bool:
     if d.kind == "word":
         return is_symbol(variable) or variable.kind == "group" or variable.text == r"\frac"
     closes = after is None or after.kind == "sign" or letter(after) == "d" or d.space > 0
+    if variable.text == "()":  # \, d(x^2)
+        return d.space > 0 and not has(variable.parts[0], ",") and (not after or bool(after.sign))
+    closes |= after is not None and after.space > 0 and variable.bare
     opens = atoms[place - 1].sign in _FOLDS or (place > 1 and letter(atoms[place - 2]) == "d")
     return is_symbol(variable) and variable.kind != "word" and (closes or opens)
 

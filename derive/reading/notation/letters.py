@@ -18,18 +18,19 @@ from derive.reading.notation.symbols import (
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following
 from derive.syntax.spellings import BIG, WORDS
-from derive.terms import ONE, PI, call
-from derive.terms.kinds import Sure
-
-_COMPLEX = "complex numbers are not read"
+from derive.terms import ONE, PI, Term, call
+from derive.terms.complex import CONJUGATE, UNIT
 
 
 def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
+    if conjugate := _conjugate(reader, atoms[place], following(atoms, place)):
+        return conjugate, place + 1
     if not is_symbol(atoms[place]):
         return None
     atom, after = unwrap(atoms[place]), following(atoms, place)
     if after and calls.is_call(reader, atom, after):
-        return reader.called(calls.application(reader, atom, after), atom, after), place + 2
+        value = calls.activation(reader, atom, after) or calls.application(reader, atom, after)
+        return reader.called(value, atom, after), place + 2
     if atom.sub is None and not atom.primes and not atom.bold:
         if _is_euler(reader, atom):
             power = reader.expression(atom.sup) if atom.sup else ONE
@@ -37,11 +38,25 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
         if _is_pi(reader, atoms, place):
             return reader.scripted(PI.at((atom.start, atom.core_end)), atom), place + 1
         if _is_imaginary(reader, atom):
-            unit = reader.opaque([replace(atom, sup=None)], Unreadable(_COMPLEX), Sure.CONSTANT)
+            unit = reader.complex(UNIT.at((atom.start, atom.core_end)))
             return reader.scripted(unit, atom), place + 1
     if atom.kind == "word" and _is_an_unknown_operator(reader, atom, after):
         raise Unreadable(f"the operator {atom.text} is not read")
     return symbol(reader, atom, after), place + 1
+
+
+def _conjugate(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
+    """A bar or a star, in a note that speaks of complex conjugates."""
+    barred, starred = atom.text == r"\bar", spell(atom.sup) == "*"
+    if not (barred or starred) or not reader.vocabulary.conjugates or (barred and atom.sub):
+        return None
+    if after and is_symbol(atom) and calls.is_call(reader, unwrap(atom), after):
+        return None
+    if reader.choose("a bar or a star is no conjugate"):
+        return None
+    inner = reader.expression([replace(atom, sup=None)] if starred else atom.parts[0])
+    value = reader.complex(call("apply", CONJUGATE, inner, span=(atom.start, atom.end)))
+    return value if starred else reader.scripted(value, atom)
 
 
 def _is_an_unknown_operator(reader: Grammar, word: Atom, after: Atom | None) -> bool:
@@ -63,7 +78,10 @@ def _is_euler(reader: Grammar, atom: Atom) -> bool:
     if letter(atom) != "e" or upper_index(atom):
         return False
     vocabulary = reader.vocabulary
-    power = atom.sup is not None and spell(atom.sup) not in ("T", r"\top")
+    power = atom.sup is not None
+    if spell(atom.sup) == r"\top":
+        return False
+    power &= spell(atom.sup) != "T"
     if "e" in vocabulary.defined | vocabulary.declared:
         likely = power and not spell(atom.sup).isdecimal()
     elif atom.kind == "word" or power:
@@ -80,10 +98,8 @@ def _is_pi(reader: Grammar, atoms: Atoms, place: int) -> bool:
     if atoms[place].text != r"\pi":
         return False
     vocabulary = reader.vocabulary
-    named = (
-        r"\pi" in vocabulary.indexing.patterns
-        or r"\pi" in vocabulary.mentioned | vocabulary.declared
-    )
+    spoken_of = r"\pi" in vocabulary.mentioned | vocabulary.declared and not vocabulary.circular
+    named = r"\pi" in vocabulary.indexing.patterns or r"\pi" in vocabulary.drawn or spoken_of
     doubled = place > 0 and atoms[place - 1].text == "2"
     return (
         not named or doubled or (atoms[place].sub is None and reader.choose(r"$\pi$ is the number"))

@@ -126,7 +126,7 @@ def evaluated(reader: Grammar, body: Term, bar: Atom) -> Term:
     if named:
         variable = plain_variable(reader.expression(named[0]))
     else:
-        variable = _only_unknown(reader, body, points)
+        variable = _only_unknown(reader, body, points, bar)
     low, *high = (
         call("limit" if INFINITY in subterms(point) else "at", variable, point, body)
         for point in points
@@ -134,13 +134,16 @@ def evaluated(reader: Grammar, body: Term, bar: Atom) -> Term:
     return high[0] - low if high else low
 
 
-def _only_unknown(reader: Grammar, body: Term, points: list[Term]) -> Sym:
+def _only_unknown(reader: Grammar, body: Term, points: list[Term], bar: Atom) -> Sym:
     fixed = free_symbols(call("tuple", *points))
     if len(points) == 1:  # the subscript of a derivative may as well say what is held fixed
         reader.doubt("the subscript of a bar says what is held fixed")
     found = [symbol for name, symbol in free_symbols(body).items() if name not in fixed]
     found = [symbol for symbol in found if not is_function(symbol.name)]
+    found = [symbol for symbol in found if symbol.name not in reader.integrating] or found
     found = [symbol for symbol in found if symbol.name in reader.vocabulary.integrated] or found
+    for name in reader.vocabulary.integrated_between(bar):
+        found = [symbol for symbol in found if symbol.name == name] or found
     if len(found) != 1:
         raise Unreadable("the variable to evaluate in is not clear")
     return found[0]

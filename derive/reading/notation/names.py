@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.reading.notation.grammar import Grammar
 from derive.reading.notation.symbols import (
     could_be_index,
@@ -14,17 +16,29 @@ from derive.reading.notation.symbols import (
     upper_index,
 )
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, has, walk
+from derive.syntax import Atom, Atoms, has, span_of, walk
 from derive.terms import Sym, Term, call
 
 
 def symbol(reader: Grammar, atom: Atom, after: Atom | None) -> Term:
+    if line := _row_or_column(reader, atom):
+        return reader.scripted(line, replace(atom, sub=None))
     transposed = atom.primes == 1 and _prime_transposes(reader, atom, after)
     term, power = unraised(reader, atom, primes=0 if transposed else atom.primes)
     span = (atom.start, atom.end)
     if transposed:
         term = call("T", term, span=span)
     return reader.raised(term, power, span) if power else term
+
+
+def _row_or_column(reader: Grammar, atom: Atom) -> Term | None:
+    """`A_{i,:}` and `A_{:,j}`."""
+    sub = [part for part in atom.sub or [] if part.sign != ","]
+    if len(sub) != 2 or {part.sign for part in sub} != {"", ":"} or not looks_like_an_array(atom):
+        return None
+    axis = 2 if sub[0].sign else 1
+    matrix = Sym(stem(atom), span=(atom.start, atom.core_end))
+    return call("line", matrix, axis, reader.expression([sub[axis - 1]]), span=span_of([atom]))
 
 
 def accented(reader: Grammar, atom: Atom) -> Term:

@@ -21,7 +21,7 @@ _PRODUCTS = ("mul", "dot", "times")
 # What these give has the rank of what they take, or they take scalars alone.
 _KEEP_RANK = frozenset({"add", "neg", "div", "pow", *_PRODUCTS, "sum", "product", "integral"})
 _OF_SCALARS = frozenset({*FUNCTIONS, "factorial", "limit"})
-_OF_REALS = frozenset({"bars", "abs", "norm", "sqrt", "log", "max", "min", "variance", "<", "<="})
+_OF_REALS = frozenset({"norm", "sqrt", "log", "max", "min", "variance", "<", "<="})
 _LIKE_AN_ARRAY = re.compile(r"(?:\\[a-z]+\{)*\\?[A-Z]|\\boldsymbol")
 _ARRAY_OPS = frozenset({"T", "transpose", "matrix", "list", "identity", "ones", "diag"})
 
@@ -53,7 +53,7 @@ def is_exposed(term: Term) -> bool:
     """Whether a rule could be used on the term that an atom in it may not obey."""
     if is_opaque(term) or not cause_of(term):
         return False
-    if all(piece.sure is Sure.CONSTANT for piece in _pieces(term)):
+    if all(piece.is_fixed for piece in _pieces(term)):
         return term.op in _OF_REALS or any(map(is_exposed, term.args))
     if term.op not in _KEEP_RANK | _OF_SCALARS:
         return True
@@ -92,7 +92,7 @@ def _ranked_parts(term: Term) -> tuple[Term, ...]:
 
 def under_binders(term: Term, bound: tuple[Term, ...] = ()) -> Term:
     """The term, with each atom also a function of the variables that are bound around it."""
-    if all(piece.sure is Sure.CONSTANT for piece in _pieces(term)):
+    if all(piece.is_fixed for piece in _pieces(term)):
         return term
     if term.op == "apply" and is_opaque(term):
         return Call("apply", tuple(dict.fromkeys((*term.args, *bound))), term.span)

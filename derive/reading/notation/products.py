@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import pairwise
 
 from derive.reading.notation.choices import Choices
+from derive.reading.notation.punctuation import is_dots
 from derive.reading.notation.reach import reaches_on
 from derive.reading.notation.symbols import is_symbol, stem, unwrap
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has, span_of, walk
 from derive.syntax.atoms import NEW_ROW
 from derive.syntax.spellings import ADDITIVE, TIMES, WORDS
-from derive.terms import Call, Num, Term, call
+from derive.terms import Call, Num, Term, call, map_args
 
 _OF_VECTORS = {r"\cdot": "dot", r"\times": "times"}  # the looser one first
 _CROSS = r"$\times$ is a cross product"
@@ -34,9 +36,16 @@ def regrouped(reader: Choices, atoms: Atoms) -> Atoms:
             shown += regrouped(reader, atom.parts[0])
         elif _is_a_braced_sum(atoms, place) and reader.choose("braces group nothing"):
             shown += atom.parts[0]
+        elif _lacks_its_sign(shown, atom):
+            shown += [replace(shown[-2], start=atom.start, end=atom.start), atom]
         else:
             shown.append(atom)
     return shown
+
+
+def _lacks_its_sign(before: Atoms, atom: Atom) -> bool:
+    """The last term of `a_1 + \\dots a_n`."""
+    return not atom.sign and is_dots(before[-1:]) and has(before[-2:-1], *ADDITIVE)
 
 
 def _hides_a_differential(atom: Atom) -> bool:
@@ -119,7 +128,19 @@ def infix_operator(reader: Choices, atoms: Atoms, place: int) -> str:
         reader.doubt(r"$\circ$ composes functions")
     if sign == r"\otimes" and reader.vocabulary.speaks_of("outer product"):
         reader.doubt(r"$\otimes$ is an outer product")
-    return "kron" if sign == r"\otimes" else "hadamard"
+    return {r"\otimes": "kron", r"\oslash": "div each"}.get(sign, "hadamard")
+
+
+def entrywise(term: Term) -> Term:
+    """Beside an entrywise product, `1 - h^2` and `1[z > 0]` are taken entry by entry too."""
+    if term.op == "indicator" and term.args[0].op == "<":
+        return Call("exceeds each", term.args[0].args, term.span)
+    if term.op not in ("add", "neg", "pow", "div"):
+        return term
+    if term.op == "add" and not any(isinstance(arg, Num) for arg in term.args):
+        return map_args(term, entrywise)
+    op = term.op if term.op == "neg" else f"{term.op} each"
+    return Call(op, tuple(map(entrywise, term.args)), term.span)
 
 
 def multiplied(reader: Choices, factors: list[Term], signs: dict[int, str]) -> Term:

@@ -135,6 +135,7 @@ def _is_identity(reader: Grammar, atom: Atom) -> bool:
     numbered = bool(atom.sub) and "I" in vocabulary.indexing.patterns
     own = "I" in written_as or "I" in vocabulary.observed or numbered
     arrays = vocabulary.writes_transposes or vocabulary.speaks_of("matrices")
+    arrays |= vocabulary.writes_matrices
     if not own and (named or arrays or vocabulary.prime_transposes):
         return True
     beside_capitals = any(

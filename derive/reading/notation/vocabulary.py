@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from derive.reading.notation.indexing import Indexing
 from derive.reading.notation.numerals import is_in_a_number
@@ -26,6 +26,7 @@ _EVENT_NAME = re.compile(r"[ABD-MO-Z]|\\Omega")  # C and N may also be a complem
 _DECLARING = (r"\in", r"\sim", "<", ">", r"\le", r"\ge")
 _CHANCES = ("p", "P", "Pr")
 _AVERAGES = ("E", "Var", "V", "Cov", "P", "Pr")
+_RECENT = 6  # integrals
 _BASES = {"2": 2, "two": 2, "10": 10, "ten": 10}
 
 # Searched in the prose, in lower case. A topic only makes one reading likelier than another.
@@ -38,6 +39,7 @@ _TOPICS = {
     "complex numbers": r"complex[ -](?:number|plane|conjug|valued|root|eigen|exponent)|imagina"
     r"|fourier|moivre|characteristic function|複素",
     "composition": r"compos(?<!decompos)",
+    "conjugates": r"complex[ -]conjuga|conjugate of",
     "convolution": r"convol|faltung",
     "cross product": r"(?:cross|vector|triple)[ -]product|\bcurl\b|torque|angular momentum",
     "derivative": r"derivative|differenti",
@@ -49,6 +51,7 @@ _TOPICS = {
     "incomplete gamma": r"incomplete",
     "kronecker": r"kronecker",
     "laplacian": r"laplacian|laplace'?s? (?:operator|equation)|poisson'?s? equation|divergence of",
+    "layers": r"\blayers?\b|(?:element|entry|component)[ -]?wise|matri[xc]",
     "matrices": r"matri[xcz]|行列|矩阵",
     "natural logarithm": r"natural log",
     "operator norm": r"(?:operator|spectral|induced|matrix)[ -]norm|singular value|condition num",
@@ -89,7 +92,7 @@ class Vocabulary:
     """Symbols are known here by their stems: the letter with its accents."""
 
     def __init__(self, formulas: list[Atoms], prose: str) -> None:
-        self.stems: set[str] = set()
+        self.stems: dict[str, int] = {}  # each with the place where it first stands
         self.words: set[str] = set()
         self.values: set[str] = set()  # letters that stand somewhere as a value
         self.unraised: set[str] = set()  # that stand outside all scripts
@@ -108,12 +111,17 @@ class Vocabulary:
         self.two_weights: set[tuple[str, bool]] = set()  # bold and plain differ; with an index?
         # The subscripts of expectations, with the letters of the others in the same formula.
         self.contrasted: defaultdict[str, set[str]] = defaultdict(set)
+        self.activations: set[str] = set()  # functions that act on each entry of a vector
         self.imaginary: set[str] = set()  # i or j, if it may be the imaginary unit
         self.entropy_base: Atoms | None = None  # the first base that a logarithm is given
         self.writes_sums = self.writes_transposes = self.t_transposes = False
         self.angled_vectors = self.general_norms = self.decimal_commas = False
         self.d_is_a_number = self.defines_kronecker = False
-        self._primed_factors = self._informs = False
+        self.writes_matrices = False
+        self.circular = False  # it has angles or a root of pi, so that pi is no parameter
+        self._with_entries: set[str] = set()  # functions with a subscript, as a softmax has
+        self._definite: list[tuple[Atom, str]] = []  # integral signs, each with its variable
+        self._primed_factors = self._informs = self._hadamard = False
         self._prose = prose.lower()
         self._topics: dict[str, bool] = {}
 
@@ -121,7 +129,7 @@ class Vocabulary:
         self.indexing = Indexing([level for found in levels for level in found])
         for found in levels:
             self._note_formula(found)
-        taken = self.stems | set(re.findall(r"\b[i-m]\b(?!\.)", prose))
+        taken = self.stems.keys() | set(re.findall(r"\b[i-m]\b(?!\.)", prose))
         self.spare_index = next((name for name in "ijklm" if name not in taken), r"\iota")
 
         layout, base = _LAYOUT.search(self._prose), _LOG_BASE.search(self._prose)
@@ -130,6 +138,10 @@ class Vocabulary:
         self.speaks_of_entropy = self._informs or self.speaks_of("entropy")
         if self.speaks_of("complex numbers"):
             self.imaginary.add("i")
+        self.conjugates = bool(self.imaginary) and self.speaks_of("conjugates")
+        layered = self.speaks_of("activations") and (self._hadamard or self.speaks_of("layers"))
+        if layered and r"\sigma" in self.functions and r"\sigma" not in self._with_entries:
+            self.activations.add(r"\sigma")
         self.t_transposes &= not self.writes_transposes
         only_primes = self._primed_factors and not self.writes_transposes
         self.prime_transposes = only_primes or self.speaks_of("prime transposes")
@@ -138,6 +150,12 @@ class Vocabulary:
         if topic not in self._topics:
             self._topics[topic] = bool(re.search(_TOPICS[topic], self._prose))
         return self._topics[topic]
+
+    def integrated_between(self, bar: Atom) -> list[str]:
+        """The variables of the last few integrals with the limits of this bar, latest first."""
+        before = [pair for pair in self._definite if pair[0].start < bar.start][-_RECENT:]
+        limits = spell(bar.sub), spell(bar.sup)
+        return [name for sign, name in before[::-1] if (spell(sign.sub), spell(sign.sup)) == limits]
 
     def _note_formula(self, levels: list[Atoms]) -> None:
         formula = levels[0]
@@ -175,15 +193,21 @@ class Vocabulary:
         atom = level[place]
         self.values.update(limit.text for limit in atom.sup or [])
         self.writes_sums |= atom.sign in (r"\sum", r"\prod")
+        self._hadamard |= atom.sign == r"\odot"
         if atom.sign in SET_SIGNS:
             beside = level[max(0, place - 1) : place + 2]
             self.events.update(a.text for a in beside if a.kind == "letter" and a.text.isupper())
         elif atom.sign in (r"\int", r"\iint", r"\iiint"):
             self.integrated.update(_differentials(level[place:]))
+            if atom.sup and (name := _own_differential(level[place + 1 :])):
+                self._definite.append((atom, name))
+                self.circular |= r"\pi" in spell(atom.sup)
         elif outermost and is_in_a_number(level, place):
             self.decimal_commas |= _is_a_decimal(level, place)
 
     def _note_compound(self, atom: Atom) -> None:
+        self.writes_matrices |= atom.text == "matrix" and any(has(row, "&") for row in atom.parts)
+        self.circular |= atom.text == r"\sqrt" and spell(atom.parts[0]) == r"\pi"
         if atom.text == r"\frac" and all(part and letter(part[0]) == "d" for part in atom.parts):
             self.integrated.update(name for part in atom.parts for name in _differentials(part))
         elif atom.text in (r"\|\|", r"\langle\rangle"):
@@ -211,9 +235,10 @@ class Vocabulary:
 
     def _note_symbol(self, symbol: Atom, level: Atoms, place: int) -> None:
         name, after = stem(symbol), following(level, place)
-        self.stems.add(name)
+        self.stems[name] = min(symbol.start, self.stems.get(name, symbol.start))
         if symbol.kind == "word":
             self.words.add(symbol.text)
+            self.circular |= symbol.text in ("sin", "cos", "tan")
         if name == r"\mathrm{log}":
             self.entropy_base = self.entropy_base or symbol.sub
         scaled = place > 0 and (level[place - 1].kind == "number" or level[place - 1].sign == "/")
@@ -229,10 +254,15 @@ class Vocabulary:
             self.drawn.add(name)
         if after.text in ("()", "[]") and after.parts[0]:
             self._note_call(symbol, after)
+            if symbol.primes and has(level[max(0, place - 1) : place + 3], r"\odot"):
+                self.activations.add(name)
 
     def _note_call(self, head: Atom, group: Atom) -> None:
         inner, name = group.parts[0], letter(head)
         single = len(inner) == 1 and is_symbol(inner[0]) and group.sup is None
+        single &= spell(inner[0].sup) not in ("T", r"\top")
+        if head.sub or group.sub:
+            self._with_entries.add(stem(head))
         if single or has_separators(group):
             self.functions.setdefault(stem(head), group)
         if not head.sub and (single or has_separators(group)):
@@ -306,6 +336,13 @@ def _is_an_operator(level: Atoms, place: int) -> bool:
 def _differentials(atoms: Atoms) -> Iterator[str]:
     pairs = pairwise(atoms)
     return (stem(unwrap(b)) for a, b in pairs if letter(a) == "d" and not a.sub and is_symbol(b))
+
+
+def _own_differential(integrand: Atoms) -> str:
+    """The inner integrals take the first ones."""
+    inner = takewhile(lambda atom: letter(atom) != "d", integrand)
+    skipped = sum(atom.sign == r"\int" for atom in inner)
+    return next(islice(_differentials(integrand), skipped, None), "")
 
 
 def _is_a_decimal(level: Atoms, comma: int) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.reading.lexicon import cues, properties, words
-from derive.reading.prose import attributes, laws, parametrisations, relations
+from derive.reading.prose import attributes, laws, parametrisations, relations, structures
 from derive.reading.prose.mentions import Description, Parameters
 from derive.reading.prose.parametrisations import Conventions
 from derive.reading.shapes.views import view_of
@@ -34,6 +34,7 @@ def add_described(
     said.facts = [parametrisations.as_described(description, fact, standing) for fact in said.facts]
     said.called |= {name_of(term) for terms in description.called.values() for term in terms}
     relations.add_independence(said, description)
+    structures.add(said, description)
 
 
 def _counts(subjects: list[Term], after: str) -> bool:

@@ -73,9 +73,11 @@ def _facts(subject: Term, wording: Wording) -> Iterator[Term]:
     if call("is_diagonal", element) in found:  # its other entries are not positive
         found = [call("definite", element) if f == call("<", 0, element) else f for f in found]
     yield from found
+    sums_to_one = call("=", call("T", call("ones", size_to_find(subject.span))) * element, 1)
     if words.SIMPLEX.search(whole) and isinstance(subject, Sym):
-        yield call("<", 0, subject)
-        yield call("=", call("T", call("ones", size_to_find(subject.span))) * subject, 1)
+        yield from (call("<", 0, subject), sums_to_one)
+    if affirms(words.ONE_HOT, *phrases) and "vector" in whole:
+        yield from (call("in", element, call("set", 0, 1)), sums_to_one)
 
 
 def _shape(description: Description, subject: Term, wording: Wording) -> Shape | None:

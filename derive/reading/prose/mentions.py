@@ -134,6 +134,8 @@ class Description:
         between = [text[a:b] for a, b in zip([0, *ends], [*starts, len(text)], strict=True)]
         for place, mention in enumerate(self.mentions):
             lead, tail = between[place].rstrip(" ("), between[place + 1]
+            if between[place].endswith("(") and re.match(r" (?!is|be)\w", tail):
+                lead = ""  # "a matrix (n rows, ...)" does not describe n
             following = self.mentions[place + 1 : place + 2]
             inline_follows = following and not self.sentence.formulas[following[0].first].display
             if inline_follows and (cut := words.PHRASE_START.match(tail)):

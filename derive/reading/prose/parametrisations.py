@@ -9,7 +9,7 @@ import re
 
 from derive.reading.lexicon.cues import cue
 from derive.reading.prose.mentions import Description
-from derive.terms import Term, call, contains, free_symbols
+from derive.terms import ShapeError, Term, call, contains, free_symbols
 from derive.terms.distributions import DISTRIBUTIONS
 
 Roles = dict[int, str]  # by the place of the argument
@@ -81,7 +81,10 @@ def _has_a_foreign_role(description: Description, law: Term) -> bool:
     """As in "Beta(m, k) with mean m and precision k", which we cannot convert."""
     row = DISTRIBUTIONS[law.op]
     known = {*dict(_options(law.op)), *("mean",) * ("location" in row.parameters)}
-    mean = row.mean and row.mean(*law.args)
+    try:
+        mean = row.mean and row.mean(*law.args)
+    except ShapeError:  # its parameters have no shapes yet
+        mean = None
     return any(
         argument in description.called.get(role, ()) and (role != "mean" or argument != mean)
         for role in {"mean", "precision"} - known

@@ -1,4 +1,4 @@
-"""Entries that are not indexed from one: `b_0` and `b_1` for b in R^2, or `w_0, ..., w_d`."""
+"""Entries that go by number: `b_0` and `b_1` for b in R^2, `A_{12}`, or `w_0, ..., w_d`."""
 
 from __future__ import annotations
 
@@ -7,32 +7,46 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from derive.reading.notation.counts import is_count, tidy
-from derive.reading.shapes.views import View, calls_of, view_of
+from derive.reading.shapes.views import View, calls_of, view_of, views_in
 from derive.terms import ZERO, Num, Shape, Term
 
-_NUMBERED = re.compile(r"(.+)_(\d)")
+_NUMBERED = re.compile(r"(.+)_(?:(\d)|\{(\d),?(\d)\})")
+
+Place = tuple[int, ...]
 
 
 def numbered_entries(
     elements: Mapping[View, Shape], formulas: list[Term]
-) -> dict[View, tuple[View, int]]:
-    """Each such symbol with its vector and its place there. A vector must have all its entries
-    named, and no equation may define it or them: then the note relates them itself."""
-    numbered: defaultdict[str, dict[int, View]] = defaultdict(dict)
+) -> dict[View, tuple[View, Place]]:
+    """Each such symbol with its array and its place there. If an equation defines the array or an
+    entry, the note relates them itself; unless it both defines the array and lists its entries."""
+    numbered: defaultdict[View, dict[Place, View]] = defaultdict(dict)
     for view in elements:
-        if not view[1] and (found := _NUMBERED.fullmatch(view[0])):
-            numbered[found[1]][int(found[2])] = view
-    defined = {view_of(equation.args[0]) for equation in calls_of("=", formulas)}
-    entries: dict[View, tuple[View, int]] = {}
-    for name, members in numbered.items():
-        vector, first, count = (name, 0), min(members), len(members)
-        complete = first <= 1 and max(members) - first + 1 == count
-        fitting = elements.get(vector) == (Num(count),) and not any(
-            map(elements.get, members.values())
-        )
-        if complete and fitting and defined.isdisjoint([vector, *members.values()]):
-            entries |= {view: (vector, number - first + 1) for number, view in members.items()}
+        if found := _NUMBERED.fullmatch(view[0]):
+            place = tuple(int(digit) for digit in found.groups()[1:] if digit)
+            name = found[1].upper() if place[1:] and found[1].isalpha() else found[1]
+            numbered[name, view[1]][place] = view
+    equations = [equation.args for equation in calls_of("=", formulas)]
+    entries: dict[View, tuple[View, Place]] = {}
+    for array, members in numbered.items():
+        first = _first_number(elements.get(array, ()), list(members))
+        if first is None or any(map(elements.get, members.values())):
+            continue
+        own = [set(views_in(right)) for left, right in equations if view_of(left) == array]
+        listed = len(own) > 1 and set(members.values()) in own
+        if listed or not (own or any(view_of(left) in members.values() for left, _ in equations)):
+            for place, view in members.items():
+                entries[view] = array, tuple(number - first + 1 for number in place)
     return entries
+
+
+def _first_number(sizes: Shape, places: list[Place]) -> int | None:
+    """From where the entries are counted, if the numbers in use show it."""
+    if not sizes or any(len(place) != len(sizes) for place in places):
+        return None
+    first = min(1, *map(min, places))
+    counts = tuple(Num(max(axis) - first + 1) for axis in zip(*places, strict=True))
+    return first if counts == sizes else None
 
 
 def counted_from_zero(formulas: list[Term]) -> dict[View, Term]:

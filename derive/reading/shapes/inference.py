@@ -66,8 +66,8 @@ class Shapes:
         self.found.axes |= {view: (lengths[view],) for view in self._shifted}
         self._names = {view: name for group in self._groups() for view, name in self._link(*group)}
         self._unsure = self._guesses(declared)
-        self._fit_estimates()
         self._sizes.learn(self.found, formulas, hinted)
+        self._fit_estimates()
         for table in (self.found.elements, self.found.axes):
             table.update({view: tuple(map(self._sizes.final, of)) for view, of in table.items()})
         self._entries = numbered_entries(self.found.elements, formulas)
@@ -103,8 +103,9 @@ class Shapes:
             return self._sizes.final(term)
         if view := view_of(term):
             if view in self._entries:
-                vector, place = self._entries[view]
-                return call("index", self.symbol(vector), place, span=term.span)
+                array, place = self._entries[view]
+                indices = [self.typed(index) for index in term.args[1:]]
+                return call("index", self.symbol(array), *indices, *place, span=term.span)
             if not term.args:
                 return self.symbol(view).at(term.span)
             family = self.symbol(view).at(term.args[0].span)

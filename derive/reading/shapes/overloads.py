@@ -10,10 +10,12 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from derive.reading.notation.calls import primed
 from derive.reading.notation.opaque import opaque
 from derive.reading.shapes.views import parts
 from derive.terms import (
     ONE,
+    TWO,
     ZERO,
     Call,
     Num,
@@ -34,6 +36,10 @@ from derive.terms.latex import latex
 from derive.terms.shapes import Same, same_size, shape_from
 
 _THREE = Num(3)
+_EACH: dict[str, Callable[..., Term]] = {
+    **{f"{op} each": partial(call, op) for op in ("add", "pow", "div")},
+    "exceeds each": lambda a, b: call("indicator", call("<", a, b)),
+}
 _UNPRINTED = ("entropy", "information", "divergence", "distribution_function")
 
 
@@ -61,8 +67,15 @@ def raw_shape(term: Term, shapes: list[Shape], same: Same) -> Shape:
             return shape_from(Call("mul", term.args), [(ONE, *shapes[0]), other], same)
         case "times", [(one,), (other,)] if same(one, _THREE) and same(other, _THREE):
             return (_THREE,)
-        case "sigmoid", [of]:
+        case ("sigmoid", [of]) | ("activation", [_, _, of]):
             return of
+        case "line", [(_, _) as of, _, _]:
+            return (ONE, of[1]) if term.args[1] == ONE else of[:1]
+        case "line", _:
+            raise ShapeError(term)
+        case op, _ if op in _EACH and max(map(len, shapes)) == 1:
+            vectors = [of for of in shapes if of]
+            return shape_from(Call("hadamard", (ONE,) * len(vectors)), vectors, same)
         case ("dot", [(_,), (_,)]) | ("inner", _):
             return shape_from(Call("=", term.args), shapes, same)
         case ("other layout" | "denominator layout", [(_, _)]) | ("numerator layout", [(_,)]):
@@ -132,11 +145,31 @@ def _of_a_matrix(op: str, x: Term) -> Term:
     return _unread(call(op, x), f"{op} of a matrix is not read") if square else call(op, x)
 
 
-def _sigmoid(x: Term) -> Term:
-    if not _rank(x):
-        return call("sigmoid", x)
-    index, members, entry = _entries(x)
-    return call("array", index, members, _sigmoid(entry))
+def _on_entries(build: Callable[..., Term], *args: Term) -> Term:
+    """A function of numbers, at arrays of one shape and at numbers."""
+    if not (arrays := list(filter(_rank, args))):
+        return build(*args)
+    index, members, _ = _entries(arrays[0], *args)
+    entries = (call("index", arg, index) if _rank(arg) else arg for arg in args)
+    return call("array", index, members, _on_entries(build, *entries))
+
+
+def _activation(f: Term, primes: Term, x: Term) -> Term:
+    assert isinstance(primes, Num)
+    return _on_entries(lambda entry: primed(f, [entry], int(primes.value)), x)
+
+
+def _each(op: str, *args: Term) -> Term:
+    """A power of a matrix keeps its meaning."""
+    if max(map(_rank, args)) != 1:
+        return _EACH[op](*args)
+    if op == "pow each" and args[1] == TWO:
+        return call("hadamard", args[0], args[0])
+    return _add(*args) if op == "add each" else _on_entries(_EACH[op], *args)
+
+
+def _line(matrix: Term, axis: Term, index: Term) -> Term:
+    return call("index", matrix, index).T if axis == ONE else call("index", matrix.T, index)
 
 
 def _list_times(entries: Term, other: Term) -> Term:
@@ -271,9 +304,15 @@ OVERLOADS = {
     "numerator layout": Overload(partial(_laid_out, lambda body, variable: not body)),
     "denominator layout": Overload(partial(_laid_out, lambda body, x: bool(body and x))),
     "other layout": Overload(_other_layout),
+    # An unknown function of numbers, with its primes, at a number or at each entry of an array.
+    "activation": Overload(_activation, "apply"),
+    # Arithmetic beside an entrywise product.
+    **{op: Overload(partial(_each, op), _EACH[op](ONE, ONE).op) for op in _EACH},
+    # A_{i,:} and A_{:,j}: the matrix, the axis, and the index on it.
+    "line": Overload(_line, "index"),
     # The rest are true operators that authors use more freely.
     "transpose": Overload(_transpose, "transpose"),  # of a scalar
-    "sigmoid": Overload(_sigmoid, "sigmoid"),  # of an array
+    "sigmoid": Overload(partial(_on_entries, partial(call, "sigmoid")), "sigmoid"),  # of an array
     **{op: Overload(partial(_of_a_matrix, op), op) for op in ("exp", "log", "sqrt", "sin", "cos")},
     **{op: Overload(partial(_one_hot, op), op) for op in ("~", "density")},  # of a vector
     "diag": Overload(_diag, "diag"),  # of a matrix

@@ -37,24 +37,29 @@ _ROUNDS = 4  # a formula may show arrays only once another has ranked its symbol
 _TAKES_ARRAY = frozenset(
     {"T", "trace", "det", "norm", "induced norm", "inner", "rank", "diag", "vec", "softmax"}
 )
-_ARRAY_OPS = _TAKES_ARRAY | {"identity", "ones", "matrix", "list", "kron", "hadamard"}
-_LINEAR = ("add", "neg", "sum", "expect", "div")
+_ARRAY_OPS = _TAKES_ARRAY | {"identity", "ones", "matrix", "list", "kron", "hadamard", "line"}
+_LINEAR = ("add", "add each", "activation", "neg", "sum", "expect", "div")
 _LAWS = ("~", "density", "conditional")
 _SCALAR_FROM = {"div": 1, "pow": 1, "index": 1, "range": 0, "identity": 0, "ones": 0}  # argument
+_SCALAR_FROM |= dict.fromkeys(["sin", "cos", "tan"], 0)
 _CAPITAL = re.compile(r"(?:\\(?:hat|bar|tilde|boldsymbol)\{)*\\?[A-Z]")
 _WORDLIKE = (r"\mathrm", r"\mathcal")  # names such as RSS
 
 
 def surely_scalar(formulas: Iterable[Term]) -> set[View]:
-    """Symbols that stand by themselves in an exponent, a denominator, a limit or an index."""
-    return {
-        view
-        for formula in formulas
-        for part in subterms(formula)
-        if part.op in _SCALAR_FROM
-        for argument in part.args[_SCALAR_FROM[part.op] :]
-        for view in _standing_alone(argument)
-    }
+    """Symbols that stand by themselves in a place for a number."""
+    parts = (part for formula in formulas for part in subterms(formula) if part.args)
+    return {view for part in parts for number in _numbers(part) for view in _standing_alone(number)}
+
+
+def _numbers(term: Term) -> Iterable[Term]:
+    """An exponent, denominator, limit, index or angle, and what a Jacobian is made of."""
+    if term.op == "matrix":
+        cells = (cell for row in term.args for cell in row.args)
+        return [part for cell in cells if cell.op == "derivative" for part in cell.args]
+    if term.op == "activation":
+        return term.args[:1]
+    return term.args[_SCALAR_FROM[term.op] :] if term.op in _SCALAR_FROM else ()
 
 
 def shows_arrays(formula: Term) -> bool:
@@ -99,6 +104,7 @@ class Search:
         self._listed: set[View | None] = set()  # members of a list x_1, ..., x_n
         self._varying: set[View | None] = set()  # these have a variance, so are hardly matrices
         self._bold_capitals = False  # the formula has some, so its plain ones are likely scalars
+        self._passed: dict[View, None] = {}  # to a function, which shows nothing of their ranks
         self._budget = 0
 
     def settle(self, formulas: list[Term]) -> list[Term]:
@@ -117,6 +123,8 @@ class Search:
             if len(waiting) == len(pending):
                 break
             pending = waiting
+        for view in self._passed:
+            self._known.setdefault(view, self._likely(view, array_due=False)[0])
         return misfits
 
     def _shows_arrays(self, formula: Term) -> bool:
@@ -177,7 +185,7 @@ class Search:
                 dict.fromkeys([self._known[function(name).name, indices], SCALAR, VECTOR, MATRIX])
             )
         plain_member = view in self._listed and not bold and not name.startswith(r"\Sigma")
-        if plain_member or is_function(name) or name.startswith(_WORDLIKE):
+        if plain_member or (is_function(name) and not bold) or name.startswith(_WORDLIKE):
             return (VECTOR, SCALAR, MATRIX) if array_due else (SCALAR, VECTOR, MATRIX)
         if is_capital(view):
             if self._bold_capitals and not bold and not name.startswith("\\"):
@@ -218,6 +226,10 @@ class Search:
             return
         array_due = _calls_for_array(term, done, array_due)
         argument = term.args[len(done)]
+        if term.op == "apply" and done and (view := view_of(argument)) and view not in self._known:
+            self._passed[view] = None
+            yield from self._arguments(term, [*done, SCALAR], array_due)
+            return
         like_first = term.op == "add" and done and ZERO not in (argument, term.args[0])
         for found in self._shapes(argument, array_due):
             if not like_first or same_shape(done[0], found, _same_rank):
@@ -229,7 +241,8 @@ class Search:
             views = views_in(term.args[0])
             return not views or any(map(self._known.get, views)) or self._is_power(term)
         if term.op in FUNCTIONS and shapes[0]:
-            return all(view in self._stated or view in self._bold for view in views_in(term))
+            shown = any if term.op == "tanh" else all  # an activation
+            return shown(view in self._stated or view in self._bold for view in views_in(term))
         return True
 
 

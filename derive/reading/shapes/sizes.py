@@ -145,9 +145,12 @@ class Sizes:
                 self._unify(size, *known)
 
     def _from_normaliser(self, shapes: Declared, formulas: list[Term]) -> None:
-        """The power of 2 pi in a Gaussian density names the dimension."""
-        powers = (power.args for power in calls_of("pow", formulas))
-        named = {s for base, to in powers if PI in base.args for s in free_symbols(to).values()}
+        """The power of 2 pi in a Gaussian density, or its logarithm, names the dimension."""
+        powers = [power.args[1] for power in calls_of("pow", formulas) if PI in power.args[0].args]
+        for product in (p for op in ("mul", "dot") for p in calls_of(op, formulas)):
+            if product.args[-1].op == "log" and PI in product.args[-1].args[0].args:
+                powers += product.args[:-1]
+        named = {symbol for power in powers for symbol in free_symbols(power).values()}
         named -= set(map(self._resolved, shapes.sizes()))
         matrices = (map(self._resolved, of) for of in shapes.elements.values() if len(of) == 2)
         unnamed = {rows for rows, columns in matrices if rows == columns and is_unknown(rows)}
