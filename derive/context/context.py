@@ -43,6 +43,7 @@ class Context:
     seen: frozenset[str] = frozenset()  # in earlier steps
     parameters: frozenset[str] = frozenset()  # those that definitions are made of
     entangled: frozenset[str] = frozenset()  # by earlier formulas that we could not follow
+    observed: frozenset[str] = frozenset()  # values in the step at hand, and not signal plus noise
     last_used: Mapping[Hypothesis, int] = field(default_factory=dict)  # by a confirmed step
     renewed: Mapping[str, int] = field(default_factory=dict)  # where a symbol last got a meaning
     next_end: int = END  # of any scope
@@ -181,6 +182,8 @@ class Context:
         """A head keeps its first definition and its last few values."""
         key, context = key_of(rule.head), self
         same = [option.rule for option in self.values_of(rule.head)]
+        if rule.head.op == "index" and len(free_symbols(rule.head)) == 1:  # an initial value
+            same = [old for old in same if len(free_symbols(old.head)) == 1]
         if rule.afresh:
             outlasts = rule.scope.until if rule.passing else END
             replaced = {old for old in same if old.scope.until <= outlasts}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from derive.terms import Sym, Term, call, free_symbols, fresh
@@ -55,6 +56,18 @@ def _generating_function(name: Sym, x: Sym) -> Pair | None:
     )
 
 
+def _moment(value: Callable[..., Term]) -> Callable[..., Pair | None]:
+    return lambda name, *xs: None if any(s.shape for s in (name, *xs)) else (name, value(*xs))
+
+
+def _deviation(x: Term) -> Term:
+    return call("sqrt", call("variance", x))
+
+
+def _correlation(x: Term, y: Term) -> Term:
+    return call("covariance", x, y) / (_deviation(x) * _deviation(y))
+
+
 def _function(op: str) -> Callable[[Sym], Pair | None]:
     return lambda name: (call("apply", Sym(name.name), Sym("z")), call(op, Sym("z")))
 
@@ -63,10 +76,15 @@ def _row(name: str, words: str, define: Callable[..., Pair | None]) -> _Conventi
     return _Convention(re.compile(name), words, define)
 
 
+_MOMENTS = "random variable|variance|expect"
 _CONVENTIONS = (
     _row(r"\\bar\{(.*)\}", "", _mean),
     _row(r"s_(\w)", "sample variance|sample standard deviation", _sample_deviation),
     _row(r"s_\{(\w)(\w)\}", "sample covariance", _sample_covariance),
+    _row(r"\\mu_([A-Z])", _MOMENTS, _moment(partial(call, "expect"))),
+    _row(r"\\sigma_([A-Z])", _MOMENTS, _moment(_deviation)),
+    _row(r"\\sigma_\{([A-Z]),?([A-Z])\}", _MOMENTS, _moment(partial(call, "covariance"))),
+    _row(r"\\rho_\{([A-Z]),?([A-Z])\}", _MOMENTS, _moment(_correlation)),
     _row(r"\{M_(\w)\}", "moment.generating", _generating_function),
     _row(r"\{\\sigma\}", "sigmoid|logistic", _function("sigmoid")),
     _row(r"\{\\Phi\}", "standard normal|probit", _function("normal_cdf")),

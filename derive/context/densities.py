@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from derive.context.factors import from_factors, member_by_member
+from derive.context.factors import Factors, outcome_of
+from derive.context.heads import is_normalised, labels, up_to_a_factor
+from derive.context.model import from_factors, member_by_member
+from derive.reading.quantify import MOMENTS
 from derive.terms import (
     INFINITY,
     SUPPORT,
@@ -16,11 +20,14 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
     fresh,
     map_args,
+    name_of,
     subterms,
 )
+from derive.terms.derived import in_means
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.kinds import function
 
@@ -37,9 +44,7 @@ _MODEL_LETTERS = {Label(name) for name in ("p", "P", "Pr", "Prob", "f", r"\pi")}
 def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
     label, of, given = term.args
     if label in _MODEL_LETTERS:
-        if known := from_factors(unfolding.context, term) or member_by_member(
-            unfolding.context, term
-        ):
+        if known := _modelled(unfolding, term):
             if unfolding.opens_laws and term not in unfolding.factoring:
                 unfolding.factoring.add(term)
                 known = unfolding.unfold(known, held)
@@ -52,6 +57,65 @@ def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
         return map_args(outcome, lambda arg: unfolding.unfold(arg, held))
 
     return call("conditional", label, *(call("tuple", *map(unfolded, p.args)) for p in (of, given)))
+
+
+def _modelled(unfolding: Unfolding, term: Term) -> Term | None:
+    """Where only the dependence on its variables matters, the evidence is just a constant."""
+    context, values = unfolding.context, frozenset(free_symbols(term))
+
+    def spelled(parameters: Term) -> Term:
+        """With its definitions put in, if they hide a variable."""
+        thorough = unfolding.anew(opens=lambda rule: True)
+        found = thorough.unfold(parameters, values)
+        hidden = free_symbols(found).keys() - free_symbols(parameters).keys()
+        if not any(name in values or context.is_random(name) for name in hidden):
+            return parameters
+        unfolding.used |= thorough.used
+        return found
+
+    if not (density := from_factors(Factors(context, term.args[0], spelled), term)):
+        return member_by_member(context, term)
+    if not density.evidence:
+        return density.kernel
+    if unfolding.varying and unfolding.varying.isdisjoint(free_symbols(density.evidence)):
+        return up_to_a_factor(term, density.kernel, 0)
+    return density.kernel / density.evidence
+
+
+def under_written_density(unfolding: Unfolding, moment: Term) -> Term | None:
+    """A moment of one variable as an integral, where the note writes out the density that it needs:
+    p(w | y) for E[w | y]."""
+    context, count = unfolding.context, 2 if moment.op == "covariance" else 1
+    bodies, given = call("tuple", *moment.args[:count]), moment.args[count:]
+    letters = [letter for letter in _MODEL_LETTERS if letter in context.definitions]
+    random = [
+        s for name, s in free_symbols(bodies).items() if context.is_random(name) and s not in given
+    ]
+    if not letters or len(random) != 1 or contains(bodies, *MOMENTS, "conditional"):
+        return None
+    (variable,) = random
+    is_plain = not any(map(context.defines, free_symbols(bodies).values()))
+    if not is_plain or (context.law(variable) and not given) or not all(map(name_of, given)):
+        return None
+    of, held = (call("tuple", *map(outcome_of, values)) for values in ([variable], given))
+    for density in (call("conditional", letter, of, held) for letter in sorted(letters, key=repr)):
+        rules = [option.rule for option in context.values_of(density)]
+        rules = [r for r in rules if labels(r.head.args[1]) == labels(of) and context.is_sure(r)]
+        if not rules or contains(rules[-1].body, "conditional") or is_normalised(rules[-1].body):
+            continue
+        value = rules[-1].head.args[1].args[0].args[1]
+        domain = (
+            SUPPORT
+            if rules[-1].body.op == "density"
+            else _stated_domain(context, Sym(name_of(value)), False)
+        )
+        if domain and domain.op != "set" and not context.has(name_of(value), "integer"):
+            return in_means(moment, partial(_mean_under, density, variable, domain))
+    return None
+
+
+def _mean_under(density: Term, variable: Term, domain: Term, body: Term) -> Term:
+    return call("integral", variable, domain, density * body)
 
 
 def _outcomes(variables: Term, taken: set[str]) -> list[Term]:

@@ -1,16 +1,22 @@
-"""Work out p(... | ...) from the model: the laws and the densities that the note states."""
+"""The density of one variable given its parents, from whichever way the note states it: a named
+law, a formula, or an equation that makes the variable a signal plus noise."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from derive.context.binding import replaced
+from derive.context.changes import affine_parts, moved_density
 from derive.context.context import Context
-from derive.context.heads import labels, outcomes_by_label, variables_of
+from derive.context.heads import labels
 from derive.context.hypotheses import Definition
+from derive.context.members import offset, shifted, with_plain_indices
+from derive.reading.quantify import free_indices
 from derive.reading.statements import base_of
 from derive.terms import (
     SUPPORT,
-    Call,
     Label,
     Sym,
     Term,
@@ -22,198 +28,187 @@ from derive.terms import (
     substitute,
     subterms,
 )
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.kinds import is_function, is_twin, spelling, twin
 
 
-class _Factor(NamedTuple):
-    """The density of one variable given its parents, which are known by lower-case names."""
-
+class Factor(NamedTuple):
     density: Term
-    parents: dict[str, Sym]
+    parents: tuple[Term, ...]  # outcomes, parameters among them
+    binder: str = "integral"  # with `domain`, how its variable is summed out, if it can be
+    domain: Term = SUPPORT
+    noise: Term | None = None  # the outcome whose law it has, if the note gives an equation
 
 
-def from_factors(context: Context, term: Term, parents_given: bool = False) -> Term | None:
-    """The product of the factors, with parents that the term does not name summed out, and
-    Bayes' rule where it is conditioned on a descendant."""
-    label, of, given = term.args
-    present = outcomes_by_label(of) | outcomes_by_label(given)
-    if given.args and len(present) < len(of.args + given.args):
-        return None
-    if (factors := _factors(context, term, present)) is None:
-        return None
-    if len(set(labels(of))) > 1 and not _are_one_model(context, factors):
-        return None
-    has_evidence = any(outcome in factors for outcome in given.args)
-    product = _product([factor.density for factor in factors.values()])
-    parents = {name: s for factor in factors.values() for name, s in factor.parents.items()}
-    hidden = [] if parents_given else [s for name, s in parents.items() if name not in present]
-    for parent in hidden:
-        if prior := _factor(context, label, _outcome(parent), present):
-            ancestors = (s for name, s in prior.parents.items() if name not in present)
-            if has_evidence or any(_factor(context, label, _outcome(s), {}) for s in ancestors):
-                return None
-            product = call("integral", parent, SUPPORT, product * prior.density)
-        elif context.is_random(parent.name):
+def outcome_of(value: Term) -> Term:
+    """The outcome that names its own variable."""
+    return call("outcome", Label(spelling(name_of(value))), value, *value.args[1:])
+
+
+def variable_in(outcome: Term) -> str:
+    return labels(call("tuple", outcome))[0]
+
+
+def covers(outcome: Term, other: Term) -> bool:
+    """Whether it is of the same variable, or of the whole family."""
+    own, indices = ([*map(shifted, one.args[2:])] for one in (outcome, other))
+    return variable_in(outcome) == variable_in(other) and own in ([], indices)
+
+
+@dataclass
+class Factors:
+    """Those of the distribution called `label`. `spelled` puts definitions in."""
+
+    context: Context
+    label: Term
+    spelled: Callable[[Term], Term] = lambda term: term
+
+    def of(self, outcome: Term, present: Sequence[Term] = ()) -> Factor | None:
+        """At the values that the outcomes which are present give to its parents."""
+        others = [other for other in present if other != outcome]
+        sources = (self._from_law, self._from_formula, self._from_noise)
+        return next(filter(None, (source(outcome, others) for source in sources)), None)
+
+    def _from_law(self, outcome: Term, present: list[Term]) -> Factor | None:
+        generic = Label(twin(name_of(outcome.args[1]))) if outcome.args[2:] else outcome.args[0]
+        if (law := self.context.law(outcome.args[0]) or self.context.law(generic)) is None:
             return None
-    return _normalised(product, variables_of(term)) if has_evidence else product
+        if (indices := _indices(law.variable, law.variable.args[1:], outcome)) is None:
+            return self._of_members(law.variable, outcome, present)
+        written = with_plain_indices(substitute(law.distribution, indices))
+        named, parents = self._given(written, outcome, present)
+        row = DISTRIBUTIONS[named.op]
+        summed = ("sum", row.support(*named.args)) if row.discrete else ("integral", SUPPORT)
+        return Factor(call("density", named, outcome.args[1]), parents, *summed)
+
+    def _from_formula(self, outcome: Term, present: list[Term]) -> Factor | None:
+        """The first density that the note wrote out for this variable."""
+        for rule in self.context.definitions.get(self.label, ()):
+            if not self._is_written_out(rule) or labels(rule.head.args[1]) != [
+                variable_in(outcome)
+            ]:
+                continue
+            (own,), given = (part.args for part in rule.head.args[1:])
+            if (indices := _indices(own.args[1], own.args[2:], outcome)) is None:
+                return self._of_members(own.args[1], outcome, present)
+            parents = tuple(with_plain_indices(substitute(parent, indices)) for parent in given)
+            parents = tuple(_among(parent, outcome, present) for parent in parents)
+            density = call(
+                "conditional", self.label, *(call("tuple", *o) for o in ([outcome], parents))
+            )
+            domain = next((d for i, d in free_indices(rule.body).items() if i == own.args[1]), None)
+            if free_symbols(own.args[1]).keys().isdisjoint(free_symbols(rule.body)):
+                return Factor(density, parents, "")  # such as P(rain) = 0.3
+            return Factor(density, parents, "sum" if domain else "integral", domain or SUPPORT)
+        return None
+
+    def _from_noise(self, outcome: Term, present: list[Term]) -> Factor | None:
+        name = variable_in(outcome)
+        names = (
+            one for one in self.context.definitions if isinstance(one, str) and one.lower() == name
+        )
+        rules = (rule for one in names for rule in self.context.definitions[one])
+        rule = next((r for r in rules if r.head.op in ("", "index") and self._is_stated(r)), None)
+        if rule is None:
+            return None
+        if (indices := _indices(rule.head, rule.head.args[1:], outcome)) is None:
+            return self._of_members(rule.head, outcome, present)
+        body = with_plain_indices(substitute(rule.body, indices))
+        for noise in reversed([*_variables(body)]):
+            source = outcome_of(noise)
+            law = self._from_law(source, []) if self.context.law(source.args[0]) else None
+            if not law or law.density.op != "density" or any(covers(o, source) for o in present):
+                continue
+            if parts := affine_parts(body, noise):
+                known, parents = self._given(
+                    call("tuple", law.density.args[0], *parts), outcome, present
+                )
+                named, signal, scale = known.args
+                density = moved_density(named, signal, scale, outcome.args[1])
+                return Factor(density, parents, noise=source) if density else None
+        return None
+
+    def _of_members(self, member: Term, outcome: Term, present: list[Term]) -> Factor | None:
+        """The product of p(x_i | ...), for p(x | ...)."""
+        label, family, *indices = outcome.args
+        if indices or len(shape(family)) != len(shape(member)) + 1:
+            return None
+        index = fresh(Sym("i"), free_symbols(call("tuple", outcome, *present)))
+        one = self.of(call("outcome", label, call("index", family, index), index), present)
+        if one is None or one.density.op == "product":
+            return None
+        whole = (
+            _family(parent) if index.name in free_symbols(parent) else parent
+            for parent in one.parents
+        )
+        parents = tuple(parent for parent in whole if not covers(outcome, parent))
+        density = call("product", index, call("range", 1, shape(family)[0]), one.density)
+        return Factor(density, parents, noise=one.noise)
+
+    def _given(self, term: Term, child: Term, present: list[Term]) -> tuple[Term, tuple[Term, ...]]:
+        """The term at the values of the outcomes, as at w = 0 for p(x | W = 0), and its parents."""
+        term, parents = self.spelled(term), []
+        for variable in _variables(term):
+            generic = is_twin(name_of(variable))
+            parents.append(parent := _among(outcome_of(variable), child, present, generic))
+            value = parent.args[1]
+            if shape(value) == shape(variable) and base_of(value) != variable:
+                term = replaced(term, variable, value)
+        return term, tuple(parents)
+
+    def _is_written_out(self, rule: Definition) -> bool:
+        """Whether this passage gives a density by a formula, and not by other densities."""
+        current = self.context.is_local(rule) and rule.standing != "failing"
+        inner = (part for part in subterms(rule.body) if part.op == "conditional")
+        explicit = all(part.args[0] != self.label and self.context.defines(part) for part in inner)
+        return rule.head.op == "conditional" and current and explicit
+
+    def _is_stated(self, rule: Definition) -> bool:
+        return rule.strength == "stated" and self.context.is_sure(rule) and not rule.passing
 
 
-def _factors(context: Context, term: Term, present: dict[str, Term]) -> dict[Term, _Factor] | None:
-    """Those of the outcomes, and of the conditions that descend from them. None if one is
-    missing, or another condition may tell us something."""
-    label, of, given = term.args
+def _indices(written: Term, own: Sequence[Term], outcome: Term) -> dict[str, Term] | None:
+    """Which member of what was written the outcome is about. None if it is about no single one."""
+    value, *indices = outcome.args[1:]
+    if len(shape(value)) != len(shape(written)):
+        return None
     found = {}
-    for outcome in of.args:
-        if not (factor := _factor(context, label, outcome, present)):
-            return None
-        found[outcome] = factor
-    for name, outcome in outcomes_by_label(given).items():
-        factor = _factor(context, label, outcome, present)
-        is_parent = any(name in other.parents for other in found.values())
-        if factor and not factor.parents.keys().isdisjoint(labels(of)):
-            found[outcome] = factor
-        elif not is_parent and _may_inform(context, outcome, of):
+    for pattern, actual in zip(own, indices, strict=False):
+        base, number = offset(pattern)
+        if isinstance(base, Sym):
+            found[base.name] = shifted(actual, -number)
+        elif shifted(pattern) != shifted(actual):
             return None
     return found
 
 
-def _normalised(product: Term, variables: list[Term]) -> Term | None:
-    total = product
-    for variable in variables:
-        if not isinstance(variable, Sym):
-            return None
-        total = call("integral", variable, SUPPORT, total)
-    return product / total
+def _variables(term: Term) -> Iterator[Term]:
+    """The symbols in it. Of a family, each member that it uses, unless it uses them all."""
+    free, parts = free_symbols(term), subterms(term)
+    members = [part for part in parts if part.op == "index" and isinstance(part.args[0], Sym)]
+    indices = {*free_indices(term), *(offset(i)[0] for part in members for i in part.args[1:])}
+    for name, symbol in free.items():
+        own = [member for member in members if member.args[0] == symbol]
+        listed = len(own) == parts.count(symbol) and all(
+            free_symbols(member).keys() <= free.keys() for member in own
+        )
+        if not is_function(name) and symbol not in indices:
+            yield from dict.fromkeys(own) if listed else [symbol]
 
 
-def _outcome(variable: Sym) -> Term:
-    return call("outcome", Label(variable.name), variable)
+def _among(parent: Term, child: Term, present: list[Term], generic: bool = True) -> Term:
+    """The parent with the value that it is given. A generic z is z_i where the child is x_i."""
+    for outcome in present:
+        if covers(outcome, parent):
+            if outcome.args[2:] or not parent.args[2:] or not shape(outcome.args[1]):
+                return outcome
+            member = call("index", outcome.args[1], *parent.args[2:])
+            return call("outcome", outcome.args[0], member, *parent.args[2:])
+        if generic and covers(parent, outcome) and outcome.args[2:] == child.args[2:]:
+            return outcome
+    return parent
 
 
-def _product(terms: list[Term]) -> Term:
-    return Call("mul", tuple(terms)) if terms[1:] else terms[0]
-
-
-def _symbol_name(context: Context, outcome: Term) -> str:
-    label = outcome.args[0]
-    assert isinstance(label, Label)
-    law = context.law(label)
-    return name_of(law.variable) if law else label.name
-
-
-def _may_inform(context: Context, outcome: Term, of: Term) -> bool:
-    name = _symbol_name(context, outcome)
-    others = {_symbol_name(context, other) for other in of.args}
-    apart = any(
-        f.proposition.op == "independent" and others <= free_symbols(f.proposition).keys()
-        for f in context.about([name])
-    )
-    parameter = not context.is_random(name) and any(
-        name in free_symbols(f.proposition)
-        for f in context.about([name])
-        if f.proposition.op in ("~", "forall")
-    )
-    return not (apart or parameter or name.lower() == "m")  # m names the model
-
-
-def _are_one_model(context: Context, known: dict[Term, _Factor]) -> bool:
-    """Two marginal laws say nothing of the joint one, unless they are linked or independent."""
-    names = {outcome: labels(call("tuple", outcome))[0] for outcome in known}
-    parents = {name for factor in known.values() for name in factor.parents}
-    return all(
-        names[outcome] in parents
-        or not factor.parents.keys().isdisjoint(names.values())
-        or context.has(_symbol_name(context, outcome), "independent")
-        for outcome, factor in known.items()
-    )
-
-
-def _factor(
-    context: Context, label: Term, outcome: Term, present: dict[str, Term]
-) -> _Factor | None:
-    return _from_law(context, outcome, present) or _from_formula(context, label, outcome, present)
-
-
-def member_by_member(context: Context, term: Term) -> Term | None:
-    """The density of a whole family whose members are independent."""
-    label, of, given = term.args
-    family = of.args[0].args[1] if len(of.args) == 1 and len(of.args[0].args) == 2 else None
-    apart = call("independent", family) if isinstance(family, Sym) and family.shape else None
-    if not family or not any(
-        fact.proposition == apart for fact in context.about([name_of(family)])
-    ):
-        return None
-    return _over_members(label, of.args[0], given, taken=given)
-
-
-def _over_members(label: Term, outcome: Term, given: Term, taken: Term) -> Term:
-    """The product of p(x_i | ...), for p(x | ...). The index is not a symbol of `taken`."""
-    name, family = outcome.args
-    index, members = _members(family, taken)
-    one = call("outcome", name, call("index", family, index), index)
-    return call("product", index, members, call("conditional", label, call("tuple", one), given))
-
-
-def _members(value: Term, taken: Term) -> tuple[Sym, Term]:
-    index = fresh(Sym("i"), free_symbols(call("tuple", value, taken)))
-    return index, call("range", 1, shape(value)[0])
-
-
-def _from_law(context: Context, outcome: Term, present: dict[str, Term]) -> _Factor | None:
-    label, value, *indices = outcome.args
-    if (law := context.law(label)) is None:
-        return None
-    own = [name_of(index) for index in law.variable.args[1:]]
-    parents = {
-        name.lower(): s for name, s in free_symbols(law.distribution).items() if name not in own
-    }
-    values = _values_of_parents(parents, outcome, present)
-    if len(own) == 1 and not indices and len(shape(value)) > len(shape(law.variable)):
-        index, members = _members(value, law.distribution)
-        law_of_one = substitute(law.distribution, values | {own[0]: index})
-        one = call("density", law_of_one, call("index", value, index))
-        return _Factor(call("product", index, members, one), parents)
-    if len(shape(value)) != len(shape(law.variable)):
-        return None
-    values |= dict(zip(own, indices, strict=False))
-    return _Factor(call("density", substitute(law.distribution, values), value), parents)
-
-
-def _values_of_parents(
-    parents: dict[str, Sym], child: Term, present: dict[str, Term]
-) -> dict[str, Term]:
-    """What the other outcomes give to whole parents: 0 to w in p(x | W = 0)."""
-    whole = {name: o.args[1] for name, o in present.items() if o is not child and len(o.args) == 2}
-    return {
-        parent.name: whole[name]
-        for name, parent in parents.items()
-        if name in whole and shape(whole[name]) == parent.shape and base_of(whole[name]) != parent
-    }
-
-
-def _from_formula(
-    context: Context, label: Term, outcome: Term, present: dict[str, Term]
-) -> _Factor | None:
-    """The first density that the note wrote out for this variable."""
-    for rule in context.definitions.get(label, ()):
-        if not _is_written_out(rule, context) or labels(rule.head.args[1]) != labels(
-            call("tuple", outcome)
-        ):
-            continue
-        given = outcomes_by_label(rule.head.args[2])
-        parents = {
-            n: s for n, o in given.items() for s in list(free_symbols(o.args[1]).values())[:1]
-        }
-        conditions = Call("tuple", tuple(present.get(n, o) for n, o in given.items()))
-        extra_axes = len(shape(outcome.args[1])) - len(shape(variables_of(rule.head)[0]))
-        if extra_axes == 0:
-            return _Factor(call("conditional", label, call("tuple", outcome), conditions), parents)
-        if extra_axes == 1 and len(outcome.args) == 2:
-            return _Factor(_over_members(label, outcome, conditions, taken=rule.body), parents)
-    return None
-
-
-def _is_written_out(rule: Definition, context: Context) -> bool:
-    """Whether this passage gives a density by a formula, and not by other densities."""
-    current = context.is_local(rule) and rule.standing != "failing"
-    explicit = all(part.op != "conditional" for part in subterms(rule.body))
-    return rule.head.op == "conditional" and current and explicit
+def _family(outcome: Term) -> Term:
+    label, value = outcome.args[:2]
+    return call("outcome", label, value.args[0] if value.op == "index" else value)

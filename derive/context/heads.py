@@ -75,7 +75,10 @@ def labels(outcomes: Term) -> list[str]:
 
 
 def outcomes_by_label(outcomes: Term) -> dict[str, Term]:
-    return dict(zip(labels(outcomes), outcomes.args, strict=True))
+    """A second member of one family gets a prime."""
+    names = labels(outcomes)
+    primed = (name + "'" * names[:place].count(name) for place, name in enumerate(names))
+    return dict(zip(primed, outcomes.args, strict=True))
 
 
 def up_to_a_factor(head: Term, body: Term, number: int) -> Term:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 from derive.context.binding import (
@@ -17,13 +18,22 @@ from derive.context.binding import (
 )
 from derive.context.heads import outcomes_by_label, values_of
 from derive.context.hypotheses import Definition
+from derive.context.members import (
+    is_member,
+    members_in,
+    offset,
+    shifted,
+    time_of,
+    with_plain_indices,
+)
 from derive.reading.quantify import free_indices
-from derive.terms import Call, ShapeError, Sym, Term, call, free_symbols, name_of, shape
+from derive.terms import Call, ShapeError, Sym, Term, call, free_symbols, name_of, shape, subterms
 from derive.terms.kinds import is_function
 
 Instance = Callable[[Term], Term]  # turns a definition's body into the value of one use
 
 _GENERAL_LETTERS = ("p", "P", "Pr", "q")  # each names many densities
+_WORDS = (r"\mathrm", r"\text")
 _MODEL = {"m"}  # a condition that authors put in and leave out at will
 
 
@@ -86,6 +96,10 @@ def _bindings(head: Term, body: Term, term: Term, namesakes: Iterable[Term]) -> 
         return by_name(body, _arguments(term))
     if head.op == "apply" and isinstance(term, Sym):  # a bare L for L(w)
         return {} if not is_function(term.name) and term.name not in free_symbols(head) else None
+    if is_member(head) and is_member(term) and members_in(body, name_of(head)):
+        time, ahead = time_of(head)  # x_{t+1} = a x_t gives x_2 too
+        if isinstance(time, Sym) and head.args[0] == term.args[0]:
+            return {time: shifted(term.args[1], -ahead)}
     variables = {index.name for index in free_indices(head)}
     if head.op == "distribution_function":
         variables.add(name_of(head.args[1]))
@@ -98,6 +112,8 @@ def _is_particular(head: Term, body: Term, bindings: Bindings) -> bool:
     where the parameter hides in a name."""
     if head.op in ("apply", "conditional") and not free_symbols(body) and changed_symbols(bindings):
         return True  # P(a) = 1/2 says nothing of P(b)
+    if head.op == "conditional" and any(n.startswith(_WORDS) for n in changed_symbols(bindings)):
+        return True  # nor does P(rain)
     capitals = [name for name in changed_symbols(bindings) if name.isupper()]
     names = free_symbols(body)
     if any(capital in name.partition("_")[2] for capital in capitals for name in names):
@@ -117,21 +133,53 @@ def _density_by_labels(head: Term, body: Term, term: Term) -> Bindings | None:
     depends on: p(x | w) for p(x) = w x."""
     own, own_given = map(outcomes_by_label, head.args[1:])
     used, used_given = map(outcomes_by_label, term.args[1:])
-    if own.keys() != used.keys() or len(own) != len(head.args[1].args):
+    if own.keys() != used.keys():
         return None
     if any(map(_is_computed, (*own_given, *used_given))):
         return None
-    missing, added = _symbols_beyond(own_given, used_given), _symbols_beyond(used_given, own_given)
-    if missing - _MODEL or added - _MODEL - free_symbols(body).keys():
+    added = _values_beyond(used_given, own_given)
+    if _values_beyond(own_given, used_given) or not all(_uses(body, value) for value in added):
         return None
     pairs = [(own[name], used[name]) for name in own]
     pairs += [(own_given[name], used_given[name]) for name in own_given if name in used_given]
-    return by_position([p.args[1] for p, _ in pairs], [a.args[1] for _, a in pairs])
+    if (indices := _members_meant(pairs)) is None:
+        return None
+    values = [(p.args[1], a.args[1]) for p, a in pairs]
+    others = [(p, a) for p, a in values if not (p.op == "index" and _is_same(indices, p, a))]
+    found = by_position([p for p, _ in others], [a for _, a in others])
+    agrees = found is not None and all(found.get(i, value) == value for i, value in indices.items())
+    return indices | found if found is not None and agrees else None
 
 
-def _symbols_beyond(outcomes: dict[str, Term], others: dict[str, Term]) -> set[str]:
+def _members_meant(pairs: list[tuple[Term, Term]]) -> Bindings | None:
+    """The t + 1 that makes p(x_t | x_{t-1}) into p(x_{t+1} | x_t). None if no shift does."""
+    found: Bindings = {}
+    alike = (
+        zip(p.args[2:], a.args[2:], strict=True) for p, a in pairs if len(p.args) == len(a.args)
+    )
+    for pattern, actual in chain.from_iterable(alike):
+        base, number = offset(pattern)
+        if isinstance(base, Sym):
+            found.setdefault(base, shifted(actual, -number))
+        if shifted(bound(found, pattern)) != shifted(actual):
+            return None
+    return found
+
+
+def _is_same(indices: Bindings, pattern: Term, actual: Term) -> bool:
+    return with_plain_indices(bound(indices, pattern)) == with_plain_indices(actual)
+
+
+def _values_beyond(outcomes: dict[str, Term], others: dict[str, Term]) -> list[Term]:
     values = (outcome.args[1] for label, outcome in outcomes.items() if label not in others)
-    return {name for value in values for name in free_symbols(value)}
+    return [value for value in values if free_symbols(value).keys() - _MODEL]
+
+
+def _uses(body: Term, value: Term) -> bool:
+    """A formula in x_{t-1} says nothing of what x_{t-2} may add."""
+    if value.op == "index" and value.args[1].op == "add":
+        return value in subterms(body)
+    return free_symbols(value).keys() - _MODEL <= free_symbols(body).keys()
 
 
 def _density_by_position(head: Term, term: Term, namesakes: Iterable[Term]) -> Bindings | None:

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from derive.context.hypotheses import Hypothesis, core
+from derive.context.members import members_in, time_of
 from derive.context.unfolding import TooDeep, Unfolding
 from derive.reading.notation.grammar import PLUS_MINUS
 from derive.reading.quantify import MOMENTS, free_indices
-from derive.terms import Label, ShapeError, Sym, Term, call, contains, free_symbols, shape, subterms
+from derive.terms import (
+    Label,
+    ShapeError,
+    Sym,
+    Term,
+    call,
+    contains,
+    free_symbols,
+    name_of,
+    shape,
+    subterms,
+)
+from derive.terms.kinds import is_internal
 
 MAX_FACTS = 60
 Relevant = dict[Term, Hypothesis | None]  # each as the engines get it, with its source in the note
@@ -37,6 +50,7 @@ def relevant(
     among them. `beside` are the conditions that stand beside the step."""
     context = unfolding.context
     found: Relevant = {call("in", *pair): None for pair in free_indices(proposition).items()}
+    found |= dict.fromkeys(_existing_members(proposition, unfolding))
     symbols = dict(symbols_in(proposition))
     for part in subterms(proposition):
         if isinstance(part, Label) and part.name in context.symbols:
@@ -59,6 +73,17 @@ def relevant(
                 symbols |= new
                 pending += new
     return found
+
+
+def _existing_members(proposition: Term, unfolding: Unfolding) -> Iterator[Term]:
+    """A random series whose length the note leaves open has the members that a step names."""
+    free = free_symbols(proposition)
+    for member in members_in(proposition) if contains(proposition, *MOMENTS) else ():
+        (time, ahead), size = time_of(member), shape(member.args[0])[0]
+        is_open = is_internal(name_of(size)) and unfolding.context.is_random(name_of(member))
+        if ahead and is_open and time in free.values():
+            yield call("in", time, call("range", 1, size))
+            yield call("<=", time, size - ahead) if ahead > 0 else call("<=", 1 - ahead, time)
 
 
 def _unfolded(fact: Term, unfolding: Unfolding, varying: frozenset[str]) -> Term | None:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from derive.context import densities, derivatives
+from derive.context import densities, derivatives, recurrences
 from derive.context.context import Context
 from derive.context.heads import is_name
 from derive.context.hypotheses import Definition, unquantified
 from derive.context.matching import Option
+from derive.context.members import with_plain_indices, with_runs_cut
 from derive.reading.notation.opaque import cause_of, is_exposed, under_binders
 from derive.reading.quantify import MOMENTS
 from derive.terms import (
@@ -20,6 +21,7 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
     fresh,
     map_args,
@@ -79,22 +81,28 @@ class Unfolding:
         self.closed: dict[Term, Definition] = {}
         self.closed_laws: set[Term] = set()
         self.factoring: set[Term] = set()
+        self.varying: frozenset[str] = frozenset()  # what a constant is constant in
         self.guessed = False  # something of unknown meaning was taken as a symbol
         self._stack: list[Definition] = []
         self._dependent: dict[str, tuple[Term, ...]] = {}
         self._differentiated: set[Term] = set()
+        self._kept_random: set[str] = set()  # so the facts about them stay facts about them
+        self._horizons: recurrences.Horizons = {}
         self._budget = MAX_APPLICATIONS
         self._memo: dict[tuple[object, ...], Term] = {}
 
     def __call__(self, term: Term, varying: frozenset[str] = frozenset()) -> Term:
-        self._budget = MAX_APPLICATIONS
+        self._budget, self.varying = MAX_APPLICATIONS, varying
         for name, variables in derivatives.dependences(term, self.context).items():
             if (
                 self._dependent.keys().isdisjoint(map(name_of, variables))
                 or name not in self._inner
             ):
                 self._dependent.setdefault(name, variables)
+        self._horizons = recurrences.horizons(term, self.context) | self._horizons
         unfolded = self.unfold(term, varying)
+        if self._horizons or contains(unfolded, "conditional"):
+            unfolded = with_runs_cut(with_plain_indices(unfolded))
         if not any(cause_of(rule.body) for rule in self.used):
             return unfolded
         if any(map(is_exposed, unfolded.args if unfolded.op == "=" else [unfolded])):
@@ -108,7 +116,7 @@ class Unfolding:
 
     def fact(self, proposition: Term, varying: frozenset[str] = frozenset()) -> Term | None:
         """None for a law or trait of a symbol that unfolds: that would be about nothing."""
-        unfolded = self(proposition, varying)
+        unfolded = self(proposition, varying | self._kept_random)
         inner = unquantified(unfolded)
         subjects = inner.args[:1] if inner.op == "~" else ()
         if inner.op in (*TRAITS, "independent"):
@@ -145,6 +153,8 @@ class Unfolding:
             return lifted or Call("apply", (term.args[0], *arguments))
         if term.op in densities.SPELLED_OUT:
             return densities.SPELLED_OUT[term.op](self, term, held)
+        if term.op in MOMENTS and (spelled := densities.under_written_density(self, term)):
+            return self.unfold(spelled, held)
         held = held | {_RANDOM} if term.op in MOMENTS else held
         return map_args(term, lambda arg: self.unfold(arg, held))
 
@@ -170,6 +180,16 @@ class Unfolding:
         options = self.context.values_of(term)
         if not options:
             return None
+        if (
+            usable := recurrences.unrolled(
+                term, _innermost(list(options)), self._horizons, self.context
+            )
+        ) is not None:
+            return self.pick([o for o in usable if o.value != term])
+        if isinstance(term, Sym):  # a recurrence gives no whole array
+            options = tuple(
+                o for o in options if not recurrences.is_recurrent(o.rule, self.context)
+            )
         open_heads = [rule.head for rule in self._stack]
         return self.pick(_innermost([o for o in options if o.rule.head not in open_heads]))
 
@@ -177,22 +197,22 @@ class Unfolding:
         option = self.option(term)
         if not option or (term.op != "apply" and name_of(term) in held):
             return None
+        if name_of(term) in self.context.observed and _RANDOM not in held:
+            return None
         rule, value, instance, body = option
+        value = with_plain_indices(value) if self._horizons else value
         if isinstance(term, Sym) and isinstance(value, Sym) and value.name in held:
             return None  # the k of "if i = k" is not the k that a sum runs over
         is_held = self.holds_fixed and isinstance(term, Sym) and term not in self._differentiated
         if (rule.fixed or is_held) and _DERIVATIVE in held:
             return None  # it goes in afterwards
-        if _RANDOM in held and self._would_lose_randomness(term, value):
-            self.guessed = True
-            return None
         self._budget -= 1
         if self._budget < 0 or len(self._stack) > MAX_DEPTH:
             raise TooDeep
         if not self.opens(rule) and not (held and self._hides(term, value, held)):
             self.closed[term] = rule
             return None
-        self.used[rule] = None
+        used, self.used = self.used, self.used | {rule: None}
         self._stack.append(rule)
         try:
             if value != rule.body and rule.head.op in ("apply", "conditional"):
@@ -201,16 +221,22 @@ class Unfolding:
                 value = instance(self.unfold(body, held | parameters))
             if (value := self.unfold(value, held)).size > MAX_SIZE:
                 raise TooDeep
+            if _RANDOM in held and self._loses_randomness(term, value):
+                self.guessed, self.used = True, used
+                self._kept_random.add(name_of(term))
+                self._memo.clear()
+                return None
             return value
         finally:
             self._stack.pop()
 
-    def _would_lose_randomness(self, term: Term, value: Term) -> bool:
+    def _loses_randomness(self, term: Term, value: Term) -> bool:
         """A variable that is averaged stays a variable, though we know none in it to be random."""
         context = self.context
         if not context.is_random(name_of(term)) or not (inner := free_symbols(value)):
             return False
-        return not any(context.is_random(n) or context.defines(s) for n, s in inner.items())
+        closed = set(map(name_of, self.closed))
+        return not any(context.is_random(name) or name in closed for name in inner)
 
     def anew(self, **changes: Any) -> Unfolding:
         """A fresh one, with some settings changed."""

@@ -99,7 +99,7 @@ class _Writer:
             **vars(place.region),
             verdict=finding.verdict,
             left=claim.left.text(),
-            relation=claim.sign,
+            relation=claim.shown_sign,
             right=claim.right.text(),
             reason=self._reason(claim, finding),
             assumes=tuple(dict.fromkeys(self._assumptions(trial))) if trial and explained else (),

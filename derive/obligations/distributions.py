@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from derive.context.changes import is_one_to_one
 from derive.context.context import Context
 from derive.context.heads import is_normalised, labels, variables_of
 from derive.context.hypotheses import Definition
@@ -12,6 +14,8 @@ from derive.obligations.goal import Goal
 from derive.reading.model import Claim
 from derive.terms import (
     INFINITY,
+    TRUE,
+    ZERO,
     ShapeError,
     Sym,
     Term,
@@ -19,6 +23,7 @@ from derive.terms import (
     contains,
     free_symbols,
     name_of,
+    shape,
     subterms,
 )
 from derive.terms.distributions import DISTRIBUTIONS
@@ -37,6 +42,8 @@ def has_the_law(variable: Term, law: Term, context: Context) -> Iterator[Goal]:
     if written:
         yield _same_density(max(written, key=lambda rule: rule.start))
     row = DISTRIBUTIONS[law.op]
+    if not row.discrete and (source := _source_of(variable, context)):
+        yield _by_change_of_variable(*source)
     if row.mean and row.variance:
         sufficient = _is_of_family(variable, law.op, context)
         yield Goal("has a law", _moments, "from its mean and variance", sufficient=sufficient)
@@ -53,6 +60,44 @@ def _same_density(rule: Definition) -> Goal:
         return call("=", rule.head, density)
 
     return Goal("has a law", build, "from its density")
+
+
+def _source_of(variable: Term, context: Context) -> tuple[Sym, Term] | None:
+    """The one scalar with a continuous law of which the variable is a one-to-one function."""
+    try:
+        term = Unfolding(context)(variable)
+    except (ShapeError, TooDeep):
+        return None
+    random = [symbol for name, symbol in free_symbols(term).items() if context.is_random(name)]
+    known = context.law(random[0]) if len(random) == 1 and not shape(term) else None
+    if not known or random[0].shape or name_of(term):
+        return None
+    law, row = known.distribution, DISTRIBUTIONS[known.distribution.op]
+    if row.discrete or any(map(context.is_random, free_symbols(law))):
+        return None
+    return (
+        (random[0], law)
+        if is_one_to_one(term, random[0], row.support(*law.args).args[0] == ZERO)
+        else None
+    )
+
+
+def _by_change_of_variable(x: Sym, source: Term) -> Goal:
+    """The density of y at y(x), times |dy/dx|, is that of x, and y(x) lies in the support."""
+
+    def build(y: Term, law: Term) -> Term:
+        if not (row := DISTRIBUTIONS.get(law.op)):
+            raise ShapeError(law)
+        moved = row.density(y, *law.args) * call("abs", call("derivative", y, x))
+        low, high = row.support(*law.args).args
+        inside = [
+            call("<=", *pair)
+            for pair in ((low, y), (y, high))
+            if not contains(call("tuple", *pair), "infinity")
+        ]
+        return call("and", call("=", moved, call("density", source, x)), *inside or [TRUE])
+
+    return Goal("has a law", build, "by a change of variable", frozenset([x.name]))
 
 
 def _moments(variable: Term, law: Term) -> Term:
@@ -103,6 +148,21 @@ def with_values(left: Term, right: Term) -> tuple[Term, Term]:
         return call("density", side, values[0]) if values else side
 
     return at_value(left, right), at_value(right, left)
+
+
+def with_observations(claim: Claim, left: Term, right: Term, context: Context) -> Context:
+    """In a chain about the density of y, that is a value, though a line says y = f + noise. A step
+    that shows the noise does use that line."""
+    sides = call("tuple", left, right)
+    parts = subterms(call("tuple", claim.head or left, sides))
+    names = {name_of(part.args[1]) for part in parts if part.op in ("outcome", "density")}
+    observed = set()
+    for name in names | (free_symbols(sides).keys() if claim.sign == r"\propto" else set()):
+        bodies = (rule.body for rule in context.definitions.get(name, ()) if rule.fixed)
+        unshown = free_symbols(call("tuple", *bodies)).keys() - free_symbols(sides).keys()
+        if any(context.law(Sym(noise)) for noise in unshown):
+            observed.add(name)
+    return replace(context, observed=frozenset(observed)) if observed else context
 
 
 def as_a_density(claim: Claim, context: Context) -> Iterator[Goal]:

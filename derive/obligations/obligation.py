@@ -11,7 +11,7 @@ from derive.context.hypotheses import Definition, Hypothesis
 from derive.context.learning import Outcome, Purpose
 from derive.context.unfolding import TooDeep, Unfolding, newest
 from derive.obligations.consequences import from_equations
-from derive.obligations.distributions import as_a_density
+from derive.obligations.distributions import as_a_density, with_observations
 from derive.obligations.goal import Goal
 from derive.obligations.likelihoods import from_the_model
 from derive.obligations.purposes import is_new_name, purpose_of
@@ -58,7 +58,7 @@ def obligation_of(
     if left is None or right is None:
         return None
     left = _past_a_name(claim, left, context)
-    context = _without_stale(context, left, right)
+    context = with_observations(claim, left, right, _without_stale(context, left, right))
     meaning = meaning_of(claim, left, right, context)
     if is_new_name(left, right, context) and not claim.previous:
         meaning = Meaning(())

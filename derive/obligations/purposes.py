@@ -153,13 +153,14 @@ def _is_free_to_choose(head: Term, right: Term, context: Context) -> bool:
         return True
     unfolding = Unfolding(context)
     try:
-        abstract = contains(unfolding(head), "conditional")
+        abstract = contains(unfolded := unfolding(head), "conditional")
     except (ShapeError, TooDeep):
         return True
     if unfolding.guessed:
         return True
     if head.op in MOMENTS:
-        return _is_a_bare_moment(head, context) and not contains(right, *MOMENTS)
+        is_open = contains(unfolded, *MOMENTS) or not contains(unfolded, "integral")
+        return is_open and _is_a_bare_moment(head, context) and not contains(right, *MOMENTS)
     return derivative_variable(head) is None and (abstract or head.op not in _DETERMINED)
 
 

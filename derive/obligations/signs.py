@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from derive.context.context import Context
 from derive.context.heads import has_order_term, is_normalised
+from derive.context.model import is_posterior_in_form
 from derive.obligations import constants
 from derive.obligations.antiderivatives import antiderivative
+from derive.obligations.convexity import for_convex
 from derive.obligations.distributions import has_the_law, with_values
 from derive.obligations.expansions import expansion
 from derive.obligations.goal import Goal
+from derive.obligations.induction import by_induction
 from derive.obligations.rounding import rounds_to
 from derive.reading.model import Claim
 from derive.reading.notation.events import COMPARISONS
@@ -27,14 +30,15 @@ class Meaning(NamedTuple):
 
 
 def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meaning:
-    if has_order_term(call("tuple", left, right)):
+    if has_order_term(both := call("tuple", left, right)):
         if claim.sign == "=" and (expanded := expansion(claim, left, right)):
             return Meaning((expanded,))
         return Meaning(
             (), (), "derive checks a remainder only where it is a power of a small number"
         )
     if claim.sign in COMPARISONS and claim.sign != "=":
-        return Meaning((Goal("ordered", COMPARISONS[claim.sign]),))
+        order = COMPARISONS[claim.sign]
+        return Meaning((for_convex(claim, both, order, context) or Goal("ordered", order),))
     if left.op == right.op and left.op in DISTRIBUTIONS:
         return Meaning((Goal("equal", _same_parameters),))
     if claim.sign == r"\sim":
@@ -46,6 +50,8 @@ def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meani
         return Meaning((), (), "an approximation with no stated error")
     if indefinite := antiderivative(claim, left, right, context):
         return Meaning((indefinite,))
+    if claim.sign == "=" and (induction := by_induction(left, right, context)):
+        return Meaning((induction, _EQUAL))
     return _equality(claim, left, right, context)
 
 
@@ -83,4 +89,6 @@ def _are_normalised(left: Term, right: Term, context: Context) -> bool:
     if not all(side.op in ("conditional", "density", *DISTRIBUTIONS) for side in (left, right)):
         return False
     values = (option.value for side in (left, right) for option in context.values_of(side))
-    return any(map(is_normalised, values))
+    return any(map(is_normalised, values)) or is_posterior_in_form(
+        left, with_values(left, right)[1], context
+    )

@@ -31,7 +31,7 @@ class Side:
     """One expression of a chain."""
 
     def __init__(self, atoms: Atoms, reader: Reader, is_law: bool = False) -> None:
-        self.atoms, self._reader, self._is_law = atoms, reader, is_law
+        self.atoms, self._reader, self.is_law = atoms, reader, is_law
         self.span: Span = span_of(atoms) if atoms else (0, 0)
         self.choices: set[str] = set()
         self.problem = ""
@@ -43,7 +43,7 @@ class Side:
         if reading not in self._raw:
             reader = self._reader.anew(reading)
             try:
-                self._raw[reading] = reader.whole(self.atoms, self._is_law)
+                self._raw[reading] = reader.whole(self.atoms, self.is_law)
             except Unreadable as cause:
                 self._raw[reading], self.problem = None, self.problem or str(cause)
             except Exception as fault:
@@ -82,7 +82,7 @@ class Side:
     def edited(self, edits: tuple[tuple[Span, str], ...]) -> Side:
         text = self.text(edits)
         atoms = without_layout(scan(text, 0, len(text), self._reader.vocabulary.words))
-        return Side(atoms, self._reader.anew(USUAL, text), self._is_law)
+        return Side(atoms, self._reader.anew(USUAL, text), self.is_law)
 
 
 class Suggestion(NamedTuple):
@@ -122,6 +122,11 @@ class Claim:
     @property
     def span(self) -> Span:
         return self.sign_span[0], max(self.right.span[1], self.sign_span[1])
+
+    @property
+    def shown_sign(self) -> str:
+        """`w | y ~ N(m, S)` is judged as an equation between densities."""
+        return r"\sim" if self.sign == "=" and self.right.is_law else self.sign
 
     @property
     def start(self) -> int:
@@ -206,6 +211,7 @@ class Passage:
     dependent: set[str] = field(default_factory=set)  # on others, in a way that is not written
     called: set[str] = field(default_factory=set)  # parameters called a rate, a scale and so on
     constants: set[str] = field(default_factory=set)
+    priors: set[str] = field(default_factory=set)  # their laws are called priors
     symbols: dict[str, Sym] = field(default_factory=dict)
 
     @cached_property

@@ -65,6 +65,7 @@ class Said:
     unsymmetric: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)  # parameters called a rate, a scale and so on
     constants: set[str] = field(default_factory=set)
+    priors: set[str] = field(default_factory=set)  # their laws are called priors
 
     def mention(self, subject: Term) -> None:
         self.introduced.add(name_of(member(subject)))
@@ -192,10 +193,16 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
         return False
     for subject in subjects:
         said.facts.append(call("random", member(subject)))
-        if "i" in spell(sign.sup or []) or subject.op in ("array", "index"):
+        is_white = "".join(map(letter, right[:-1])).lower() == "wn"
+        if "i" in spell(sign.sup or []) or (subject.op in ("array", "index") and not is_white):
             said.independence.append([subject])
     if len(subjects) > 1 and sign.sup:
         said.independence.append(subjects)
+    if moments := _two_moments(reader, right):
+        for subject in subjects:
+            said.facts += stated_moments(member(subject), moments[0], moments[1], bool(right[1:]))
+            said.mention(subject)
+        return True
     law = distribution(reader, right) or reader.expression(right)
     law = law.args[0] if law.op == "density" else law
     if law.op not in DISTRIBUTIONS:
@@ -208,6 +215,27 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
         )
         said.mention(subject.args[0] if subject.op == "list" else subject)
     return True
+
+
+def _two_moments(reader: Reader, atoms: Atoms) -> list[Term]:
+    """The mean and variance in `(m, v)`, `WN(m, v)` or `iid(m, v)`, which name no law."""
+    *name, group = atoms
+    is_pair = group.text == "()" and len(split(group.parts[0], [","])) == 2
+    spelt = "".join(map(letter, name)).lower()
+    return reader.items(group.parts[0]) if is_pair and spelt in ("", "wn", "iid") else []
+
+
+def stated_moments(x: Term, mean: Term, variance: Term, white: bool) -> list[Term]:
+    """The members of white noise are uncorrelated."""
+    facts: list[Term] = [
+        call("=", call("expect", x), mean),
+        call("=", call("variance", x), variance),
+    ]
+    if white and x.op == "index" and len(x.args) == 2 and isinstance(time := x.args[1], Sym):
+        other = Sym(time.name + "'")
+        apart = call("=", call("covariance", x, call("index", x.args[0], other)), 0)
+        facts.append(call("implies", call("!=", time, other), apart))
+    return facts
 
 
 def _listing(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:

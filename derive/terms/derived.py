@@ -17,6 +17,17 @@ def _covariance(x: Term, y: Term, *held: Term) -> Term:
     return call("expect", left * (right.T if shape(y) else right), *held)
 
 
+def in_means(moment: Term, mean: Callable[[Term], Term]) -> Term:
+    """An expectation, variance or covariance, under another way of taking means."""
+    x = moment.args[0]
+    if moment.op == "expect":
+        return mean(x)
+    y = moment.args[1] if moment.op == "covariance" else x
+    if shape(y):
+        return mean(x * y.T) - mean(x) * mean(y).T
+    return mean(x * y) - mean(x) * mean(y)
+
+
 def _multigamma(d: Term, a: Term) -> Term:
     j = fresh(Sym("j"), free_symbols(d + a))
     factors = call("product", j, call("range", 1, d), gamma(a + (1 - j) / 2))

@@ -16,6 +16,7 @@ from derive.terms.term import Shape, Sym
 _UNNAMED = r"\mathrm{dim}"
 _NORMALISER = "{Z_{"
 _TWIN = "{}"
+_RUN = "_:"
 _PIECE = re.compile(r"\{⟦(.*)⟧(\w+):(.*)\}", re.DOTALL)
 
 
@@ -90,6 +91,11 @@ def function(name: str, shape: Shape = ()) -> Sym:
 def twin(name: str, number: int = 1) -> str:
     """Another name with the same spelling, as for a scalar x beside the family of the x_i."""
     return name + _TWIN * number
+
+
+def family_of_run(name: str) -> str:
+    """The runs y_{a:b} are a family of their own, with two indices. Empty for any other name."""
+    return name.removesuffix(_RUN) if name.endswith(_RUN) else ""
 
 
 def opaque_function(piece: Piece, shape: Shape = ()) -> Sym:

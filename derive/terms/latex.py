@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from derive.terms.binding import free_symbols, name_of
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.kinds import piece_of, spelling
+from derive.terms.kinds import family_of_run, piece_of, spelling
 from derive.terms.operators import EIGENVALUES, FUNCTIONS, TRAITS
 from derive.terms.term import (
     INFINITY,
@@ -179,6 +179,8 @@ def _index(array: Term, *indices: Term) -> _Text:
     if array.op == "index":
         return _index(*array.args, *indices)
     texts = [latex(index) for index in indices]
+    if family := family_of_run(name_of(array)):
+        return _Text(f"{family}_{_script(':'.join(texts))}")
     script = _script(("" if all(len(text) == 1 for text in texts) else ",").join(texts))
     if isinstance(array, Sym) and "_" not in _outer(array.name):
         return _Text(f"{spelling(array.name)}_{script}", _print(array).grip)

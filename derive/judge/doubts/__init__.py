@@ -34,6 +34,7 @@ _COSTLY: tuple[Finder, ...] = (
     grounds.may_use_a_label,
     grounds.trades_symbols,
     grounds.has_unknown_parts,
+    grounds.is_given_an_event,
     grounds.rests_on_the_unsure,
     grounds.was_not_shown,
     reading.holds_loosely,

@@ -38,7 +38,7 @@ def identity_used(failure: Failure) -> str:
     claim, obligation = failure.claim, failure.obligation
     left, right = residual(obligation.left, obligation.right)
     if left is obligation.left or contains(left - right, *SPELLED_OUT):
-        return f"${claim.left.text()} {claim.sign} {claim.right.text()}$"
+        return f"${claim.left.text()} {claim.shown_sign} {claim.right.text()}$"
     return f"${latex(left)} = {latex(right)}$"
 
 

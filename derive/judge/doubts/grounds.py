@@ -120,6 +120,21 @@ def has_unknown_parts(failure: Failure) -> Doubt | None:
     return Doubt("unknown", finding, question, FAINT, CLEAR, identity_used(failure))
 
 
+def is_given_an_event(failure: Failure) -> Doubt | None:
+    """Given an event, variables may be alike that differ elsewhere, as the outcome that is seen and
+    the one under treatment are. Only their laws would tell."""
+    sides = call("tuple", failure.obligation.left, failure.obligation.right)
+    chances = (part.args[1] for part in subterms(sides) if part.op == "div")
+    given = any(p.op == "expect" and p.args[0].op == "indicator" for p in chances)
+    averages = any(p.op == "expect" and p.args[0].op == "mul" for p in subterms(sides))
+    if not (given and averages) or any(core(f).op == "~" for f in failure.fullest.form.known):
+        return None
+    question = f"is {identity_used(failure)} here?"
+    return Doubt(
+        "event", "it does not hold in general", question, CLEAR, NEVER, identity_used(failure)
+    )
+
+
 def rests_on_the_unsure(failure: Failure) -> Doubt | None:
     """A far fact may no longer hold, and a line that we could not check may be the wrong one."""
     uses = [h for h in failure.trial.form.uses if core(h.proposition).op in ("=", "~")]

@@ -88,6 +88,8 @@ class Population:
             return _distinct(map(root.value, values))
         regions = [stated_region(root, domain, ()) for domain in survey.listed.get(label, ())]
         found = _distinct(x for r in regions if r.is_finite for x in points_of(root, r))
+        if len(found) > 1 and label in survey.compared:
+            found.append(max(found) + 1)  # P(Y <= 3) does not stop where a sum beside it does
         return found if len(found) > 1 else self._drawn_support(label, regions, found)
 
     def _drawn_support(

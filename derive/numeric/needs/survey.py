@@ -23,6 +23,7 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    contains,
     free_symbols,
     name_of,
     operands,
@@ -62,6 +63,8 @@ class Survey:
         self.labels: dict[str, str] = {}  # the random variable whose outcome a symbol is
         self.listed: defaultdict[str, list[Term]] = defaultdict(list)  # outcomes, by variable
         self.summed: set[str] = set()
+        events = (part for part in subterms(both) if part.op == "indicator")
+        self.compared = {name for e in events if contains(e, "<", "<=") for name in free_symbols(e)}
         for term in (both, *self.facts.propositions):
             for name, symbol in free_symbols(term).items():
                 self.symbols.setdefault(name, symbol)

@@ -25,7 +25,12 @@ HIGH_PRECISION = 2048
 EXTREME = 2.0**80
 ATTEMPTS = 30
 # After each kind of failure: how many points are drawn in any case, and for how much work more are.
-PATIENCE = ((Rejected, (2, 700)), (Imprecise, (3, 0)), (Divergent, (3, 1500)), (Undefined, (6, 1500)))
+PATIENCE = (
+    (Rejected, (2, 700)),
+    (Imprecise, (3, 0)),
+    (Divergent, (3, 1500)),
+    (Undefined, (6, 1500)),
+)
 STYLES = (
     *(Style.ANY, Style.ANY, Style.POSITIVE, Style.POSITIVE, Style.FRACTION, Style.FRACTION),
     *(Style.LARGE, Style.DEFINITE, Style.DEFINITE, Style.NEGATIVE),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
+from derive.reading.document.network import Network
 from derive.reading.document.roles import moods_in, role_of_chain, roles
 from derive.reading.document.surroundings import Surroundings, in_margin
 from derive.reading.lexicon import cues
@@ -53,8 +54,10 @@ class Teller:
         self.last_claim: Claim | None = None
         self.last_side: Side | None = None
         self.conventions: Conventions = {}
+        self.network = Network()
 
     def tell(self, section: Section) -> Iterator[Told]:
+        self.network = Network()
         descriptions = [Description(sentence, self.reader) for sentence in section.sentences]
         parameters: defaultdict[int, Parameters] = defaultdict(dict)  # by paragraph
         for description in reversed(descriptions):
@@ -97,6 +100,7 @@ class Teller:
         made: dict[Chain, list[Claim]] = {}
         for place, (chain, following) in enumerate(zip_longest(found, found[1:])):
             own_role = role_of_chain(chain, role)
+            self.network.take(chain)
             only_declares = _take_declarations(reader, chain, own_role, moods, told)
             if chain.beside and own_role == "case" and not only_declares:
                 conditions[chain.beside] += _condition(reader, chain)
@@ -136,6 +140,8 @@ class Teller:
                 previous = None
                 continue
             meant, span = _meaning(sign), (sign.start, sign.end)
+            if meant == r"\sim" and (head := left.raw()) and head.op == "conditional":
+                meant = "="
             claim = Claim(meant, span, left, right, role, moods, previous, place, formula.display)
             claim.arrow = chain.arrow.sign if chain.arrow and not claims else ""
             claim.suggestions = in_margin(chain.remarks)

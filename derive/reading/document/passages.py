@@ -145,6 +145,7 @@ def _add_names(passage: Passage, told: list[Told]) -> None:
             passage.described |= one.said.introduced
         passage.dependent |= one.said.dependent
         passage.constants |= one.said.constants
+        passage.priors |= one.said.priors
         passage.called |= one.said.called
         passage.transposed |= one.said.unsymmetric
 

@@ -7,9 +7,21 @@ from collections.abc import Iterator
 
 from derive.reading.model import Fact, Passage
 from derive.reading.quantify import MOMENTS, free_indices
-from derive.terms import Call, Term, call, free_symbols, name_of, shape, subterms
+from derive.terms import (
+    ZERO,
+    Call,
+    Term,
+    call,
+    contains,
+    free_symbols,
+    name_of,
+    rewrite,
+    shape,
+    subterms,
+)
 from derive.terms.kinds import is_function, twin
 
+_USUALLY_FIXED = re.compile(r"[abc]$|\\(?:alpha|beta)")
 _USUALLY_RANDOM = re.compile(r"[X-Z]|\\(?:hat|bar|tilde|(?:var)?epsilon)")
 
 
@@ -35,7 +47,8 @@ def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> li
 def _in_moments(passage: Passage, formulas: list[Term], said: set[str]) -> set[str]:
     """A symbol is random if it stands alone in a moment, or is the only candidate in one."""
     bodies = dict.fromkeys(body for formula in formulas for body in _averaged(formula))
-    random = said | {name_of(body) for body in bodies if body.op != "apply"}
+    alone = {name_of(body) for body in bodies if body.op != "apply"}
+    random = said | (alone - _coefficients(passage, formulas)) | _never_taken_out(passage, formulas)
     for body in bodies:
         indices = free_indices(body)
         values = {
@@ -44,8 +57,31 @@ def _in_moments(passage: Passage, formulas: list[Term], said: set[str]) -> set[s
         matrices = {n for n, s in values.items() if len(s.shape) >= 2 and n in passage.declared}
         random |= set(filter(_USUALLY_RANDOM.match, values)) - matrices
         if random.isdisjoint(values):
-            random |= values.keys() - passage.introduced
+            random |= values.keys() - passage.introduced - alone
     return random
+
+
+def _coefficients(passage: Passage, formulas: list[Term]) -> set[str]:
+    """The c of Cov(X, c), unless it has a moment of its own too."""
+    moments = [part for formula in formulas for part in subterms(formula) if part.op in MOMENTS]
+    pairs = (part.args[:2] for part in moments if part.op == "covariance")
+    beside = {
+        name_of(c) for pair in pairs for c, x in (pair, pair[::-1]) if name_of(x)[:1].isupper()
+    }
+    own = {name_of(part.args[0]) for part in moments if part.op != "covariance"}
+    return {name for name in beside - own if _USUALLY_FIXED.match(name)}
+
+
+def _never_taken_out(passage: Passage, formulas: list[Term]) -> set[str]:
+    """A capital that no formula takes out of a moment may well be random, so it is no constant."""
+    inside, outside = set[str](), set[str]()
+    for formula in (formula for formula in formulas if contains(formula, *MOMENTS)):
+        inside |= free_symbols(formula).keys()
+        outside |= free_symbols(rewrite(formula, lambda p: ZERO if p.op in MOMENTS else p)).keys()
+        counts = (part for part in subterms(formula) if part.op in ("range", "index"))
+        outside |= {name for part in counts for n in part.args[1:] for name in free_symbols(n)}
+    symbols = (passage.symbols.get(name) for name in inside - outside - passage.constants)
+    return {s.name for s in symbols if s and s.name[0].isupper() and len(s.shape) < 2}
 
 
 def _averaged(formula: Term) -> Iterator[Term]:

@@ -22,11 +22,13 @@ Property: TypeAlias = Literal[
     "unit length",
     "sum to one",
     "held fixed",
+    "convex",
+    "concave",
 ]
 
 NAMES: dict[Property, re.Pattern[str]] = {
     "independent": cue(r"(?:in)?depend[ea]n(?:ce|(?:t|tly)(?! of| on| variable))|i\.?i\.?d"),
-    "uncorrelated": cue(r"(?:un)?correlated"),
+    "uncorrelated": cue(r"(?:un)?correlated(?! with)"),
     "zero mean": cue(r"zero[- ]mean|mean[- ]zero|no bias"),
     "centred": cue(r"cent(?:e?re|ere)d"),
     "disjoint": cue(r"disj(?:oint|unkt|unt)\w*|mutually exclusive|incompatible"),
@@ -36,6 +38,8 @@ NAMES: dict[Property, re.Pattern[str]] = {
     "idempotent": cue(r"idempoten\w+|projection matri\w+|hat matrix"),
     "unit length": cue(r"unit (?:length|norm|vectors?)"),
     "sum to one": cue(r"(?:sums?|adds?)(?: up)? to (?:one|1)"),
+    "convex": cue(r"convex(?! (?:set|combination|hull|cone|domain))"),
+    "concave": cue(r"concave"),
     "held fixed": cue(r"(?:h[eo]ld|ke[ep]+t?)\w*(?: \S+)? (?:fixed|constant)|no gradient"),
 }
 _OPPOSITES = cue(r"depend[ea]n(?:ce|t|tly)|correlated")

@@ -112,6 +112,7 @@ CONDITIONALLY_INDEPENDENT = re.compile(
     r"(?:given|conditional on|conditioned on) ‹(\d+)›"
 )
 INDEPENDENT_OF = re.compile(r"‹(\d+)› (?:be|is|are) independent of ‹(\d+)›")
+UNCORRELATED_WITH = re.compile(r"‹(\d+)› (?:be|is|are) uncorrelated with ‹(\d+)›")
 SIMPLEX = cue(
     r"probability vectors?|sum(?:s|ming)? (?:up )?to (?:one|1)|add(?:s|ing)? up to (?:one|1)"
 )
@@ -134,8 +135,10 @@ HAS_A_LAW = cue(
 )
 DRAWN = cue(
     r"random|i\.?i\.?d|distribut\w+|drawn|draws|sampled|follow\w*|independent\w*|ha(?:s|ve)|each"
-    r"|gaussian|normal"
+    r"|gaussian|normal|white noise"
 )
+PRIOR = re.compile(r"\b[Pp]rior\b[^‹]{0,40}‹(\d+)›|‹(\d+)› (?:\w+ ){1,4}prior\b")
+WHITE_NOISE = cue(r"white noise")
 PARAMETER = re.compile(
     r"\b(mean|expectation|expected value|variance|covariance|standard deviation|precision|rate"
     r"|shape|scale|probability|parameter)"
@@ -203,6 +206,6 @@ PLAIN_WORDS = re.compile(
 # Words that let a name go without a definition: see `context/conventions.py`.
 KEY_WORDS = re.compile(
     r"sample (?:variance|standard deviation|covariance)|moment.generating|sigmoid|logistic"
-    r"|standard normal|probit|digamma",
+    r"|standard normal|probit|digamma|random variable|variance|expect",
     re.IGNORECASE,
 )

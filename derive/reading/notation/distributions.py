@@ -78,6 +78,7 @@ def density(reader: Grammar, head: Atom, group: Atom) -> Term | None:
     if name not in _NAMES or not has_separators(group):
         return None
     styled = head.text.startswith(r"\mathcal") or head.kind == "word" or name in ("n", "chi^2")
+    styled |= name == "t" and has(group.parts[0], ";", "|") and reader.vocabulary.speaks_of("t law")
     if not styled or head.text == "n":
         return None
     values = reader.items(group.parts[0])

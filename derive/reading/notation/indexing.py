@@ -54,6 +54,8 @@ class Indexing:
 
     def subscript(self, name: str, sub: Atoms) -> tuple[str, list[Atoms]]:
         """The label and the indices in a subscript of `name`."""
+        if ends := _run_ends(sub):
+            return ":", ends
         patterns = self.patterns.get(name, [])
         parts = subscript_parts(sub, pairs=any(len(pattern) == 2 for pattern in patterns))
         if spell(sub) != "0" or name in self._from_zero:
@@ -150,7 +152,9 @@ class Indexing:
     def _note_member(self, symbol: Atom) -> None:
         if symbol.sup:
             self._superscripts.add((stem(symbol), symbol.sup[0].text))
-        if symbol.sub:
+        if symbol.sub and _run_ends(symbol.sub):
+            self._add(stem(symbol), (None,))
+        elif symbol.sub:
             self._add(stem(symbol), pattern_of(subscript_parts(symbol.sub), self.letters))
             if [atom.text for atom in symbol.sub[1:]] == ["-", "1"]:
                 self._from_zero.add(stem(symbol))
@@ -195,6 +199,12 @@ def _label(pattern: Pattern, patterns: list[Pattern]) -> str:
     if any("".join(filter(None, other)) == label for other in rivals):
         return "".join(part or r"{\circ}" for part in pattern)
     return label
+
+
+def _run_ends(sub: Atoms) -> list[Atoms]:
+    """The 1 and t of `y_{1:t}`."""
+    ends = split(sub, [":"]) if len(sub) > 2 else []
+    return ends if len(ends) == 2 and all(map(could_be_index, ends)) else []
 
 
 def _is_neighbour(sub: Atoms) -> bool:

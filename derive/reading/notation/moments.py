@@ -12,7 +12,7 @@ from derive.reading.notation.grammar import Grammar, Read
 from derive.reading.notation.punctuation import has_separators, is_bracket, with_commas
 from derive.reading.notation.symbols import TRANSPOSES, letter, spell, stem
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, following, has, relates, split
+from derive.syntax import Atom, Atoms, following, has, relates, split, written
 from derive.terms import (
     ONE,
     SUPPORT,
@@ -63,7 +63,17 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
         if not (second and _is_only_a_factor(reader, after, second)):
             return _bracketed(reader, atom, after), place + 2
     body, end = reader.product(atoms, place + 1)
+    if end == place + 2 and body.op == "pow" and _squares_a_mean(reader, atoms, place):
+        return _moment(reader, atom, [body.args[0]], [], after.end) ** body.args[1], end
     return _moment(reader, atom, [body], [], atoms[end - 1].end), end
+
+
+def _squares_a_mean(reader: Grammar, atoms: Atoms, place: int) -> bool:
+    """`EX^2` is the mean of a square, but hardly where the formula also writes `E(X^2)`."""
+    power = written(atoms[place + 1 : place + 2])
+    likely = any(is_bracket(atom) and written(atom.parts[0]) == power for atom in atoms)
+    outside, inside = (f"a power stands {side} an expectation" for side in ("outside", "inside"))
+    return likely and reader.either(True, outside, inside)
 
 
 def _is_moment(reader: Grammar, head: Atom, after: Atom) -> bool:
@@ -205,7 +215,7 @@ def _averaged(reader: Grammar, body: Term, sub: Atoms | None) -> Term:
     variables = reader.items(drawn[0]) if drawn else []
     if not source:
         raise Unreadable("the distribution of an expectation is missing")
-    weight = _weight(reader, source, variables, body)
+    weight = _weight(reader, source, drawn[0] if drawn else [], body)
     if weight is None:
         own, given, *_ = *split(source, ["|"]), []
         if given:
@@ -230,8 +240,11 @@ def _not_averaged(reader: Grammar, body: Term, sub: Atoms, own: Atoms) -> list[T
     return [symbol for name, symbol in free_symbols(exposed).items() if name in others - names]
 
 
-def _weight(reader: Grammar, source: Atoms, variables: list[Term], body: Term) -> Term | None:
+def _weight(reader: Grammar, source: Atoms, drawn: Atoms, body: Term) -> Term | None:
     """The density that a subscript names. None if it only names variables."""
+    variables = reader.items(drawn)
+    if _lists_a_density(reader, source, body):
+        return probabilities.between_brackets(reader, source)
     if law := distributions.distribution(reader, source):
         others = [s for name, s in free_symbols(body).items() if name not in free_symbols(law)]
         if len(variables or others) != 1:
@@ -239,19 +252,28 @@ def _weight(reader: Grammar, source: Atoms, variables: list[Term], body: Term) -
         return call("density", law, *(variables or others))
     if len(source) == 1 and letter(source[0]) in probabilities.LETTERS:
         return _density_named(reader, source[0], variables, body)
+    if len(source) == 2 and is_bracket(source[1]) and has(source[1].parts[0][:1], r"\cdot"):
+        source = [source[0], replace(source[1], parts=[drawn + source[1].parts[0][1:]])]
     return reader.expression(source) if any(map(is_bracket, source)) else None
 
 
+def _lists_a_density(reader: Grammar, source: Atoms, body: Term) -> bool:
+    """As `z | x` does, where the body has a density of z, which is then a value."""
+    own, *given = split(source, ["|"])
+    values = {part.args[1] for part in subterms(body) if part.op == "outcome"}
+    small = all(atom.sign or letter(atom).islower() for atom in own)
+    return len(given) == 1 and small and set(reader.items(own)) <= values
+
+
 def _density_named(reader: Grammar, head: Atom, variables: list[Term], body: Term) -> Term | None:
-    """A bare `q` takes the arguments that it has in the body, or else at its first use."""
-    label = probabilities.label_of(head)
-    if variables:
-        return probabilities.density_of(reader, label, variables, [])
-    for part in subterms(body):
-        if part.op == "conditional" and part.args[0] == label:
-            return part
-    brackets = reader.vocabulary.functions.get(stem(head))
-    return reader.expression([head, brackets]) if brackets else None
+    """A bare `q` takes the arguments that it has in the body, or else at its nearest use."""
+    used = probabilities.as_used(reader, head)
+    label = used.args[0] if used else probabilities.label_of(head)
+    written = (part for part in subterms(body) if part.op == "conditional")
+    found = next((part for part in written if part.args[0] == label), used)
+    if variables and (not found or _variables_of(found) != variables):
+        return probabilities.density_of(reader, probabilities.label_of(head), variables, [])
+    return found
 
 
 def _variables_of(weight: Term) -> list[Term]:

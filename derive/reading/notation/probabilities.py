@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -30,6 +31,7 @@ _SOMETIMES = ("f", r"\pi", "Q", "g")  # where they are conditioned, or f names i
 LETTERS = (*_ALWAYS, *_SOMETIMES)
 
 _ACCENTED = re.compile(r"\\(?:hat|bar|tilde)\{([pPq])\}")
+_NEAREST_CALLS = 3
 _ANY_MEMBER = Atom("sign", r"\cdot", 0, 0)
 
 
@@ -60,6 +62,29 @@ def density_of(reader: Grammar, label: Label, of: list[Term], given: list[Term])
     """The density at values that name their own variables."""
     outcomes = ([_outcome(reader, value, value) for value in values] for values in (of, given))
     return _conditional(label, *outcomes)
+
+
+def between_brackets(reader: Grammar, atoms: Atoms) -> Term | None:
+    """The density p(...) of these arguments."""
+    of, *given = split(atoms, ["|"])
+    return _density(reader, Atom("letter", "p", 0, 0), of, with_commas(given))
+
+
+def as_used(reader: Grammar, head: Atom) -> Term | None:
+    """The density that a bare `q` or `q_1` is where the note last called it, or first will."""
+    calls = reader.vocabulary.calls.get((stem(head), spell(head.sub) + spell(head.sup)), [])
+    before = [group for group in calls if group.start < head.start]
+    for group in (*before[::-1], *calls[len(before) :])[:_NEAREST_CALLS]:
+        with suppress(Unreadable):
+            found = _probability(reader, head, group)
+            values = (
+                [o.args[1] for o in found.args[1].args]
+                if found and found.op == "conditional"
+                else []
+            )
+            if values and all(name_of(family_of(value)) for value in values):
+                return found
+    return None
 
 
 def factorisation(reader: Grammar, one: list[Term], other: list[Term], given: list[Term]) -> Term:
@@ -205,6 +230,8 @@ def _named_variables(reader: Grammar, head: Atom) -> list[list[Term]]:
 
 def _outcomes(reader: Grammar, atoms: Atoms, variables: list[Term]) -> list[Term]:
     """A list of values, some of which may be written `X = x`."""
+    if phrases := _phrases(atoms):
+        return [call("outcome", Label(phrase.name), phrase) for phrase in phrases]
     if not has(atoms, "="):
         values = reader.items(atoms)
         pairs = zip(variables if len(variables) == len(values) else values, values, strict=True)
@@ -212,6 +239,14 @@ def _outcomes(reader: Grammar, atoms: Atoms, variables: list[Term]) -> list[Term
     equations, loose = _equations(reader, atoms)
     outcomes = [_outcome(reader, *_sides(term)) for term in reader.fill("array", equations)]
     return outcomes + _outcomes(reader, with_commas(loose), [])
+
+
+def _phrases(atoms: Atoms) -> list[Sym]:
+    """Events in words, such as "the test is positive". Each equals only itself."""
+    pieces = list(filter(None, split(atoms, [",", r"\&"])))
+    if not all(len(piece) == 1 and piece[0].kind == "text" for piece in pieces):
+        return []
+    return [Sym(rf"\text{{{piece[0].text.strip().lower()}}}") for piece in pieces]
 
 
 def _equations(reader: Grammar, atoms: Atoms) -> tuple[list[Term], list[Atoms]]:

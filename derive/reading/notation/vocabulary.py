@@ -62,6 +62,7 @@ _TOPICS = {
     "summation convention": r"einstein(?:'s)? (?:summation|notation|convention)"
     r"|summation convention",
     "symmetry": r"symmetr",
+    "t law": r"\bt[- ]distrib|student",
     "vectors": r"matri[xcz]|vector|regress",
     "zero matrix": r"(?:zero|null) matri",
 }
@@ -107,6 +108,7 @@ class Vocabulary:
         self.observed: set[str] = set()  # that are an argument of a probability or expectation
         self.conditioned: set[str] = set()  # that are called with a bar, as p(x | y)
         self.functions: dict[str, Atom] = {}  # that are called, with their first brackets
+        self.calls: defaultdict[tuple[str, str], list[Atom]] = defaultdict(list)  # by scripts too
         self.called_bare: set[str] = set()  # that are called without a subscript
         self.two_weights: set[tuple[str, bool]] = set()  # bold and plain differ; with an index?
         # The subscripts of expectations, with the letters of the others in the same formula.
@@ -265,6 +267,7 @@ class Vocabulary:
             self._with_entries.add(stem(head))
         if single or has_separators(group):
             self.functions.setdefault(stem(head), group)
+            self.calls[stem(head), spell(head.sub) + spell(head.sup)].append(group)
         if not head.sub and (single or has_separators(group)):
             self.called_bare.add(stem(head))
         if has(inner, "|"):

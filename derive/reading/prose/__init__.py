@@ -35,6 +35,7 @@ def add_described(
     said.called |= {name_of(term) for terms in description.called.values() for term in terms}
     relations.add_independence(said, description)
     structures.add(said, description)
+    laws.add_priors(said, description)
 
 
 def _counts(subjects: list[Term], after: str) -> bool:

@@ -10,8 +10,8 @@ from derive.reading.notation import sets
 from derive.reading.notation.distributions import distribution
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.prose.mentions import Description, Mention, Parameters
-from derive.reading.statements import Said, member
-from derive.terms import Term, call, name_of
+from derive.reading.statements import Said, member, stated_moments
+from derive.terms import ZERO, Term, call, name_of
 from derive.terms.distributions import DISTRIBUTIONS
 
 _MOMENTS = {"mean": "expect", "variance": "variance"}
@@ -41,6 +41,11 @@ def add(
     own = {role: terms[min(place, len(terms) - 1)] for role, terms in mention.parameters.items()}
     if "standard deviation" in own:
         own["variance"] = own["standard deviation"] ** 2
+    if words.WHITE_NOISE.search(mention.description) and "variance" in own:
+        said.facts += [
+            call("random", value),
+            *stated_moments(value, own.get("mean", ZERO), own["variance"], True),
+        ]
     if named := _named_family(description, mention):
         if law := _named_law(named, own, nearby, _interval(description, mention.last + 1)):
             said.facts.append(call("~", value, law))
@@ -49,6 +54,16 @@ def add(
     for role, moment in _MOMENTS.items():
         if role in own:
             said.facts += [call("random", value), call("=", call(moment, value), own[role])]
+
+
+def add_priors(said: Said, description: Description) -> None:
+    """The w of "the prior is p(w) = ..." and of "w has a normal prior"."""
+    for numbers in words.PRIOR.findall(description.sentence.text):
+        for subject in description.subjects(int("".join(numbers))):
+            values = (
+                [o.args[1] for o in subject.args[1].args] if subject.op == "conditional" else []
+            )
+            said.priors |= {name_of(member(term)) for term in values or [subject]}
 
 
 def _has_tilde(description: Description, mention: Mention, name: str) -> bool:

@@ -6,6 +6,7 @@ A fact `x ~ law` leaves here in the parametrisation of `terms/distributions.py`.
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from derive.reading.lexicon.cues import cue
 from derive.reading.prose.mentions import Description
@@ -81,10 +82,9 @@ def _has_a_foreign_role(description: Description, law: Term) -> bool:
     """As in "Beta(m, k) with mean m and precision k", which we cannot convert."""
     row = DISTRIBUTIONS[law.op]
     known = {*dict(_options(law.op)), *("mean",) * ("location" in row.parameters)}
-    try:
+    mean = None
+    with suppress(ShapeError):  # shapes are not known yet
         mean = row.mean and row.mean(*law.args)
-    except ShapeError:  # its parameters have no shapes yet
-        mean = None
     return any(
         argument in description.called.get(role, ()) and (role != "mean" or argument != mean)
         for role in {"mean", "precision"} - known

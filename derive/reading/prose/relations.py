@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, product
 
 from derive.reading.lexicon import words
 from derive.reading.lexicon.properties import affirms, is_hedged
@@ -10,7 +10,7 @@ from derive.reading.notation.probabilities import factorisation
 from derive.reading.prose.mentions import Description, Mention
 from derive.reading.shapes.views import view_of
 from derive.reading.statements import Said, member
-from derive.terms import Term, name_of
+from derive.terms import Term, call, name_of
 
 
 def add_among(said: Said, description: Description, mention: Mention, subjects: list[Term]) -> None:
@@ -41,7 +41,10 @@ def add_independence(said: Said, description: Description) -> None:
             said.facts.append(factorisation(description.reader(sentence.formulas[0]), *groups))
     if conditionally:
         return
+    for pair in words.UNCORRELATED_WITH.findall(sentence.text):
+        for a, b in product(*(description.subjects(int(number)) for number in pair)):
+            said.facts.append(call("=", call("covariance", member(a), member(b)), 0))
     for one, other in words.INDEPENDENT_OF.findall(sentence.text):
-        pair = description.subjects(int(one)) + description.subjects(int(other))
-        if len(pair) > 1 and all(name_of(member(term)) for term in pair):
-            said.independence.append(pair)
+        both = description.subjects(int(one)) + description.subjects(int(other))
+        if len(both) > 1 and all(name_of(member(term)) for term in both):
+            said.independence.append(both)
