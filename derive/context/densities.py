@@ -44,8 +44,10 @@ _MODEL_LETTERS = {Label(name) for name in ("p", "P", "Pr", "Prob", "f", r"\pi")}
 def _conditional(unfolding: Unfolding, term: Term, held: Held) -> Term:
     label, of, given = term.args
     if label in _MODEL_LETTERS:
-        if known := _modelled(unfolding, term):
-            if unfolding.opens_laws and term not in unfolding.factoring:
+        if term in unfolding.factoring:  # a parameter of its own law may be defined by it
+            unfolding.closed_laws.add(term)
+        elif known := _modelled(unfolding, term):
+            if unfolding.opens_laws:
                 unfolding.factoring.add(term)
                 known = unfolding.unfold(known, held)
                 unfolding.factoring.remove(term)
@@ -66,6 +68,7 @@ def _modelled(unfolding: Unfolding, term: Term) -> Term | None:
     def spelled(parameters: Term) -> Term:
         """With its definitions put in, if they hide a variable."""
         thorough = unfolding.anew(opens=lambda rule: True)
+        thorough.factoring = unfolding.factoring | {term}
         found = thorough.unfold(parameters, values)
         hidden = free_symbols(found).keys() - free_symbols(parameters).keys()
         if not any(name in values or context.is_random(name) for name in hidden):

@@ -59,9 +59,15 @@ def as_copied(options: Sequence[Option]) -> Option | None:
 
 
 def _innermost(options: list[Option]) -> list[Option]:
-    """A definition inside a case or an example hides those outside it."""
-    hiding = [n for n, option in enumerate(options) if option.rule.afresh]
-    return options[hiding[-1] if hiding else 0 :]
+    """A definition inside a case or an example hides those outside it, but a recurrence does not
+    hide the first members that are given with it."""
+    last = max((n for n, option in enumerate(options) if option.rule.afresh), default=0)
+    return [o for n, o in enumerate(options) if n >= last or _starts(o.rule, options[last].rule)]
+
+
+def _starts(member: Definition, family: Definition) -> bool:
+    is_numbered = member.head.op == "index" and len(free_symbols(member.head)) == 1
+    return is_numbered and member.head != family.head and member.paragraph == family.paragraph
 
 
 @dataclass
@@ -88,6 +94,7 @@ class Unfolding:
         self._differentiated: set[Term] = set()
         self._kept_random: set[str] = set()  # so the facts about them stay facts about them
         self._horizons: recurrences.Horizons = {}
+        self._data: set[str] = set()  # series that a derivative holds fixed, which stay so
         self._budget = MAX_APPLICATIONS
         self._memo: dict[tuple[object, ...], Term] = {}
 
@@ -100,7 +107,10 @@ class Unfolding:
             ):
                 self._dependent.setdefault(name, variables)
         self._horizons = recurrences.horizons(term, self.context) | self._horizons
-        unfolded = self.unfold(term, varying)
+        data, unfolded = len(self._data), self.unfold(term, varying)
+        if len(self._data) > data:
+            self._memo.clear()
+            unfolded = self.unfold(term, varying)
         if self._horizons or contains(unfolded, "conditional"):
             unfolded = with_runs_cut(with_plain_indices(unfolded))
         if not any(cause_of(rule.body) for rule in self.used):
@@ -197,7 +207,7 @@ class Unfolding:
         option = self.option(term)
         if not option or (term.op != "apply" and name_of(term) in held):
             return None
-        if name_of(term) in self.context.observed and _RANDOM not in held:
+        if name_of(term) in self.context.observed | self._data and _RANDOM not in held:
             return None
         rule, value, instance, body = option
         value = with_plain_indices(value) if self._horizons else value
@@ -205,6 +215,8 @@ class Unfolding:
             return None  # the k of "if i = k" is not the k that a sum runs over
         is_held = self.holds_fixed and isinstance(term, Sym) and term not in self._differentiated
         if (rule.fixed or is_held) and _DERIVATIVE in held:
+            if recurrences.is_recurrent(rule, self.context):
+                self._data.add(name_of(term))
             return None  # it goes in afterwards
         self._budget -= 1
         if self._budget < 0 or len(self._stack) > MAX_DEPTH:

@@ -65,11 +65,11 @@ def _same_density(rule: Definition) -> Goal:
 def _source_of(variable: Term, context: Context) -> tuple[Sym, Term] | None:
     """The one scalar with a continuous law of which the variable is a one-to-one function."""
     try:
-        term = Unfolding(context)(variable)
+        is_array = shape(term := Unfolding(context)(variable))
     except (ShapeError, TooDeep):
         return None
     random = [symbol for name, symbol in free_symbols(term).items() if context.is_random(name)]
-    known = context.law(random[0]) if len(random) == 1 and not shape(term) else None
+    known = context.law(random[0]) if len(random) == 1 and not is_array else None
     if not known or random[0].shape or name_of(term):
         return None
     law, row = known.distribution, DISTRIBUTIONS[known.distribution.op]

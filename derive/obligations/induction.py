@@ -21,7 +21,8 @@ def by_induction(left: Term, right: Term, context: Context) -> Goal | None:
     bases = [time_of(member)[0] for member in members_in(right, name_of(rule.head))]
     if all(base == ZERO for base in bases):
         return _closed_form(left, right, rule, context)
-    counts = free_symbols(call("tuple", *bases)).keys() - free_symbols(left).keys()
+    counts = free_symbols(call("tuple", *bases)).keys() & free_symbols(right).keys()
+    counts -= free_symbols(left).keys()
     return _unrolled(Sym(counts.pop())) if len(counts) == 1 else None
 
 

@@ -50,9 +50,10 @@ def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meani
         return Meaning((), (), "an approximation with no stated error")
     if indefinite := antiderivative(claim, left, right, context):
         return Meaning((indefinite,))
-    if claim.sign == "=" and (induction := by_induction(left, right, context)):
-        return Meaning((induction, _EQUAL))
-    return _equality(claim, left, right, context)
+    meaning = _equality(claim, left, right, context)
+    if meaning.goals == (_EQUAL,) and (induction := by_induction(left, right, context)):
+        return meaning._replace(goals=(induction, _EQUAL))
+    return meaning
 
 
 def _equality(claim: Claim, left: Term, right: Term, context: Context) -> Meaning:

@@ -125,7 +125,7 @@ def test_an_answer_decides_its_step(text):
     assert any(step.suspect for step in steps)
     for number, step in enumerate(steps):
         if step.answer:
-            start = max(n for n in range(step.line) if not lines[n])
+            start = max((n for n in range(step.line) if not lines[n]), default=0)
             comment = ["", f"<!-- derive: assume {step.answer} -->"]
             after = steps_of([*lines[:start], *comment, *lines[start:]])
             assert after[number - len(steps)].verdict in ("proved", "tested", "given"), step.answer

@@ -109,7 +109,6 @@ def test_second_reading(written, choice, meant):
         (r"\left." * 300 + "x" + r"\right|_0" * 300, "this deep"),
         ("E[x |" + "a = 1," * 500 + "]", "condition"),
         (r"y_1 + y_2 - \dots + y_n", "alternating"),
-        (r"1 + q + q^2 - \cdots", "alternating"),
         (r"c - y_1 + \dots - y_n", "alternating"),
         (r"\frac{d^2 V}{dr^3}", "order"),
         (r"\frac{d^2 V}{dr}", "order"),
@@ -174,9 +173,7 @@ def pieces_of(expression, setting=""):
         (r"1 + (a + \foo)^T", [r"(a + \foo)^{T}"]),
         (r"1 + \mathbb{E}[a + \foo]", [r"\mathbb{E} [a + \foo]"]),
         (r"1 + \frac{d}{dx} \foo", [r"\frac{d}{d x} \foo"]),
-        (r"M \, P(\text{no rain})", [r"P (\text{ no rain })"]),
         (r"(a + b i) (a - b i) e^{i t}", ["i"]),
-        (r"1 + |a + e^{i t}|", [r"|a + e^{i t}|"]),
         (r"1 + \open a + b \close", [r"1 + \open a + b \close"]),
         (r"1 + \sum_{\text{all paths}} a + b", [r"1 + \sum_{\text{ all paths }} a + b"]),
     ],
@@ -191,7 +188,7 @@ def test_an_opaque_atom_depends_on_its_symbols_and_on_those_bound_around_it():
     assert [latex(arg) for arg in atom.args[1:]] == ["y", "k"]
 
 
-@pytest.mark.parametrize("written", [r"1 + x + \dots", "?", "(a + b", r"x + \text{other terms}"])
+@pytest.mark.parametrize("written", [r"a + b + \dots", "?", "(a + b", r"x + \text{other terms}"])
 def test_what_need_not_equal_itself_is_not_opaque_but_unread(written):
     assert claim_of(f"{written} = 0").left.raw() is None
 

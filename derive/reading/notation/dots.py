@@ -77,6 +77,8 @@ def _fill_otherwise(binder: str, before: list[Term], after: list[Term], index: S
 def _with_remainder(terms: list[Term]) -> list[Term]:
     """After rising powers of one symbol, dots stand for higher powers."""
     remainders = []
+    if all(isinstance(term, Sym) for term in terms):  # a + b + ... is a mere list
+        return []
     for symbol in free_symbols(call("tuple", *terms)).values():
         powers = [power for term in terms if (power := degree(term, symbol)) is not None]
         rises = len(powers) == len(terms) > 1 and all(0 <= a < b for a, b in pairwise(powers))
