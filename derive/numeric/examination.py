@@ -226,6 +226,8 @@ class _Series:
             telling |= not _is_empty(trial)
         if points > 1 and not telling:
             return Undecided("both sides were zero at every point, as a condition in it never held")
+        if points > 1 and operators & AVERAGES and all(map(_has_a_member_held_fixed, agreed)):
+            return Undecided(agreed[0].point.doubt)
         return _agreement(agreed)
 
     def _trial(self, seed: int, points: int) -> Trial:
@@ -277,6 +279,11 @@ class _Series:
                 if found.holds and seed == plan.seed:
                     return Undecided("two ways of integrating it disagree")
         return Disagreement(self.question, trial)
+
+
+def _has_a_member_held_fixed(trial: Trial) -> bool:
+    """A random variable outside the range of its family is drawn once, so has no variance."""
+    return any(trial.point.survey.facts.has(name, "random") for name, _ in trial.point.beyond)
 
 
 def _is_empty(trial: Trial) -> bool:

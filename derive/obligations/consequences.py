@@ -44,7 +44,8 @@ def _premises(claim: Claim, left: Term, right: Term, context: Context) -> Iterat
     cued = announced or claim.row or claim.arrow or claim.previous
     yield from leading_here(recent[: 3 if cued else 1])[:2]
     estimates = any(map(_is_estimate, free_symbols(call("tuple", left, right))))
-    if claim.previous or not (announced or estimates):
+    is_worked_out = derivative_variable(left) and right != ZERO  # and so is not solved for
+    if claim.previous or not (announced or estimates) or is_worked_out:
         return
     unknown, gradients = _unknown_of(left), context.gradients
     if unknown and (variable := plain_name(unknown.name)) in gradients:
