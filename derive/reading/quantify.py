@@ -35,7 +35,8 @@ def _axes(array: Term) -> Shape:
 
 def for_all(proposition: Term, *conditions: Term) -> Term:
     """The proposition for all values of its indices that meet the conditions on them."""
-    indices = free_indices(proposition)
+    sizes = {size for symbol in free_symbols(proposition).values() for size in symbol.shape}
+    indices = {i: domain for i, domain in free_indices(proposition).items() if i not in sizes}
     names = {index.name for index in indices}
     guards = [c for c in conditions if c.op == "!=" and free_symbols(c).keys() <= names]
     if guards:
