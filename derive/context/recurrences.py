@@ -7,6 +7,7 @@ the earliest member that the step shows.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from derive.context.context import Context
 from derive.context.hypotheses import Definition
@@ -23,20 +24,27 @@ def is_recurrent(rule: Definition, context: Context) -> bool:
     """Whether it leads back to its own family, perhaps by way of others."""
     reached, pending = set[str](), [rule] * _is_general(rule.head)
     while pending:
-        names = set(map(name_of, filter(_is_general, members_in(pending.pop().body)))) - reached
+        names = _families_in(pending.pop().body) - reached
         reached |= names
         rules = (other for name in names for other in context.definitions.get(name, ()))
         pending += (other for other in rules if _is_general(other.head))
     return name_of(rule.head) in reached
 
 
+@lru_cache(maxsize=1024)
+def _families_in(body: Term) -> frozenset[str]:
+    return frozenset(map(name_of, filter(_is_general, members_in(body))))
+
+
 def horizons(term: Term, context: Context) -> Horizons:
     """Among numbered members, an initial value that the note gives counts as shown."""
-    rules = [rule for name in free_symbols(term) for rule in context.definitions.get(name, ())]
-    heads = [rule.head for rule in rules if is_recurrent(rule, context)]
+    every = (rule for name in free_symbols(term) for rule in context.definitions.get(name, ()))
+    rules = [rule for rule in every if rule.head.op == "index"]
+    if not (heads := [rule.head for rule in rules if is_recurrent(rule, context)]):
+        return {}
     families = set(map(name_of, heads))
     given = (rule.head for rule in rules if not _is_general(rule.head))
-    members = members_in(call("tuple", term, *given)) if heads else []
+    members = members_in(call("tuple", term, *given))
     times = [time_of(member) for member in members if name_of(member) in families]
     found = {}
     for base in {base for base, _ in times}:
