@@ -67,10 +67,10 @@ def _is_grave(part: Term) -> bool:
 
 
 def _is_stated(part: Term, obligation: Obligation) -> bool:
-    passage = obligation.context.passage
-    arrays = {name for name, symbol in free_symbols(part).items() if symbol.shape}
+    context, passage = obligation.context, obligation.context.passage
+    arrays = {n for n, s in free_symbols(part).items() if s.shape and not context.defines(s)}
     spelled_out = contains(part, "matrix", "identity")
-    followed = obligation.context.entangled.isdisjoint(map(letter_of, free_symbols(part)))
+    followed = context.entangled.isdisjoint(map(letter_of, free_symbols(part)))
     return arrays <= passage.redeclared & passage.declared and followed and not spelled_out
 
 

@@ -10,6 +10,7 @@ from derive.reading.notation import sets
 from derive.reading.notation.distributions import distribution
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.prose.mentions import Description, Mention, Parameters
+from derive.reading.quantify import free_indices
 from derive.reading.statements import Said, member, stated_moments
 from derive.terms import ZERO, Term, call, name_of
 from derive.terms.distributions import DISTRIBUTIONS
@@ -41,6 +42,8 @@ def add(
     own = {role: terms[min(place, len(terms) - 1)] for role, terms in mention.parameters.items()}
     if "standard deviation" in own:
         own["variance"] = own["standard deviation"] ** 2
+    if any(value in free_indices(term) for term in own.values()):  # component k has the mean m_k
+        return
     if words.WHITE_NOISE.search(mention.description) and "variance" in own:
         said.facts += [
             call("random", value),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from functools import lru_cache
 from string import ascii_lowercase
@@ -10,6 +11,8 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 ACCENT = re.compile(r"\\[`'^~=\".Hcuvrkdb]")
 _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+
+logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # it warns of each command that it drops
 
 
 @lru_cache(maxsize=4096)
