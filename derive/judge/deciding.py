@@ -50,7 +50,7 @@ def decide(
         if tried.success and premise and premise.standing == "failing":
             copied = premise.claim
         elif tried.success and goal.sufficient:
-            return _holding(tried.success, above, text)
+            return _holding(tried.success, attempts[0], above, text)
     if source := _assumed_by(obligation):
         return verdict.assumed(source.start)
     if excuse := _but_for_a_slip(obligation, attempts, above, copied):
@@ -65,7 +65,7 @@ def decide(
     return finding
 
 
-def _holding(success: Trial, above: Outcome | None, text: str) -> Finding:
+def _holding(success: Trial, first: Attempt, above: Outcome | None, text: str) -> Finding:
     """A definition that is said again is still a definition. And a special case hides slips: a
     long step that one small edit would make true in general was meant in general."""
     form, obligation = success.form, success.form.obligation
@@ -74,6 +74,11 @@ def _holding(success: Trial, above: Outcome | None, text: str) -> Finding:
         same = [option.rule for option in values if option.value == obligation.right]
         if same and same[-1].start and not obligation.claim.previous:
             return verdict.repeated(success, same[-1].start)
+    is_direct = obligation.purpose == "claim" and first.failures and not first.goal.premise
+    if is_direct and form.goal.premise:
+        failure = Failure(obligation, first, above, text)
+        if failure.is_a_near_miss:
+            return verdict.special_case(failure, form.goal.premise)
     if form.special:
         general = obligation.beyond(form.special)
         tried = attempt(general, form.goal)

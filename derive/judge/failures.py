@@ -29,6 +29,7 @@ LONG = 18  # subterms of an identity that one small edit does not bring about by
 SHORT = 8  # and of one that any edit might
 LONG_ROW = 24
 SHORT_SIDE = 7  # a shorter left side names what is worked out, and has no slip
+TINY_SIDE = 4
 MAX_RULES = 6
 MAX_FOR_TWO_SLIPS = 60  # subterms of a side in which pairs of edits are tried
 _TOO_EASILY_MENDED = ("ordered", "has a law")  # too many edits make these goals true
@@ -166,11 +167,13 @@ class Failure:
 
     @property
     def is_a_near_miss(self) -> bool:
-        """Whether one of the commonest slips in its right side would explain a long step."""
-        if self.goal.kind in _TOO_EASILY_MENDED or self.obligation.right.size < SHORT_SIDE:
+        """Whether one of the commonest slips in its right side would explain it."""
+        size = self.obligation.right.size
+        if self.goal.kind in _TOO_EASILY_MENDED or size < TINY_SIDE:
             return False
-        found = Repairer(self.simplest, self._text).of_side(self.claim.right, [*PAIRED])
-        return any(not repair.vanishes for repair in found) and bool(self.repairs)
+        found = Repairer(self.simplest, self._text).of_side(self.claim.right, SUREST[:4])
+        telling = (not (r.vanishes if size >= SHORT_SIDE else r.is_trivial) for r in found)
+        return any(telling) and bool(self.repairs)
 
     @cached_property
     def repairs(self) -> list[Repair]:

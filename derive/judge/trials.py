@@ -17,6 +17,7 @@ from derive.reading.quantify import MOMENTS
 from derive.terms import ShapeError, Term, call, contains, free_symbols
 
 PATIENCE = 3
+_DOUBLED = ("equal", "implies", "solves")  # goals that twice the right side should not meet
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,20 +135,27 @@ def _is_implied_to_fail(form: Form, tried: list[Trial]) -> bool:
 
 def _is_vacuous(form: Form) -> bool:
     """Whether it holds as 0 = 0, which its author has not written, by something that we may have
-    misread: a far hypothesis, an equation with few solutions, or what depends on what."""
+    misread: a special case, an equation with few solutions, or what varies with what."""
     obligation, goal = form.obligation, form.goal
     left, right = obligation.left, obligation.right
     if goal.kind == "up to a constant":
         return goal.varying.isdisjoint(free_symbols(call("tuple", *form.proposition.args[:2])))
-    if goal.kind not in ("equal", "implies") or not (free_symbols(left) and free_symbols(right)):
+    if goal.kind not in _DOUBLED or not (free_symbols(left) and free_symbols(right)):
         return False
     doubtful = goal.premise or not all(map(obligation.context.is_sure, form.uses))
+    doubtful = doubtful or (form.special and obligation.purpose != "claim") or _has_no_chance(form)
     if left == right or not (doubtful or contains(right, "derivative")):
         return False
     with suppress(ShapeError, TooDeep):
         doubled = form.unfolding.anew()(goal.build(left, 2 * right), goal.varying)
         return isinstance(spot_check(doubled, form.known, points=1), Agreement)
     return False
+
+
+def _has_no_chance(form: Form) -> bool:
+    """Whether it has variances, though nothing in it is known to be random."""
+    has_spread = contains(form.proposition, "variance", "covariance")
+    return has_spread and not any(contains(fact, "random", "~") for fact in form.known)
 
 
 def _breach(success: Trial) -> Trial | None:

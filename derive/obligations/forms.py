@@ -17,7 +17,18 @@ from derive.context.unfolding import Pick, TooDeep, Unfolding, newest, oldest
 from derive.obligations.goal import Goal
 from derive.obligations.obligation import Obligation
 from derive.obligations.possible import conventional
-from derive.terms import ShapeError, Sym, Term, call, contains, free_symbols, shape, subterms
+from derive.terms import (
+    Num,
+    ShapeError,
+    Sym,
+    Term,
+    call,
+    contains,
+    free_symbols,
+    name_of,
+    shape,
+    subterms,
+)
 from derive.terms.complex import NoParts, in_parts, is_complex
 
 MAX_GROWTH = 500  # subterms that unfolding may add
@@ -52,9 +63,10 @@ class Form:
         symbol, or a hypothesis that may no longer hold, or that words only suggest."""
         is_sure, premise = self.obligation.context.is_sure, self.goal.premise
         equations = (h for h in self.uses if core(h.proposition).op == "=" and h is not premise)
-        far = [h for h in equations if not is_sure(h)]
+        far = [h for h in equations if not is_sure(h) or _is_a_value(core(h.proposition))]
         values = [rule for rule in self.definitions if rule.is_a_value]
-        return [*values, *far, *(h for h in self.uses if h.strength == "suggested")]
+        suggested = (h for h in self.uses if h.strength == "suggested")
+        return list(dict.fromkeys((*values, *far, *suggested)))
 
     @cached_property
     def fullest(self) -> Form:
@@ -112,6 +124,10 @@ def forms(obligation: Obligation, goal: Goal, sound_only: bool = False) -> Itera
                 yield form
                 if not form.definitions and form.whole and not contains(written, "conditional"):
                     return
+
+
+def _is_a_value(equation: Term) -> bool:
+    return bool(name_of(equation.args[0])) and isinstance(equation.args[1], Num)
 
 
 def suggested(obligation: Obligation) -> set[str]:

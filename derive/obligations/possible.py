@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -34,6 +34,7 @@ from derive.terms import (
 from derive.terms.distributions import parametrisations
 from derive.terms.kinds import is_function, is_internal
 from derive.terms.latex import latex
+from derive.terms.operators import MATRIX_TRAITS
 
 Known = tuple[Term, ...]
 MAX_OF_A_KIND = 4
@@ -122,6 +123,7 @@ def conventional(proposition: Term, known: Known, obligation: Obligation) -> Ite
     spreads = (s for s in step.squares if _USUALLY_DEFINITE.match(plain_name(s.name)))
     found += [call("definite", s) for s in spreads if not step.has(s, "real", "symmetric")]
     yield from (Hypothesis(fact, "conventional") for fact in found)
+    bare = replace(step, known=tuple(f for f in known if core(f).op not in MATRIX_TRAITS))
     heeded = () if obligation.in_general else obligation.claim.suggestions
     for name, affirmed, symbols in dict.fromkeys(heeded):
         if affirmed and name in _KINDS and not is_denied(name, obligation):
@@ -129,7 +131,8 @@ def conventional(proposition: Term, known: Known, obligation: Obligation) -> Ite
             if name == "idempotent" and not symbols:  # some matrix is a projection, but which?
                 symbols = spoken_of = frozenset(matrix.name for matrix in step.matrices)
             fitting = [p for p in _KINDS[name](step) if not symbols or p.symbols == spoken_of]
-            if len(fitting) == 1:
+            rivals = () if symbols else _KINDS[name](bare)  # the words may be about one of these
+            if len(fitting) == 1 and all(p.symbols <= fitting[0].symbols for p in rivals):
                 yield from (Hypothesis(fact, "suggested") for fact in fitting[0].facts)
 
 
