@@ -245,8 +245,10 @@ class Unfolding:
     def _loses_randomness(self, term: Term, value: Term) -> bool:
         """A variable that is averaged stays a variable, though we know none in it to be random."""
         context = self.context
-        if not context.is_random(name_of(term)) or not (inner := free_symbols(value)):
+        if not context.is_random(name_of(term)):
             return False
+        if not (inner := free_symbols(value)):  # as in "if X = 1"
+            return isinstance(term, Sym) and bool(context.law(term))
         closed = set(map(name_of, self.closed))
         return not any(context.is_random(name) or name in closed for name in inner)
 

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from enum import IntEnum
 from functools import cached_property
 
 from derive.context.context import letter_of
-from derive.context.heads import is_name
 from derive.context.hypotheses import Definition
 from derive.context.learning import Outcome
 from derive.context.relevance import symbols_in
@@ -26,23 +24,11 @@ from derive.reading.quantify import free_indices
 from derive.terms import ZERO, ShapeError, Sym, Term, call, contains, free_symbols, shape
 
 LONG = 18  # subterms of an identity that one small edit does not bring about by chance
-SHORT = 8  # and of one that any edit might
-LONG_ROW = 24
 SHORT_SIDE = 7  # a shorter left side names what is worked out, and has no slip
 TINY_SIDE = 4
 MAX_RULES = 6
 MAX_FOR_TWO_SLIPS = 60  # subterms of a side in which pairs of edits are tried
 _TOO_EASILY_MENDED = ("ordered", "has a law")  # too many edits make these goals true
-
-
-class Signs(IntEnum):
-    """How much a failure looks like a slip."""
-
-    NONE = 0
-    FAINT = 1  # its symbols are all accounted for, or it is a plain row of a calculation
-    CLEAR = 2  # a small edit mends it
-    PLAIN = 3  # that edit mends a long identity, or brings the row into line with the next
-    NEVER = 4  # more than any failure shows
 
 
 class Failure:
@@ -69,44 +55,6 @@ class Failure:
         return self.simplest if mended or not any(self._traded(self.simplest)) else self.fullest
 
     @cached_property
-    def signs(self) -> Signs:
-        if repair := next((r for r in self.repairs if not r.is_trivial), None):
-            if repair.weight >= LONG * len(repair.mending.parts):
-                return Signs.PLAIN
-            if self.heals and repair.trial.proved:
-                return Signs.PLAIN
-            if repair.weight >= SHORT or self.is_accounted_for or self._is_in_a_calculation:
-                return Signs.CLEAR
-        if self.context.is_well_followed:
-            stands_out = self.is_accounted_for or (self.claim.display and not self.traded[1])
-        else:
-            stands_out = self.is_accounted_for and not free_symbols(self.fullest.form.proposition)
-        faint = stands_out or self._is_self_contained or self.heals
-        return Signs.FAINT if faint else Signs.NONE
-
-    @cached_property
-    def strength(self) -> int:
-        """How great a weight of doubts its signs can bear."""
-        borne = (2 if self.signs == Signs.PLAIN else 1) + self.is_accounted_for + 2 * self.heals
-        for repair in self.repairs[:1]:
-            borne -= 2 * (repair.side is self.claim.left) + len(repair.mending.parts) - 1
-            if not {*repair.mending.parts} <= {*TELLING, *VARIANTS}:
-                # An unread fact would lose a factor, or swap a symbol, in just this way.
-                borne -= 1 if self.context.is_well_followed else 3
-        return borne
-
-    @property
-    def _is_self_contained(self) -> bool:
-        """Whether it is a long row of a chain, which brings in no symbol and loses none."""
-        left, right = self.obligation.left, self.obligation.right
-        in_chain = self.claim.previous or (self.claim.following and not is_name(left))
-        long = left.size + right.size >= LONG_ROW and self.goal.kind in (
-            "equal",
-            "up to a constant",
-        )
-        return bool(in_chain) and long and self.is_direct and not any(self.traded)
-
-    @cached_property
     def is_accounted_for(self) -> bool:
         form = self.fullest.form
         sides = [self.obligation.left, self.obligation.right, form.proposition]
@@ -120,10 +68,6 @@ class Failure:
         varied = contains(form.proposition, "derivative") or self.goal.varying
         return ties.isdisjoint(letters) and not any(binding) and bool(varied or not any(unmatched))
 
-    @property
-    def _is_in_a_calculation(self) -> bool:
-        return bool(self.above and self.above.status == "confirmed")
-
     # What changed
 
     @cached_property
@@ -135,6 +79,11 @@ class Failure:
     def traded_in_full(self) -> tuple[list[Sym], list[Sym]]:
         """The same, with every definition put in."""
         return self._traded(self.fullest)
+
+    @property
+    def keeps_its_symbols(self) -> bool:
+        left, right = self.obligation.left, self.obligation.right
+        return free_symbols(left).keys() == free_symbols(right).keys()
 
     def _traded(self, trial: Trial) -> tuple[list[Sym], list[Sym]]:
         proposition = trial.form.proposition
@@ -175,6 +124,14 @@ class Failure:
         telling = (not (r.vanishes if size >= SHORT_SIDE else r.is_trivial) for r in found)
         return any(telling) and bool(self.repairs)
 
+    @property
+    def looks_like_a_slip(self) -> bool:
+        return bool(self.telling_repair) or self.heals
+
+    @property
+    def telling_repair(self) -> Repair | None:
+        return next((repair for repair in self.repairs if not repair.is_trivial), None)
+
     @cached_property
     def repairs(self) -> list[Repair]:
         """Those that are a sign of a slip. One that puts in or takes out a symbol is no sign in a
@@ -185,25 +142,17 @@ class Failure:
         commonest = (Repairer(t, self._text).of_side(self.claim.right, [*PAIRED]) for t in others)
         if found := self._search(TELLING) or next(filter(None, commonest), []):
             return found
-        written = residual(self.obligation.left, self.obligation.right)
-        is_long = sum(side.size for side in written) >= LONG
-        form, evidence = self.fullest.form, self.fullest.evidence
-        shown = isinstance(evidence, Disagreement) and evidence.rigorous
-        if (
-            not (shown and self.is_direct)
-            or form.unfolding.guessed
-            or all(map(any, map(self._traded, self._trials)))
-        ):
+        if not self.is_direct or all(map(any, map(self._traded, self._trials))):
             return []
-        found = (
-            [r for r in self.other_repairs if r.trial.proved and r.weight >= LONG]
-            if is_long
-            else []
-        )
+        is_long = sum(s.size for s in residual(self.obligation.left, self.obligation.right)) >= LONG
+        evidence, guessed = self.fullest.evidence, self.fullest.form.unfolding.guessed
+        if is_long and isinstance(evidence, Disagreement) and evidence.rigorous and not guessed:
+            found = [r for r in self.other_repairs if r.trial.proved and r.weight >= LONG]
         likely = self.is_accounted_for or not any(self.traded_in_full)
         if found or not likely or self.obligation.right.size > MAX_FOR_TWO_SLIPS:
             return found
-        return Repairer(self.simplest, self._text).of_two_slips(self.claim.right)
+        twice = (Repairer(t, self._text).of_two_slips(self.claim.right) for t in self._trials)
+        return next(filter(None, twice), [])
 
     @property
     def _trials(self) -> list[Trial]:

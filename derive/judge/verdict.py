@@ -1,8 +1,8 @@
 """The only place where verdicts are made.
 
 A step is `proved` or `tested` by a successful trial of a goal of its obligation, and by nothing
-else. It is `refuted` by a failed trial with no doubt left open. With an open doubt that is worth
-a question it is a suspect.
+else. It is `refuted` by a failed trial whose signs of a slip outweigh every doubt. With fewer
+signs, or a doubt that only the author can answer, it is a suspect.
 """
 
 from __future__ import annotations
@@ -12,17 +12,15 @@ from dataclasses import dataclass, field
 from derive.context.hypotheses import Hypothesis
 from derive.context.learning import Purpose
 from derive.judge.choices import OtherReading
-from derive.judge.doubts import Doubt, first_doubts, further_doubts, weight
-from derive.judge.failures import Failure, Signs
+from derive.judge.doubts import Doubt, doubts_about
+from derive.judge.failures import Failure
 from derive.judge.misfits import Misfit
 from derive.judge.repairs import Repair
+from derive.judge.scale import LASTING_DOUBTS, LIKELY_DOUBTS, TO_ASK, TO_REFUTE, points
 from derive.judge.trials import Trial
 from derive.results import Verdict
 from derive.terms.latex import latex
 
-MAX_OPEN = 3  # doubts, of which a suspect asks about the gravest
-MAX_ANSWERED = 5  # the weight of doubts about a suspect that a repair mends
-MAX_UNANSWERED = 4  # and about one that only the next row speaks against
 _GIVEN: dict[Purpose, str] = {
     "definition": "a definition",
     "name": "a definition",
@@ -74,7 +72,7 @@ def repeated(success: Trial, source: int) -> Finding:
 
 def special_case(failure: Failure, special: Hypothesis) -> Finding:
     finding = f"it holds only if ${latex(special.proposition)}$"
-    doubt = Doubt("special", finding, "is that still so?", Signs.NONE, Signs.NEVER)
+    doubt = Doubt("special", finding, "is that still so?")
     return _with_doubt(failure, doubt, suspect=True)
 
 
@@ -92,22 +90,15 @@ def unchecked(reason: str, source: int = 0) -> Finding:
 
 def failed(failure: Failure) -> Finding:
     """Doubts are looked for only until the step can be neither refuted nor asked about."""
-    doubts = list(first_doubts(failure))
-    if hopeless := [doubt for doubt in doubts if doubt.asked == Signs.NEVER]:
-        return _with_doubt(failure, hopeless[0], suspect=False)
-    signs = failure.signs
-    still_open = [doubt for doubt in doubts if signs < doubt.answered]
-    further = further_doubts(failure)
-    while _is_worth_asking(still_open, failure) and (doubt := next(further, None)):
+    doubts: list[Doubt] = []
+    for doubt in doubts_about(failure):
+        if not doubt.question or (doubt.name in LIKELY_DOUBTS and not failure.looks_like_a_slip):
+            return _with_doubt(failure, doubt, suspect=False)
         doubts.append(doubt)
-        still_open += [doubt] if signs < doubt.answered else []
-    if doubts and not still_open and weight(*doubts) > failure.strength:
-        is_close = weight(*doubts) <= MAX_ANSWERED or failure.heals
-        return _with_doubt(failure, max(reversed(doubts), key=weight), suspect=is_close)
-    if not still_open:
+    lasting = [doubt for doubt in doubts if doubt.name in LASTING_DOUBTS]
+    if not doubts or ((score := points(failure, doubts)) >= TO_REFUTE and not lasting):
         return refuted(failure, failure.repairs or failure.any_repairs)
-    gravest = max(reversed(still_open), key=lambda doubt: doubt.answered)
-    return _with_doubt(failure, gravest, suspect=_is_worth_asking(still_open, failure))
+    return _with_doubt(failure, (lasting or doubts)[-1], suspect=score >= TO_ASK)
 
 
 def refuted(failure: Failure, repairs: list[Repair], reason: str = "", source: int = 0) -> Finding:
@@ -130,16 +121,6 @@ def ill_shaped(found: Misfit, in_chain: bool) -> Finding:
 def read_otherwise(choice: str, suspect: bool) -> Finding:
     question = "; is that meant?" if suspect else ""
     return Finding("unchecked", f"it holds only if {choice}{question}", suspect=suspect)
-
-
-def _is_worth_asking(doubts: list[Doubt], failure: Failure) -> bool:
-    """Where derive has lost track of much, faint signs are worth a question only by themselves."""
-    too_many = len(doubts) > MAX_OPEN and not failure.heals
-    if too_many or any(failure.signs < doubt.asked for doubt in doubts):
-        return False
-    if failure.signs > Signs.FAINT or failure.context.is_well_followed or not weight(*doubts):
-        return True
-    return weight(*doubts) <= MAX_UNANSWERED and failure.heals
 
 
 def _with_doubt(failure: Failure, doubt: Doubt, suspect: bool) -> Finding:

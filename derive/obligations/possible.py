@@ -46,6 +46,8 @@ _USUALLY_POSITIVE = re.compile(
 _USUALLY_DEFINITE = re.compile(r"(?:\\boldsymbol\{)?\\(?:Sigma|Lambda|Psi|Omega)")
 _TAKES_ANY_SIGN = ("abs", "max", "min", "sign")  # who writes these expects both signs
 _NEEDS_A_SIGN = {"sqrt", "log", "gamma", "density", "integral", "<", "<=", "implies"}
+_STEPWISE, _PERIODIC = ("indicator", "floor", "ceil"), ("sin", "cos", "tan")
+_MAY_BE_WHOLE = re.compile(r"[i-nstK-NT]|\\(?:tau|ell)")
 _BARE_LOG = re.compile(r"log(?!\}? *_)")
 _CONSTANTS = {"e": call("exp", ONE), r"\pi": PI}
 
@@ -248,6 +250,16 @@ def _binary(step: _Step) -> Iterator[Possibility]:
                 yield _case("binary", f"is {low} or 1", [x], call("in", x, call("set", low, 1)))
 
 
+def _whole(step: _Step) -> Iterator[Possibility]:
+    """Between whole numbers, k > t means k - 1 >= t, and a sine has its period."""
+    parts = subterms(step.proposition)
+    matters = (p for p in parts if p.op in _STEPWISE or (p.op in _PERIODIC and PI in subterms(p)))
+    names = {name for part in matters for name in free_symbols(part)}
+    xs = [s for s in step.symbols if s.name in names and not step.has(s, "integer", "real")]
+    if xs := [s for s in xs if _MAY_BE_WHOLE.fullmatch(plain_name(s.name)) and not s.shape]:
+        yield _case("whole", "is|are whole", xs, *(call("integer", x) for x in xs))
+
+
 def _independent(step: _Step) -> Iterator[Possibility]:
     """So are the members of a family, but not the entries of a vector."""
     members = {part.args[0] for part in subterms(step.proposition) if part.op == "index"}
@@ -355,6 +367,7 @@ _KINDS: dict[str, Callable[[_Step], Iterator[Possibility]]] = {
     "sum to one": partial(_total, "sum to one", "sums to one", 1),
     "centred": partial(_total, "centred", "sums to zero", 0),
     "binary": _binary,
+    "whole": _whole,
     "size": _sizes,
     "parameter": _parametrised,
     "constant": _constants,

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from derive.context.heads import is_name
 from derive.judge.doubts.doubt import (
-    CLEAR,
-    FAINT,
-    NEVER,
-    PLAIN,
     Doubt,
     identity_used,
     is_free,
 )
 from derive.judge.evidence import spot_check
-from derive.judge.failures import Failure, Signs
+from derive.judge.failures import Failure
 from derive.numeric import Agreement, Undecided
 from derive.obligations.consequences import SOLVING
 from derive.obligations.purposes import CALCULATIONS, earlier_definitions, is_restated
@@ -36,27 +32,23 @@ def not_asserted(failure: Failure) -> Doubt | None:
     claim, purpose = failure.claim, failure.obligation.purpose
     left, right = failure.obligation.left, failure.obligation.right
     if "asked" in claim.moods and not claim.previous:
-        return Doubt("asked", "the note only asks this", "", NEVER, NEVER)
+        return Doubt("asked", "the note only asks this")
     if not failure.is_direct or purpose in ("claim", "bound", "law"):
         return None
     if claim.role == "assume" and not claim.display and not claim.previous:
-        return Doubt("assumed", "the note assumes this", "", NEVER, NEVER)
+        return Doubt("assumed", "the note assumes this")
     if purpose == "definition" and earlier_definitions(left, right, failure.context):
         return _redefines(failure)
-    is_bare = name_of(left) or (left.size + right.size < 6 and not contains(left, *CALCULATIONS))
-    asked = NEVER if is_bare or purpose in ("name", "update") else CLEAR
-    if right == ZERO and not _is_calculated(failure):
-        asked = NEVER  # many edits make a side vanish
+    is_short = left.size + right.size < 6 and not contains(left, *CALCULATIONS)
+    vanishes = right == ZERO and not _is_calculated(failure)  # many edits make a side vanish
+    if is_short or vanishes or purpose in ("name", "update") or (name_of(left) and right.size < 4):
+        return Doubt("set", "it does not hold in general")
     offered = claim.role in ("state", "conclude") and purpose == "condition" and right != ZERO
     concluded = claim.role == "conclude" and purpose == "definition"
     general = claim.role != "assume" and claim.moods & {"universal", "cited"}
-    said = offered or concluded or general
-    if asked == CLEAR and (said or _is_calculated(failure)):
-        asked = FAINT
-    question = "is it a condition that you impose?"
-    return Doubt(
-        "imposed", "it does not hold in general", question, asked, NEVER, identity_used(failure)
-    )
+    said = not name_of(left) and (offered or concluded or general or _is_calculated(failure))
+    finding, question = "it does not hold in general", "is it a condition that you impose?"
+    return Doubt("offered" if said else "imposed", finding, question, identity_used(failure))
 
 
 def _is_calculated(failure: Failure) -> bool:
@@ -77,14 +69,11 @@ def _redefines(failure: Failure) -> Doubt:
     concluded = claim.role == "conclude" or "goal" in claim.moods or bool(claim.following)
     afresh = "afresh" in claim.moods or claim.sign == ":="
     copied = not afresh and _is_like(obligation.right, earlier.body)
-    loosely = failure.goal.kind == "up to a constant" and claim.sign == "="
-    likely = restated or concluded or copied
+    question = f"is ${claim.left.text()}$ meant to get a new meaning here?"
     return Doubt(
-        "redefined",
+        "restated" if restated and concluded else "redefined",
         "it differs from line {line}",
-        f"is ${claim.left.text()}$ meant to get a new meaning here?",
-        FAINT if restated and (concluded or loosely) else CLEAR if likely else NEVER,
-        CLEAR if restated and concluded else NEVER,
+        question if restated or concluded or copied else "",
         source=earlier.start,
     )
 
@@ -103,12 +92,12 @@ def may_be_an_equation(failure: Failure) -> Doubt | None:
         return None
     left, right, above = obligation.left, obligation.right, failure.above
     if not left.args and not right.args and not failure.fullest.form.definitions:
-        asked = NEVER if free_symbols(left - right) or not claim.previous else FAINT
-        return Doubt("bare", "the two sides differ", "is one a label?", asked, NEVER)
+        is_a_result = claim.previous and not free_symbols(left - right)
+        return Doubt("rough", "the two sides differ", "is one a label?" if is_a_result else "")
     in_equation = bool(above and above.is_equation and not is_name(claim.head or left))
     if claim.opening.role == "case" or (claim.arrow and not claim.following):
         finding, question = "it does not hold in general", "does it rest on a condition?"
-        return Doubt("conditional", finding, question, CLEAR, PLAIN, identity_used(failure))
+        return Doubt("conditional", finding, question, identity_used(failure))
     if obligation.purpose == "bound" or (claim.previous and not in_equation):
         return None
     symbols = free_symbols(failure.fullest.form.proposition)
@@ -124,8 +113,7 @@ def may_be_an_equation(failure: Failure) -> Doubt | None:
     if led and not in_equation and not trivial and (calculated or said or not symbols):
         return None
     finding, question = "it holds only for some values", "is it an equation that you are solving?"
-    asked, answered = FAINT, CLEAR if led or (unsolved and declared and english) else PLAIN
-    return Doubt("equation", finding, question, asked, answered, identity_used(failure))
+    return Doubt("equation", finding, question, identity_used(failure))
 
 
 def _has_a_root(failure: Failure) -> bool:
@@ -150,28 +138,22 @@ def may_not_follow(failure: Failure) -> Doubt | None:
     announced = claim.role == "conclude" or claim.moods & SOLVING
     follows = (placed or announced) and (claim.row or claim.role != "assume")
     if proviso := failure.simplest.proviso:
-        answered = FAINT if proviso.plainly_said or "all read" in claim.moods else NEVER
-        return Doubt("proviso", proviso.fault, "is something else meant?", Signs.NONE, answered)
-    plain = claim.role == "conclude" and failure.context.is_well_followed
+        is_plain = proviso.plainly_said or "all read" in claim.moods
+        return None if is_plain else Doubt("proviso", proviso.fault, "is something else meant?")
     worth = (
         follows and failure.obligation.right not in (ZERO, ONE) and premise.standing != "failing"
     )
     sure = claim.arrow or claim.previous or claim.moods & SOLVING or (placed and announced)
-    return Doubt(
-        "premise",
-        "it does not follow from line {line}",
-        "is it meant to?",
-        NEVER if not worth else FAINT if claim.moods & SOLVING or plain else CLEAR,
-        NEVER if not worth else CLEAR if sure else PLAIN,
-        source=premise.start,
-    )
+    name = "unrelated" if not worth else "premise" if sure else "unannounced"
+    question = "is it meant to?" if failure.obligation.right not in (ZERO, ONE) else ""
+    return Doubt(name, "it does not follow from line {line}", question, source=premise.start)
 
 
 def may_be_another_model(failure: Failure) -> Doubt | None:
     if failure.goal.kind != "from the model":
         return None
-    asked, question = FAINT, "is it for another model, or up to a constant?"
-    return Doubt("model", "it is not what the stated model gives", question, asked, CLEAR)
+    question = "is it for another model, or up to a constant?"
+    return Doubt("model", "it is not what the stated model gives", question)
 
 
 def may_be_loose(failure: Failure) -> Doubt | None:
@@ -179,4 +161,12 @@ def may_be_loose(failure: Failure) -> Doubt | None:
     exact = failure.goal.kind == "expands to" or "stationary" in claim.moods
     if claim.sign == r"\approx" or "loose" not in claim.moods or exact:
         return None
-    return Doubt("loose", "it is not exact", "is it an approximation?", CLEAR, PLAIN)
+    return Doubt("loose", "it is not exact", "is it an approximation?")
+
+
+def is_hedged(failure: Failure) -> Doubt | None:
+    """A condition in words follows it."""
+    if "hedged" not in failure.claim.moods or failure.claim.following:
+        return None
+    finding, question = "it does not hold in general", "does it rest on the condition after it?"
+    return Doubt("hedged", finding, question, identity_used(failure))

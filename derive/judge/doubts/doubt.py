@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derive.context.densities import SPELLED_OUT
 from derive.context.hypotheses import core
-from derive.judge.failures import Failure, Signs
+from derive.judge.failures import Failure
 from derive.obligations.residual import residual
 from derive.reading.notation.symbols import plain_name
 from derive.terms import (
@@ -16,15 +16,11 @@ from derive.terms import (
 from derive.terms.kinds import is_internal, is_twin
 from derive.terms.latex import latex
 
-NONE, FAINT, CLEAR, PLAIN, NEVER = Signs
-
 
 class Doubt(NamedTuple):
-    name: str
+    name: str  # its row in the scale
     finding: str  # what we found; `{line}` stands for the line of `source`
-    question: str
-    asked: Signs  # with signs as strong as these, it is worth asking
-    answered: Signs  # and with these there is no need
+    question: str = ""  # without one, the step is not worth the author's time
     answer: str | None = None  # what to assume if the author says yes
     source: int = 0
 

@@ -4,11 +4,6 @@ from __future__ import annotations
 
 from derive.context.hypotheses import core
 from derive.judge.doubts.doubt import (
-    CLEAR,
-    FAINT,
-    NEVER,
-    NONE,
-    PLAIN,
     Doubt,
     identity_used,
     is_declared,
@@ -54,10 +49,9 @@ def may_be_tied(failure: Failure) -> Doubt | None:
     question, answer = f"is {identity_used(failure)} here?", identity_used(failure)
     if failure.simplest.proviso:
         return None
-    asked = CLEAR if failure.obligation.purpose == "law" else FAINT  # words give most laws
     if not failure.is_accounted_for:
         finding = "it does not hold in general, but may rest on a condition that was not read"
-        return Doubt("tied", finding, question, asked, CLEAR, answer)
+        return Doubt("tied", finding, question, answer)
     indices = free_indices(failure.fullest.form.proposition)
     declared = all(s in indices or is_declared(s, failure) for s in symbols)
     claim, english = failure.claim, failure.context.passage.english
@@ -72,7 +66,7 @@ def may_be_tied(failure: Failure) -> Doubt | None:
         and not _may_define(failure)
     ):
         return None
-    return Doubt("undeclared", "it does not hold in general", question, asked, CLEAR, answer)
+    return Doubt("tied", "it does not hold in general", question, answer)
 
 
 def may_use_a_label(failure: Failure) -> Doubt | None:
@@ -80,7 +74,7 @@ def may_use_a_label(failure: Failure) -> Doubt | None:
     if not failure.claim.left.has_a_labelled_brace:
         return None
     finding, question = "it does not hold in general", "does it use the label on a brace?"
-    return Doubt("label", finding, question, CLEAR, PLAIN, identity_used(failure))
+    return Doubt("label", finding, question, identity_used(failure))
 
 
 def trades_symbols(failure: Failure) -> Doubt | None:
@@ -94,8 +88,7 @@ def trades_symbols(failure: Failure) -> Doubt | None:
     names = named(strangers or [*coming, *leaving])
     finding = f"it does not hold in general; a line that defines {names} may make it checkable"
     question = f"is {identity_used(failure)} here?"
-    asked = CLEAR if strangers and not failure.heals else FAINT
-    return Doubt("traded", finding, question, asked, CLEAR, identity_used(failure))
+    return Doubt("stranger" if strangers else "traded", finding, question, identity_used(failure))
 
 
 def has_unknown_parts(failure: Failure) -> Doubt | None:
@@ -117,7 +110,7 @@ def has_unknown_parts(failure: Failure) -> Doubt | None:
     if not (form.unfolding.guessed or averages_unknown or abstract):
         return None
     finding, question = "it does not hold in general", f"is {identity_used(failure)} here?"
-    return Doubt("unknown", finding, question, FAINT, CLEAR, identity_used(failure))
+    return Doubt("unknown", finding, question, identity_used(failure))
 
 
 def is_given_an_event(failure: Failure) -> Doubt | None:
@@ -130,31 +123,20 @@ def is_given_an_event(failure: Failure) -> Doubt | None:
     if not (given and averages) or any(core(f).op == "~" for f in failure.fullest.form.known):
         return None
     question = f"is {identity_used(failure)} here?"
-    return Doubt(
-        "event", "it does not hold in general", question, CLEAR, NEVER, identity_used(failure)
-    )
+    return Doubt("event", "it does not hold in general", question, identity_used(failure))
 
 
 def rests_on_the_unsure(failure: Failure) -> Doubt | None:
     """A far fact may no longer hold, and a line that we could not check may be the wrong one."""
     uses = [h for h in failure.trial.form.uses if core(h.proposition).op in ("=", "~")]
     far = next((h for h in uses if not failure.context.is_sure(h)), None)
+    unsure = next((h for h in uses if h.standing == "unchecked"), None)
+    if not (source := unsure or far):
+        return None
     renewed = any(map(failure.context.is_renewed, uses))
-    answered = CLEAR if far is None else NEVER if renewed else PLAIN
-    if unsure := next((h for h in uses if h.standing == "unchecked"), None):
-        finding, question = "it fails by line {line}", "which of the two is right?"
-        return Doubt(
-            "unchecked",
-            finding,
-            question,
-            FAINT if far is None else CLEAR,
-            answered,
-            source=unsure.start,
-        )
-    if far:
-        finding, question = "it fails by line {line}", "does that line still apply?"
-        return Doubt("far", finding, question, CLEAR, answered, source=far.start)
-    return None
+    name = "unchecked" if far is None else "renewed" if renewed else "far"
+    question = "which of the two is right?" if unsure else "does that line still apply?"
+    return Doubt(name, "it fails by line {line}", question, source=source.start)
 
 
 def was_not_shown(failure: Failure) -> Doubt | None:
@@ -164,16 +146,10 @@ def was_not_shown(failure: Failure) -> Doubt | None:
     if rigorous and best.form.whole and best.form.fullest is best.form:
         return None
     if isinstance(best.evidence, Undecided) and best.point and best.point.is_one_sided:
-        question = "is a smaller range meant?"
-        return Doubt("range", best.evidence.reason, question, NONE, NEVER)
-    proved = bool(repairs) and repairs[0].trial.proved
-    finding, question = (
-        "it seems to fail, but that was not shown",
-        f"is {identity_used(failure)} here?",
-    )
-    return Doubt(
-        "unshown", finding, question, CLEAR, CLEAR if proved else NEVER, identity_used(failure)
-    )
+        return Doubt("range", best.evidence.reason, "is a smaller range meant?")
+    name = "unshown" if repairs and repairs[0].trial.proved else "unproved"
+    finding, answer = "it seems to fail, but that was not shown", identity_used(failure)
+    return Doubt(name, finding, f"is {answer} here?", answer)
 
 
 def is_a_bound(failure: Failure) -> Doubt | None:
@@ -181,15 +157,13 @@ def is_a_bound(failure: Failure) -> Doubt | None:
     symbols = free_symbols(failure.fullest.form.proposition).values()
     if failure.goal.kind != "ordered" or not symbols:
         return None
-    if all(is_free(symbol, failure) for symbol in symbols) and not failure.traded[1]:
-        if "all read" in failure.claim.moods:
-            return None
-        ranged = all(failure.context.about([symbol.name]) for symbol in symbols)
-        asked = FAINT if ranged or "universal" in failure.claim.moods else NEVER
-    else:
-        asked = NEVER
-    question = "do its symbols have a smaller range?"
-    return Doubt("bound", "it does not hold for all values", question, asked, NEVER)
+    moods, finding = failure.claim.moods, "it does not hold for all values"
+    if not all(is_free(symbol, failure) for symbol in symbols) or failure.traded[1]:
+        return Doubt("bound", finding)
+    if "all read" in moods:
+        return None
+    ranged = "universal" in moods or all(failure.context.about([s.name]) for s in symbols)
+    return Doubt("bound", finding, "do its symbols have a smaller range?" if ranged else "")
 
 
 def is_rescued(failure: Failure) -> Doubt | None:
@@ -207,8 +181,6 @@ def is_rescued(failure: Failure) -> Doubt | None:
     answer = " and ".join(f"${latex(fact)}$" for fact in case.facts)
     answer = answer if all(f.op in ("=", "<", "in") for f in case.facts) else case.words
     mimics = failure.repairs and not {*failure.repairs[0].mending.parts} <= {*_ARITHMETIC}
-    answered = NEVER if mimics or not case.facts else PLAIN
+    name = "mimicked" if mimics or not case.facts else "rescued"
     finding = f"it holds only if {case.words}"
-    likely = mimics and case.facts and not (context.is_well_followed or failure.heals)
-    asked = NEVER if likely else FAINT
-    return Doubt("rescued", finding, "is that so?", asked, answered, answer if case.facts else None)
+    return Doubt(name, finding, "is that so?", answer if case.facts else None)

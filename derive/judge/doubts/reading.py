@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 from derive.judge.doubts.doubt import (
-    CLEAR,
-    FAINT,
-    NEVER,
-    PLAIN,
     Doubt,
     is_free,
     named,
 )
 from derive.judge.failures import Failure
+from derive.judge.repairs import TELLING
 from derive.judge.trials import holds
 from derive.obligations.residual import residual
 from derive.reading.notation.opaque import cause_of, opaque_parts
 from derive.reading.quantify import free_indices
 from derive.terms import (
+    ONE,
     SUPPORT,
+    ZERO,
     call,
     contains,
     free_symbols,
     name_of,
     subterms,
 )
+from derive.terms.latex import latex
 
 MAX_TRADED = 4
 _HAVE_A_TOTAL = ("conditional", "density", "exp", "apply")  # such an integrand may be a density
@@ -36,9 +36,9 @@ def changes_the_unread(failure: Failure) -> Doubt | None:
         return None
     left, right = (set(opaque_parts(side)) for side in residual(*proposition.args[:2]))
     if left != right:
-        return Doubt("opaque", cause_of(call("tuple", *(left ^ right))), "", NEVER, NEVER)
+        return Doubt("opaque", cause_of(call("tuple", *(left ^ right))))
     question = "has the part that was not read a special value?"
-    return Doubt("opaque", cause_of(proposition), question, CLEAR, CLEAR) if left else None
+    return Doubt("opaque", cause_of(proposition), question) if left else None
 
 
 def may_be_complex(failure: Failure) -> Doubt | None:
@@ -50,7 +50,7 @@ def may_be_complex(failure: Failure) -> Doubt | None:
     if not (imaginary or failure.context.passage.over_complex):
         return None
     question = "does it use complex numbers?"
-    return Doubt("complex", "it fails for real numbers", question, CLEAR, PLAIN)
+    return Doubt("complex", "it fails for real numbers", question)
 
 
 def has_no_sure_meaning(failure: Failure) -> Doubt | None:
@@ -67,11 +67,21 @@ def has_no_sure_meaning(failure: Failure) -> Doubt | None:
     )
     if antiderivative and failure.goal.note != "as an antiderivative":
         finding, question = "it fails for integrals over everything", "are they antiderivatives?"
-        asked, answered = (NEVER, NEVER) if substituted else (CLEAR, PLAIN)
-        return Doubt("antiderivative", finding, question, asked, answered)
+        return Doubt("antiderivative", finding, "" if substituted else question)
     if any(contains(fact, *_COUNTED_TWO_WAYS) for fact in form.known):
         finding = "it fails for the usual way of counting"
-        return Doubt("counting", finding, "does the law count the other way?", FAINT, NEVER)
+        return Doubt("counting", finding, "does the law count the other way?")
+    return None
+
+
+def may_have_a_label(failure: Failure) -> Doubt | None:
+    """Few authors raise a symbol to the power 0 or 1, unless its other powers stand beside it."""
+    both = call("tuple", failure.obligation.left, failure.obligation.right)
+    powers = [part.args for part in subterms(both) if part.op == "pow" and name_of(part.args[0])]
+    higher = {base for base, power in powers if power not in (ZERO, ONE)}
+    if odd := next((base**power for base, power in powers if base not in higher), None):
+        finding = f"it fails if ${latex(odd)}$ is a power"
+        return Doubt("superscript", finding, "is its superscript a label?")
     return None
 
 
@@ -84,21 +94,24 @@ def has_many_strangers(failure: Failure) -> Doubt | None:
     if len(strangers) <= MAX_TRADED:
         return None
     finding = f"a line that defines {named(strangers)} may make it checkable"
-    return Doubt("strangers", finding, "", NEVER, NEVER)
+    return Doubt("strangers", finding)
 
 
 def may_be_read_otherwise(failure: Failure) -> Doubt | None:
     for choice, success in failure.other_readings:
         if success:
-            return Doubt("reading", f"it holds only if {choice}", "is that meant?", FAINT, NEVER)
+            return Doubt("other reading", f"it holds only if {choice}", "is that meant?")
     for choice, _ in failure.other_readings:
-        return Doubt("unreadable", f"it fails unless {choice}", "is that meant?", CLEAR, PLAIN)
+        repair = failure.telling_repair
+        is_answerable = not repair or {*repair.mending.parts} <= {*TELLING}
+        name = "unreadable" if is_answerable else "other reading"
+        return Doubt(name, f"it fails unless {choice}", "is that meant?")
     for name in failure.fullest.form.guessed_scalars:
-        return Doubt("reading", f"it fails if ${name}$ is a scalar", "is it one?", FAINT, CLEAR)
+        return Doubt("reading", f"it fails if ${name}$ is a scalar", "is it one?")
     stated = (rule for rule in failure.fullest.form.definitions if rule.strength == "stated")
     sources = (rule.claim for rule in stated if rule.claim)
     for choice in (choice for source in sources for choice in sorted(source.choices)):
-        return Doubt("reading", f"it fails unless {choice}", "is that meant?", FAINT, CLEAR)
+        return Doubt("reading", f"it fails unless {choice}", "is that meant?")
     return None
 
 
@@ -108,9 +121,8 @@ def holds_loosely(failure: Failure) -> Doubt | None:
     if not (found := holds(obligation, looser)):
         return None
     finding = f"it holds only {found.form.goal.note}"
-    asked = FAINT if failure.goal.kind == "up to a constant" else CLEAR
     claim, rows = failure.claim, failure.claim.rows_above()
     exact = failure.goal.kind == "equal" and all(row.sign == "=" for row in rows) and claim.previous
     unannounced = failure.context.passage.english and "rescaled" not in claim.moods
     amiss = exact and unannounced and "likelihood" not in claim.moods
-    return Doubt("looser", finding, "is that meant?", asked, PLAIN if amiss else NEVER)
+    return Doubt("looser" if amiss else "loosely", finding, "is that meant?")

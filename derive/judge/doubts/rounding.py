@@ -5,9 +5,6 @@ from __future__ import annotations
 from fractions import Fraction
 
 from derive.judge.doubts.doubt import (
-    CLEAR,
-    FAINT,
-    NEVER,
     Doubt,
 )
 from derive.judge.failures import Failure
@@ -29,7 +26,8 @@ def may_be_rounded(failure: Failure) -> Doubt | None:
     """Numbers are often worked out from more digits than are shown."""
     proposition, claim = failure.fullest.form.proposition, failure.claim
     decimals = {p for p in subterms(proposition) if isinstance(p, Num) and p.value.denominator > 1}
-    doubt = Doubt("rounded", "the numbers differ", "were they rounded?", CLEAR, CLEAR)
+    doubt = Doubt("rounded", "the numbers differ", "were they rounded?")
+    rough, hopeless = doubt._replace(name="rough"), doubt._replace(question="")
     if proposition.op != "=":
         return None
     facts = Facts(failure.fullest.form.known)
@@ -37,22 +35,22 @@ def may_be_rounded(failure: Failure) -> Doubt | None:
     a, b = (constant(side, facts) if random else None for side in proposition.args)
     if a is None or b is None:
         return doubt if any(_last_place(number) < 0.1 for number in decimals) else None
-    gap, hopeless = abs(a - b), doubt._replace(asked=NEVER, answered=NEVER)
+    gap = abs(a - b)
     if 0 < gap < FLOATING * abs(a) and decimals:
         return hopeless
     if claim.sign == r"\approx":
-        return doubt._replace(asked=FAINT, answered=NEVER) if gap > FAR * abs(a) else hopeless
+        return rough if gap > FAR * abs(a) else hopeless
     if (
         1e-9 < gap % 1 == gap
         and isinstance(whole := proposition.args[1], Num)
         and whole not in decimals
     ):
-        return hopeless if abs(a) > 2 else doubt._replace(asked=FAINT, answered=NEVER)
+        return hopeless if abs(a) > 2 else rough
     slack = sum(_sensitivity(proposition, number, a - b, facts) for number in decimals)
     if gap > slack or not decimals:
         return None
     short = all(abs(number.value) < 100 * _last_place(number) for number in decimals)
-    return doubt._replace(asked=FAINT, answered=NEVER) if short else hopeless
+    return rough if short else hopeless
 
 
 def _last_place(number: Num) -> Fraction:

@@ -46,6 +46,11 @@ class Repair:
         return mended.left == mended.right or self.vanishes or bool(lone)
 
     @property
+    def is_by_chance(self) -> bool:
+        """Among all pairs of edits, one is likely to make two numbers equal."""
+        return len(self.mending.parts) > 1 and not free_symbols(self.trial.form.proposition)
+
+    @property
     def weight(self) -> int:
         """The size of the identity that it brings about, as the author wrote it."""
         mended = self.trial.form.obligation

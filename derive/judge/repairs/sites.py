@@ -12,6 +12,7 @@ from derive.terms.operators import BINDERS
 Path = tuple[int, ...]  # the argument to take at each level
 
 _NOT_VALUES = {"outcome", "tuple", "range", "interval", "set", *DISTRIBUTIONS}
+_ASIDES = ("index", "range", "interval", "apply", "conditional", "indicator")
 _HOLD_SUMMANDS = ("", "add", "neg", "exp", "sum", "integral", "tuple", "cases")
 
 
@@ -26,6 +27,7 @@ class Site:
     context: Term  # the summand around it
     bound: tuple[Sym, ...]
     shared: bool  # it lies strictly inside something that the other side has too
+    is_aside: bool  # it lies in an index, a limit or the argument of an unknown function
 
     @property
     def under(self) -> str:
@@ -65,19 +67,21 @@ def sites(side: Term, other: Term) -> Iterator[Site]:
         context: Term,
         bound: tuple[Sym, ...],
         shared: bool,
+        is_aside: bool,
     ) -> Iterator[Site]:
         if term.span and term.op not in _NOT_VALUES:
-            yield Site(term, term.span, parent, path, context, bound, shared)
+            yield Site(term, term.span, parent, path, context, bound, shared, is_aside)
         if term.op in BINDERS and isinstance(variable := term.args[0], Sym):
             bound = (*bound, variable)
         shared = shared or term in in_other
+        is_aside = is_aside or term.op in _ASIDES
         splits = term.op in ("add", "neg") and context is term
         first = int(term.op in BINDERS or term.op == "apply")
         for place, arg in enumerate(term.args[first:], first):
             summand = arg if splits and len(free_symbols(arg)) > 1 else context
-            yield from within(arg, term, (*path, place), summand, bound, shared)
+            yield from within(arg, term, (*path, place), summand, bound, shared, is_aside)
 
-    return within(side, None, (), side, (), False)
+    return within(side, None, (), side, (), False, False)
 
 
 def with_subterm(term: Term, path: Path, new: Term) -> Term:

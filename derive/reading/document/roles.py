@@ -32,7 +32,8 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
         if cues.GIVEN_BY.search(sentence.before(number)):
             listed_moods.add("explains")
         led = {"led"} if any(map(str.isalpha, sentence.before(number))) else set()
-        yield role, moods_in(sentence.around(number)) | listed_moods | led
+        hedged = {"hedged"} if cues.HEDGE.match(sentence.gaps[number + 1]) else set()
+        yield role, moods_in(sentence.around(number)) | listed_moods | led | hedged
 
 
 def role_of_chain(chain: Chain, of_formula: Role) -> Role:

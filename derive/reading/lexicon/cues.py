@@ -113,6 +113,9 @@ MOODS = {
         r"|(?:keep|retain)\w* only|constants? (?:\w+ ){0,3}(?:dropped|ignored|omitted)"
     ),
 }
+HEDGE = re.compile(  # a condition in words, after a formula
+    r"[\s,]*(?:only )?(?:when(?:ever)?|if|provided|as long as|unless|assuming) (?!and only)[a-z]"
+)
 CHOSEN = cue(r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find)\b.*such that[ :]*$")
 GIVEN_BY = cue(r"where\b.*\b(?:given by|defined as)[ :]*$")
 COMPLEX = re.compile(

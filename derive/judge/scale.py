@@ -1,0 +1,128 @@
+"""The scale on which a failure is weighed. Doubts take points off, and signs of a slip add some.
+
+An unread fact seldom looks like one lost minus, so enough signs answer most doubts. The points are
+tenths of log-odds, fitted by `benchmarks/scale.py` to real errors, planted slips and sound steps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from derive.judge.doubts import Doubt
+from derive.judge.failures import Failure
+from derive.judge.repairs import SUREST, TELLING, Repair
+
+TO_ASK, TO_REFUTE = 6, 36
+
+DOUBTS = {
+    "antiderivative": -10,
+    "complex": -12,
+    "conditional": -9,
+    "equation": -4,
+    "far": -6,
+    "label": -7,
+    "looser": 0,
+    "model": -1,
+    "opaque": -5,
+    "premise": -6,
+    "reading": 0,
+    "rescued": -4,
+    "restated": -4,
+    "rounded": 0,
+    "stranger": -5,
+    "tied": -10,
+    "traded": -4,
+    "unannounced": -14,
+    "unchecked": -1,
+    "unknown": -9,
+    "unreadable": -6,
+    "unshown": -2,
+}
+# Only the author can answer these, so the step is at most a suspect.
+LASTING_DOUBTS = {
+    "bound": 0,
+    "counting": 0,
+    "event": -12,
+    "hedged": -5,
+    "imposed": -9,
+    "loose": -1,
+    "loosely": 0,
+    "mimicked": -8,
+    "offered": -4,
+    "other reading": -9,
+    "proviso": 20,
+    "range": 20,
+    "redefined": -12,
+    "renewed": -11,
+    "rough": -3,
+    "superscript": -5,
+    "unproved": -2,
+    "unrelated": -10,
+}
+# These explain most failures, so it takes a repair or the rows around it to raise a question.
+LIKELY_DOUBTS = {
+    *("antiderivative", "complex", "event", "far", "imposed", "label", "loose", "opaque"),
+    *("redefined", "renewed", "rounded", "stranger", "unproved", "unreadable"),
+    "unrelated",
+}
+
+
+class Sign(NamedTuple):
+    points: int
+    in_step: Callable[[Failure], object] | None = None
+    in_repair: Callable[[Repair], object] | None = None
+
+
+def _undoes(kinds: list[str]) -> Callable[[Repair], bool]:
+    return lambda repair: {*repair.mending.parts} <= {*kinds}
+
+
+def _weighs(least: int) -> Callable[[Repair], bool]:
+    return lambda repair: repair.weight >= least * len(repair.mending.parts)
+
+
+def _has_lost(most: int) -> Callable[[Failure], bool]:
+    return lambda failure: len(failure.context.entangled) <= most
+
+
+SIGNS = {
+    "the rows around it agree": Sign(15, lambda f: f.heals),
+    "every formula so far was followed": Sign(6, _has_lost(0)),
+    "nearly every formula was": Sign(8, _has_lost(4)),
+    "most formulas were": Sign(9, _has_lost(12)),
+    "every word near it is known": Sign(5, lambda f: "all read" in f.claim.moods),
+    "it is displayed": Sign(4, lambda f: f.claim.display),
+    "it is long": Sign(5, lambda f: f.obligation.left.size + f.obligation.right.size >= 24),
+    "its sides have the same symbols": Sign(3, lambda f: f.keeps_its_symbols),
+    "a symbol comes in": Sign(-3, lambda f: f.traded_in_full[1]),
+    "a symbol leaves": Sign(-3, lambda f: f.traded_in_full[0]),
+    "its words set something up": Sign(-7, lambda f: f.claim.role in ("define", "assume", "case")),
+    "it is no equation": Sign(-5, lambda f: f.claim.sign != "="),
+    "only a trivial edit mends it": Sign(6, lambda f: f.repairs and not f.telling_repair),
+    "the mended step is proved": Sign(14, in_repair=lambda r: r.trial.proved),
+    "it then needs no definition": Sign(12, in_repair=lambda r: not r.trial.form.definitions),
+    "the slip is of a common kind": Sign(13, in_repair=_undoes(SUREST[:4])),
+    "the identity is not short": Sign(4, in_repair=_weighs(8)),
+    "the identity is long": Sign(8, in_repair=_weighs(12)),
+    "an unread fact could mimic the edit": Sign(-7, in_repair=lambda r: not _undoes(TELLING)(r)),
+    "the edit is on the left": Sign(-18, in_repair=lambda r: r.side is r.claim.left),
+    "the edit is in an argument or a limit": Sign(-3, in_repair=lambda r: r.mending.site.is_aside),
+    "two edits mend mere numbers": Sign(-9, in_repair=lambda r: r.is_by_chance),
+}
+
+
+def signs_of(failure: Failure) -> Iterator[str]:
+    repair = failure.telling_repair
+    for name, (_, in_step, in_repair) in SIGNS.items():
+        if (in_step and in_step(failure)) or (in_repair and repair and in_repair(repair)):
+            yield name
+
+
+def points_for(doubt: Doubt) -> int:
+    return (LASTING_DOUBTS if doubt.name in LASTING_DOUBTS else DOUBTS)[doubt.name]
+
+
+def points(failure: Failure, doubts: Iterable[Doubt]) -> int:
+    against = {doubt.name: points_for(doubt) for doubt in doubts}
+    return sum(against.values()) + sum(SIGNS[name].points for name in signs_of(failure))
