@@ -8,6 +8,7 @@ from derive.reading.statements import base_of
 from derive.terms import ONE, Sym, Term, free_symbols, fresh, rewrite, shape, substitute
 
 Bindings = dict[Term, Term]
+_DIGITS = set("0123456789")
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:
@@ -22,12 +23,20 @@ def changed_symbols(bindings: Bindings) -> dict[str, Term]:
 def bound(bindings: Bindings, body: Term) -> Term:
     """All go in at once, so a parameter such as x_i first gives way to a symbol."""
     values = changed_symbols(bindings)
+    values |= _members_named(body, values)
     for pattern, actual in bindings.items():
         if not isinstance(pattern, Sym):
             stand_in = fresh(Sym(r"\mathsf{w}", shape(pattern)), {*free_symbols(body), *values})
             body = replaced(body, pattern, stand_in)
             values[stand_in.name] = actual
     return substitute(body, values)
+
+
+def _members_named(body: Term, values: dict[str, Term]) -> dict[str, Term]:
+    """At k = 1, the μ_k that is no entry of any array is μ_1."""
+    digits = {f"_{k}": f"_{value!r}" for k, value in values.items() if repr(value) in _DIGITS}
+    members = (s for name, s in free_symbols(body).items() if name[-2:] in digits)
+    return {s.name: Sym(s.name[:-2] + digits[s.name[-2:]], s.shape) for s in members}
 
 
 def bind(pattern: Term, actual: Term, bindings: Bindings, variables: set[str]) -> bool:

@@ -102,6 +102,12 @@ class Context:
         near = self.paragraph - hypothesis.paragraph <= NEAR
         return near and self.position < hypothesis.scope.sure_until
 
+    def is_piecewise(self, rule: Definition, names: Iterable[str]) -> bool:
+        """Whether it gives a number for some values of these alone, as "f(k) = 0 when k < m"."""
+        cases = (f for f in self.about(names) if f.passing and f.paragraph == rule.paragraph)
+        bounds = (f.proposition for f in cases if f.proposition.op in ("<", "<="))
+        return not free_symbols(rule.body) and any(len(free_symbols(b)) > 1 for b in bounds)
+
     def is_renewed(self, hypothesis: Hypothesis) -> bool:
         """Whether later words may have given its subject a new meaning."""
         subjects = free_symbols(unquantified(hypothesis.proposition).args[0])

@@ -32,6 +32,10 @@ def _mean(name: Sym, x: Sym) -> Pair | None:
     return (name, _mean_of(x)) if x.shape and x.shape[1:] == name.shape else None
 
 
+def _mean_of_so_many(name: Sym, x: Sym, count: Sym) -> Pair | None:
+    return _mean(name, x) if x.shape[:1] == (count,) else None
+
+
 def _sample_covariance(name: Sym, x: Sym, y: Sym) -> Pair | None:
     if name.shape or len(x.shape) != 1 or x.shape != y.shape:
         return None
@@ -79,6 +83,7 @@ def _row(name: str, words: str, define: Callable[..., Pair | None]) -> _Conventi
 _MOMENTS = "random variable|variance|expect"
 _CONVENTIONS = (
     _row(r"\\bar\{(.*)\}", "", _mean),
+    _row(r"\\bar\{(.*)\}_([nmN])", "", _mean_of_so_many),
     _row(r"s_(\w)", "sample variance|sample standard deviation", _sample_deviation),
     _row(r"s_\{(\w)(\w)\}", "sample covariance", _sample_covariance),
     _row(r"\\mu_([A-Z])", _MOMENTS, _moment(partial(call, "expect"))),

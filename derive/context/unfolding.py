@@ -108,7 +108,9 @@ class Unfolding:
                 self._dependent.setdefault(name, variables)
         self._horizons = recurrences.horizons(term, self.context) | self._horizons
         data, unfolded = len(self._data), self.unfold(term, varying)
-        if len(self._data) > data:
+        hidden = recurrences.horizons(unfolded, self.context) if self.used else {}
+        if len(self._data) > data or hidden.keys() - self._horizons.keys():
+            self._horizons = hidden | self._horizons
             self._memo.clear()
             unfolded = self.unfold(term, varying)
         if self._horizons or contains(unfolded, "conditional"):
@@ -196,10 +198,8 @@ class Unfolding:
             )
         ) is not None:
             return self.pick([o for o in usable if o.value != term])
-        if isinstance(term, Sym):  # a recurrence gives no whole array
-            options = tuple(
-                o for o in options if not recurrences.is_recurrent(o.rule, self.context)
-            )
+        # A recurrence gives no whole array, and a member only once its horizon is known.
+        options = tuple(o for o in options if not recurrences.is_recurrent(o.rule, self.context))
         open_heads = [rule.head for rule in self._stack]
         return self.pick(_innermost([o for o in options if o.rule.head not in open_heads]))
 
@@ -213,6 +213,8 @@ class Unfolding:
         value = with_plain_indices(value) if self._horizons else value
         if isinstance(term, Sym) and isinstance(value, Sym) and value.name in held:
             return None  # the k of "if i = k" is not the k that a sum runs over
+        if self.context.is_piecewise(rule, held & free_symbols(term).keys()):
+            return None
         is_held = self.holds_fixed and isinstance(term, Sym) and term not in self._differentiated
         if (rule.fixed or is_held) and _DERIVATIVE in held:
             if recurrences.is_recurrent(rule, self.context):

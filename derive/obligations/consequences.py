@@ -54,7 +54,7 @@ def _premises(claim: Claim, left: Term, right: Term, context: Context) -> Iterat
     for variable in [*gradients][:-3:-1]:
         if variable in _names(left, right):
             yield from leading_here(gradients[variable])
-    if unknown and "stationary" in claim.moods:
+    if unknown and ("stationary" in claim.moods or _is_optimum(unknown.name)):
         yield from _from_objective(left, unknown, context)
 
 
@@ -221,6 +221,10 @@ def _unknown_of(side: Term) -> Sym | None:
     while side.op in ("pow", "index", "transpose"):
         side = side.args[0]
     return side if isinstance(side, Sym) else None
+
+
+def _is_optimum(name: str) -> bool:
+    return _is_estimate(name) and "opt" in name
 
 
 def _is_estimate(name: str) -> bool:

@@ -126,7 +126,10 @@ def _of_an_opening(claim: Claim, left: Term, right: Term, context: Context) -> P
         return "condition"
     if is_name(left) and (not solved or ("update" in claim.moods and context.defines(left))):
         return "update"
-    ties_known = claim.role == "assume" and context.defines(left) and context.defines(right)
+    is_known = (left.op == "apply" and not right.args) or context.defines(
+        right
+    )  # as in "solve f(x) = u"
+    ties_known = claim.role == "assume" and context.defines(left) and is_known
     if solved and _is_free_to_choose(solved[0], right, context) and not ties_known:
         return "definition"
     rewrites = claim.display and "aside" not in claim.moods and not is_name(right)

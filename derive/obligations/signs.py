@@ -21,6 +21,7 @@ from derive.terms import ShapeError, Term, call, contains
 from derive.terms.distributions import DISTRIBUTIONS
 
 _EQUAL = Goal("equal", lambda left, right: call("=", *with_values(left, right)))
+_BESIDE_A_REMAINDER = Goal("equal", _EQUAL.build, "with the same remainder")
 
 
 class Meaning(NamedTuple):
@@ -33,9 +34,9 @@ def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meani
     if has_order_term(both := call("tuple", left, right)):
         if claim.sign == "=" and (expanded := expansion(claim, left, right)):
             return Meaning((expanded,))
-        return Meaning(
-            (), (), "derive checks a remainder only where it is a power of a small number"
-        )
+        same = claim.sign == "=" and _remainders(left) == _remainders(right) != []
+        obstacle = "derive checks a remainder only where it is a power of a small number"
+        return Meaning((_BESIDE_A_REMAINDER,) * same, (), obstacle)
     if claim.sign in COMPARISONS and claim.sign != "=":
         order = COMPARISONS[claim.sign]
         return Meaning((for_convex(claim, both, order, context) or Goal("ordered", order),))
@@ -54,6 +55,10 @@ def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meani
     if meaning.goals == (_EQUAL,) and (induction := by_induction(left, right, context)):
         return meaning._replace(goals=(induction, _EQUAL))
     return meaning
+
+
+def _remainders(side: Term) -> list[Term]:
+    return [part for part in side.args if has_order_term(part)] if side.op == "add" else []
 
 
 def _equality(claim: Claim, left: Term, right: Term, context: Context) -> Meaning:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.context.heads import is_name
+from derive.context.heads import has_order_term, is_name
 from derive.judge.doubts.doubt import (
     Doubt,
     identity_used,
@@ -158,6 +158,8 @@ def may_be_another_model(failure: Failure) -> Doubt | None:
 
 def may_be_loose(failure: Failure) -> Doubt | None:
     claim = failure.claim
+    if failure.goal.kind == "equal" and has_order_term(failure.obligation.right):
+        return Doubt("loose", "its remainder may take up the difference")
     exact = failure.goal.kind == "expands to" or "stationary" in claim.moods
     if claim.sign == r"\approx" or "loose" not in claim.moods or exact:
         return None

@@ -117,7 +117,7 @@ HEDGE = re.compile(  # a condition in words, after a formula
     r"[\s,]*(?:only )?(?:when(?:ever)?|if|provided|as long as|unless|assuming) (?!and only)[a-z]"
 )
 CHOSEN = cue(r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find)\b.*such that[ :]*$")
-GIVEN_BY = cue(r"where\b.*\b(?:given by|defined as)[ :]*$")
+GIVEN_BY = cue(r"where\b.*\b(?:is|are|denotes?|represents?)\b.*$")
 COMPLEX = re.compile(
     r"\\in *(?:\\mathbb *\{? *C\b|ℂ)|[Ii]maginary|[Hh]ermitian"
     r"|[Cc]omplex[ -](?:number|valued|conjugate|variable|vector|matri|plane|root)"

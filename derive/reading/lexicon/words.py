@@ -59,7 +59,7 @@ ADJECTIVES: dict[re.Pattern[str], Callable[[Term], Term]] = {
         r"|(?<!cross-)(?:covariance|precision|correlation|scale) matri\w+": _trait("definite"),
         r"positive[- ]semi-?definite|p\.?s\.?d": _trait("semidefinite"),
         r"invertible|non-?singular": _trait("invertible"),
-        r"orthogonal matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)"
+        r"orthogonal (?:‹\d+› |square |real )*matri\w+|ortho(?:gonal|normal)(?=[\s,.]*$)"
         r"|orthonormal matri\w+|rotation(?: matri\w+)?": _trait("orthonormal"),
         r"idempotent|projection matri\w+": _trait("idempotent"),
         r"orthogonal projection(?: matri\w+)?": lambda x: call(
