@@ -14,7 +14,7 @@ POINTS_FOR_AN_INEQUALITY = 12
 LONG_SHOT = 0.3  # the share of the usual work that goes into a claim that can hardly hold
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=2048)
 def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     """A proof counts only if the spot check finds nothing against it."""
     facts = Facts(known)
@@ -56,7 +56,8 @@ def last_proof(proposition: Term, known: tuple[Term, ...]) -> Proof | None:
     return prove(proposition, Facts(known), thorough=True)
 
 
-def forget_evidence() -> None:
-    """Points take much memory, and the next note has other propositions."""
+@lru_cache(maxsize=1)
+def keep_evidence_for(path: str) -> None:
+    """An edited note has most of its propositions still. Another has not, and points are large."""
     weigh.cache_clear()
     last_proof.cache_clear()

@@ -11,7 +11,7 @@ from derive.context.densities import SPELLED_OUT
 from derive.context.hypotheses import Definition
 from derive.context.relevance import symbols_in
 from derive.context.unfolding import TooDeep
-from derive.judge.evidence import forget_evidence
+from derive.judge.evidence import keep_evidence_for
 from derive.judge.proceeding import Proceeding
 from derive.judge.repairs import Repair
 from derive.judge.safety import Corroboration
@@ -35,9 +35,8 @@ _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 @lru_cache(maxsize=1)  # A report asks again, for its script.
 def findings(note: Note) -> dict[Claim, Finding]:
     """Each step's verdict with its grounds."""
-    found = Proceeding(read(note), note.text).findings()
-    forget_evidence()
-    return found
+    keep_evidence_for(note.path)
+    return Proceeding(read(note), note.text).findings()
 
 
 def judge(note: Note) -> list[tuple[str, Step]]:

@@ -66,7 +66,8 @@ class Form:
         far = [h for h in equations if not is_sure(h) or _is_a_value(core(h.proposition))]
         values = [rule for rule in self.definitions if rule.is_a_value]
         suggested = (h for h in self.uses if h.strength == "suggested")
-        return list(dict.fromkeys((*values, *far, *suggested)))
+        cases = (h for h in self.uses if h.passing and _orders_symbols(h.proposition))
+        return list(dict.fromkeys((*values, *far, *suggested, *cases)))
 
     @cached_property
     def fullest(self) -> Form:
@@ -128,6 +129,10 @@ def forms(obligation: Obligation, goal: Goal, sound_only: bool = False) -> Itera
 
 def _is_a_value(equation: Term) -> bool:
     return bool(name_of(equation.args[0])) and isinstance(equation.args[1], Num)
+
+
+def _orders_symbols(fact: Term) -> bool:
+    return fact.op == "<" and all(map(name_of, fact.args))
 
 
 def suggested(obligation: Obligation) -> set[str]:

@@ -1,4 +1,4 @@
-"""Apply checked repairs to a note, one at a time, and check again after each."""
+"""Apply checked repairs to a note and check it again: all at once, or else one at a time."""
 
 from __future__ import annotations
 
@@ -29,6 +29,10 @@ class Repair(NamedTuple):
     fix: Fix
     content: str
 
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return *self.fix.edits, *self.fix.carried
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -51,6 +55,9 @@ class Draft:
     def is_no_worse_than(self, other: Draft) -> bool:
         before = other.failing()
         return all(count <= before.get(path, (0, 0)) for path, count in self.failing().items())
+
+    def refuted(self) -> int:
+        return sum(count for count, _ in self.failing().values())
 
     def repairs(self, unsafe: bool) -> Iterator[Repair]:
         for file in self.checked.files:
@@ -79,7 +86,7 @@ class Fixer:
             before = Draft(
                 {path: self._judged(path, checked) for path in checked.note.files}, checked
             )
-            after = self._mend(before)
+            after = self._one_by_one(self._at_once(before))
             changed = [
                 path for path, text in after.contents.items() if text != before.contents[path]
             ]
@@ -111,7 +118,24 @@ class Fixer:
         self.diffs.append(diff(path, old, new))
         return True
 
-    def _mend(self, draft: Draft) -> Draft:
+    def _at_once(self, draft: Draft) -> Draft:
+        """Repairs of different lines go in together, as long as each one mends its step."""
+        for _ in range(MAX_ROUNDS):
+            repairs = list(_apart(draft.repairs(self.unsafe)))
+            if len(repairs) < 2:
+                break
+            after = self._with(repairs, draft)
+            mended = draft.refuted() - after.refuted()
+            if mended < len(repairs) or not after.is_no_worse_than(draft):
+                break
+            draft = after
+        return draft
+
+    def _with(self, repairs: list[Repair], draft: Draft) -> Draft:
+        checked = self.library.check_again(draft.checked, contents := _edited(draft, repairs))
+        return Draft(contents, checked, (*draft.applied, *repairs))
+
+    def _one_by_one(self, draft: Draft) -> Draft:
         """The draft with every repair made that leaves no file with more failing steps.
 
         A repair may first expose the lines that inherited its slip, so those are pursued.
@@ -132,17 +156,32 @@ class Fixer:
                 declined.append(draft.applied[len(best.applied)][:2])
                 draft = best
                 continue
-            edits = (*repair.fix.edits, *repair.fix.carried)
-            contents = {**draft.contents, repair.path: apply_edits(repair.content, edits)}
-            if contents in seen:
+            if (contents := _edited(draft, [repair])) in seen:
                 declined.append(repair[:2])
                 continue
             seen.append(contents)
-            checked = self.library.check_again(draft.checked, contents)
-            draft = Draft(contents, checked, (*draft.applied, repair))
+            draft = self._with([repair], draft)
             if draft.is_no_worse_than(best):
                 best = draft
         return best
+
+
+def _apart(repairs: Iterable[Repair]) -> Iterator[Repair]:
+    """Those of refuted steps that touch no line of an earlier one."""
+    touched: set[tuple[str, int]] = set()
+    for repair in repairs:
+        spans = (repair.step, *repair.edits)
+        lines = {(repair.path, n) for span in spans for n in range(span.line, span.end_line + 1)}
+        if repair.step.verdict == "refuted" and touched.isdisjoint(lines):
+            touched |= lines
+            yield repair
+
+
+def _edited(draft: Draft, repairs: list[Repair]) -> dict[str, str]:
+    return {
+        path: apply_edits(content, (e for r in repairs if r.path == path for e in r.edits))
+        for path, content in draft.contents.items()
+    }
 
 
 def apply_edits(content: str, edits: Iterable[Edit]) -> str:
