@@ -11,7 +11,7 @@ from derive.judge.trials import Trial
 from derive.judge.verdict import Finding
 from derive.replay.code import Unwritable
 from derive.replay.scope import Scope
-from derive.terms import ONE, call, shape
+from derive.terms import ONE, Facts, Term, call, contains, free_symbols, shape, subterms
 
 
 def step_lines(finding: Finding) -> Iterator[str]:
@@ -19,6 +19,7 @@ def step_lines(finding: Finding) -> Iterator[str]:
         raise Unwritable("the shapes of its sides do not fit")
     claim = trial.form.proposition
     conditions = trial.evidence.conditions if isinstance(trial.evidence, Proof) else ()
+    conditions += tuple(_real_roots(claim, Facts(trial.form.known))) if trial.confirmed else ()
     scope = Scope([claim], [*trial.form.known, *conditions], _counterexample(trial))
     yield from scope.opening()
     helper, arguments, options = "equal", ["left", "right"], ""
@@ -44,6 +45,17 @@ def step_lines(finding: Finding) -> Iterator[str]:
         options += f", start={{{start}}}"
     options += f', doubt="{scope.doubt}"' * bool(scope.doubt)
     yield f"return {helper}({', '.join(arguments)}, given{options})"
+
+
+def _real_roots(claim: Term, facts: Facts) -> Iterator[Term]:
+    """A step is confirmed where its roots are real. SymPy would go on through complex numbers."""
+    powers = (p for p in subterms(claim) if p.op == "pow" and contains(p.args[1], "div"))
+    roots = (part for part in subterms(claim) if part.op == "sqrt")
+    for base in dict.fromkeys(part.args[0] for part in (*roots, *powers)):
+        symbols = free_symbols(base)
+        unsigned = any(not s.shape and not facts.domains[n].lower for n, s in symbols.items())
+        if unsigned and not shape(base) and symbols.keys() <= free_symbols(claim).keys():
+            yield call("<", 0, base)
 
 
 def _counterexample(trial: Trial) -> dict[str, Fraction]:

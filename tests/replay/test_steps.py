@@ -66,6 +66,12 @@ def test_an_unknown_density_has_marginals(run):
     assert run(source.replace("    right = ", "    right = 2*", 1)).summary.startswith("0 replayed")
 
 
+def test_points_keep_the_roots_real(run):
+    claim = r"\sqrt{z^2 (w^2 + 1)} = \sqrt{z} \sqrt{z} \sqrt{w^2 + 1}"
+    done = run(replay_script(text=note("", claim)))
+    assert (done.status, done.summary) == (0, "1 replayed, 0 failed, 0 skipped")
+
+
 def test_a_fact_is_used(run):
     known = r"Let $w \in \mathbb{R}^m$ satisfy $\sum_{i=1}^m w_i = 1$."
     source = replay_script(text=note(known, r"\sum_{i=1}^m (w_i + 1) = m + 1"))
