@@ -5,7 +5,7 @@
 Each failure that reaches the scale is one sample. It is an error if a label says so, or if the step
 was confirmed and then broken on purpose. Any other counts as sound. `reviewed.txt` adds
 model-labelled lines to the corpus's own labels. The fit is a logistic regression in which no doubt
-may add points, and no sign may change its direction.
+may count for nothing, and no sign may change its direction.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ WEIGHTS = {"error": 3.5, "slip": 0.25, "sound": 2.0, "unlabelled": 1.0, "either"
 LABELS = {"refuted": "error", "found": "error", "either": "either", "kept": "either"}
 LABELS |= {"holds": "sound", "quiet": "sound"}
 FIXED = ("proviso", "range")  # these are shown faults, and always worth a question
-ODDS = {"TO_ASK": -0.75, "TO_REFUTE": 2.3}  # as logarithms
+ODDS = {"TO_ASK": -0.85, "TO_REFUTE": 2.3}  # as logarithms
 APART = 12  # lines between two planted slips
 
 
@@ -117,7 +117,8 @@ def fit(samples: list[Sample]) -> dict[str, int]:
         slopes = x.T @ (weights * (1 / (1 + np.exp(-x @ w)) - y)) + directions + w * directions**2
         w = np.where((moved := w - 2 * rates * slopes) * directions < 0, 0, moved)
     fitted = dict(zip(names, w, strict=False)) | {n: odds - w[-1] for n, odds in ODDS.items()}
-    return {name: round(10 * value) for name, value in fitted.items()}
+    points = {name: round(10 * value) for name, value in fitted.items()}
+    return points | {n: min(points[n], -1) for n in names if n not in scale.SIGNS}
 
 
 def main() -> None:

@@ -59,7 +59,10 @@ def obligation_of(
         return None
     left = _past_a_name(claim, left, context)
     context = with_observations(claim, left, right, _without_stale(context, left, right))
-    meaning = meaning_of(claim, left, right, context)
+    try:
+        meaning = meaning_of(claim, left, right, context)
+    except ShapeError:
+        meaning = Meaning((), (), "the shapes do not fit; state those of its symbols")
     if is_new_name(left, right, context) and not claim.previous:
         meaning = Meaning(())
     carries_on = not claim.previous or _carries_on_a_condition(claim, above)

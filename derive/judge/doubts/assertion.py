@@ -150,7 +150,9 @@ def may_not_follow(failure: Failure) -> Doubt | None:
 
 
 def may_be_another_model(failure: Failure) -> Doubt | None:
-    if failure.goal.kind != "from the model":
+    """A note may quote the density of another law under the same name."""
+    is_a_density = failure.obligation.left.op == "conditional" and "density" in failure.claim.moods
+    if failure.goal.kind != "from the model" and not is_a_density:
         return None
     question = "is it for another model, or up to a constant?"
     return Doubt("model", "it is not what the stated model gives", question)

@@ -221,6 +221,8 @@ def _array(scope: Scope, term: Term) -> Value:
 def _limit(scope: Scope, term: Term) -> Value:
     scope.point.rigorous = False
     body, target = _body(scope, term), scope.end(term.args[1])
+    if shape(term.args[1]):
+        raise Unsupported("a limit at a vector is not evaluated")
     if target == math.inf and _counts_terms(name_of(term.args[0]), term.args[2]):
         return quadrature.limit_of_sequence(lambda n: body(fmpq(n)))
     return quadrature.limit(body, target)

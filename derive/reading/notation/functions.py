@@ -120,7 +120,8 @@ def _takes(reader: Grammar, head: Atom, factor: Atom) -> bool:
     if not touches(factor) or (letter(factor) == "d" and factor.kind == "word"):
         return False
     holds_a_function = is_bracket(factor) and any(map(_is_operator, factor.parts[0]))
-    is_apart = factor.space > 3 or (holds_a_function and head.text in _ANGULAR)
+    ends_an_angle = (holds_a_function or factor.text == r"\frac") and head.text in _ANGULAR
+    is_apart = factor.space > 3 or ends_an_angle
     if is_apart or (factor.text == "d" and factor.bare):
         return reader.choose("a function takes all the factors after it")
     return not reader.choose("a function takes one factor only")
