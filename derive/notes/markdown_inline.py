@@ -52,7 +52,7 @@ _MARKUP = re.compile(
     rf"""
     (?=[\n$\\<`{{:@!\[\]*_~&|%.])(?:
       (?P<newline>\\?\n)
-    | (?P<quoted_maths>(?:\$|\{{math\}}|:math:)`(?P<formula>[^`\n]+)`\$?)
+    | (?P<quoted_maths>(?:\$|\{{math\}}|:math:)`(?P<formula>(?:[^`\n]|\n(?![ \t]*\n))+)`\$?)
     | (?P<display>\$\$)
     | (?P<inline>\$)
     | (?P<bracket>\\\\?[(\[])

@@ -73,7 +73,7 @@ def _redefines(failure: Failure) -> Doubt:
     return Doubt(
         "restated" if restated and concluded else "redefined",
         "it differs from line {line}",
-        question if restated or concluded or copied else "",
+        question if claim.display and (restated or concluded or copied) else "",
         source=earlier.start,
     )
 

@@ -11,6 +11,7 @@ from derive.judge.failures import Failure
 from derive.judge.repairs import TELLING
 from derive.judge.trials import holds
 from derive.obligations.residual import residual
+from derive.reading.notation.expressions import PERCENT_AS_UNIT
 from derive.reading.notation.opaque import cause_of, opaque_parts
 from derive.reading.quantify import free_indices
 from derive.terms import (
@@ -100,7 +101,8 @@ def has_many_strangers(failure: Failure) -> Doubt | None:
 def may_be_read_otherwise(failure: Failure) -> Doubt | None:
     for choice, success in failure.other_readings:
         if success:
-            return Doubt("other reading", f"it holds only if {choice}", "is that meant?")
+            question = "" if choice == PERCENT_AS_UNIT else "is that meant?"  # no slip mimics it
+            return Doubt("other reading", f"it holds only if {choice}", question)
     for choice, _ in failure.other_readings:
         repair = failure.telling_repair
         is_answerable = not repair or {*repair.mending.parts} <= {*TELLING}

@@ -67,6 +67,8 @@ _NOTATIONS: dict[Kind, tuple[Callable[[Grammar, Atoms, int], Read | None], ...]]
     "text": (special.read,),
 }
 
+PERCENT_AS_UNIT = "a percent sign only names the unit"
+
 
 class Reader(Grammar):
     """Reads the atoms of one formula. Where notation has two readings it asks `choose`, and a
@@ -155,7 +157,7 @@ class Reader(Grammar):
         if mark.sign == r"\%":
             if after and after.kind == "number":
                 raise Unreadable(r"$\%$ between numbers is not read")
-            term = term / 100
+            term = term if self.choose(PERCENT_AS_UNIT) else term / 100
         elif after and after.sign == "!":
             term, mark, place = double_factorial(term), after, place + 1
         elif after or not mark.bare or not self._exclaims(term, mark):
