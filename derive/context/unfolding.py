@@ -261,6 +261,11 @@ class Unfolding:
             other._thorough = self._thorough
         return other
 
+    def forget(self) -> None:
+        """What it has worked out, which is most of what a long note keeps in memory."""
+        self._memo.clear()
+        self.__dict__.pop("_thorough", None)
+
     @cached_property
     def _thorough(self) -> Unfolding:
         return Unfolding(self.context, self.pick)

@@ -14,7 +14,7 @@ POINTS_FOR_AN_INEQUALITY = 12
 LONG_SHOT = 0.3  # the share of the usual work that goes into a claim that can hardly hold
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     """A proof counts only if the spot check finds nothing against it."""
     facts = Facts(known)

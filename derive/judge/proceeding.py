@@ -148,7 +148,10 @@ class Proceeding:
         above = self.outcomes.get(claim.previous) if claim.previous else None
         if not (obligation := obligation_of(claim, context, above)):
             return None, verdict.unchecked(claim.right.problem or claim.left.problem)
-        return obligation, decide(obligation, above, self.text, sound_only, settled)
+        finding = decide(obligation, above, self.text, sound_only, settled)
+        for trial in finding.trials:
+            trial.forget()
+        return obligation, finding
 
     def _outcome(self, claim: Claim, obligation: Obligation | None, finding: Finding) -> Outcome:
         above = self.outcomes.get(claim.previous) if claim.previous else None

@@ -40,6 +40,12 @@ class Trial:
         found = self.evidence.suspicion if isinstance(self.evidence, Undecided) else self.evidence
         return found if isinstance(found, Disagreement) else None
 
+    def forget(self) -> None:
+        """Free the workings, once its step is decided."""
+        self.form.unfolding.forget()
+        if self.point:
+            self.point.forget()
+
     def at_its_best(self) -> Trial:
         """One that settles a step is worth the prover's longest search."""
         proof = None if self.proved else last_proof(self.form.proposition, self.form.known)

@@ -45,6 +45,11 @@ class Finding:
     repairs: list[Repair] = field(default_factory=list)
 
     @property
+    def trials(self) -> list[Trial]:
+        """All that it keeps."""
+        return [*filter(None, [self.trial]), *(self.failure.tried.others if self.failure else ())]
+
+    @property
     def confirmed(self) -> bool:
         return self.verdict in ("proved", "tested")
 

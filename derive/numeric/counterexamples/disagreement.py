@@ -54,6 +54,10 @@ class Disagreement:
                 return other.near(point.plan, point.budget, 2).comparison.holds
         return False
 
+    def forget(self) -> None:
+        """Keep the point, but not what was computed at it."""
+        self._trial.point.assign({})
+
     @cached_property
     def _restricted(self) -> set[str]:
         """The symbols that this point cannot draw on demand, for facts that it left aside."""
