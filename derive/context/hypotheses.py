@@ -89,7 +89,11 @@ class Definition(Hypothesis):
     @property
     def is_a_value(self) -> bool:
         """Whether it gives a symbol a number."""
-        return self.head.op in ("", "index") and not free_symbols(self.body)
+        return self.head.op in ("", "index") and self.is_constant
+
+    @property
+    def is_constant(self) -> bool:
+        return free_symbols(self.body).keys() <= {r"\pm"}
 
 
 def unquantified(proposition: Term) -> Term:

@@ -74,8 +74,7 @@ def _holding(success: Trial, first: Attempt, above: Outcome | None, text: str) -
         same = [option.rule for option in values if option.value == obligation.right]
         if same and same[-1].start and not obligation.claim.previous:
             return verdict.repeated(success, same[-1].start)
-    is_direct = obligation.purpose == "claim" and first.failures and not first.goal.premise
-    if is_direct and form.goal.premise:
+    if form.goal.premise and first.failures and not first.goal.premise:
         failure = Failure(obligation, first, above, text)
         if failure.is_a_near_miss:
             return verdict.special_case(failure, form.goal.premise)

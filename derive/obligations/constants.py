@@ -14,7 +14,18 @@ from derive.obligations.goal import Goal, Proviso
 from derive.reading.model import Claim
 from derive.reading.notation.special import CONSTANT
 from derive.reading.quantify import free_indices
-from derive.terms import ZERO, Call, Sym, Term, call, free_symbols, rewrite, shape, subterms
+from derive.terms import (
+    ZERO,
+    Call,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    name_of,
+    rewrite,
+    shape,
+    subterms,
+)
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.kinds import is_function
 
@@ -114,6 +125,8 @@ def variables_of_constant(
     """What the constant is constant in: what the prose says, else all that the chain's head is a
     function of. After that come the other things that the author may have meant."""
     both = call("tuple", left, right)
+    last = {side.args[-1] for side in (left, right) if side.op == "add"}
+    constants = constants | {s for s in last if _USUAL_CONSTANTS.fullmatch(name_of(s))}
     free = {s.name: s for s in _values_in(both) if not is_function(s.name) and s not in constants}
     if named := tuple(free[name] for name in claim.variables if name in free):
         return [named]

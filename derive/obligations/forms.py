@@ -64,7 +64,7 @@ class Form:
         is_sure, premise = self.obligation.context.is_sure, self.goal.premise
         equations = (h for h in self.uses if core(h.proposition).op == "=" and h is not premise)
         far = [h for h in equations if not is_sure(h) or _is_a_value(core(h.proposition))]
-        values = [rule for rule in self.definitions if rule.is_a_value]
+        values = [rule for rule in self.definitions if rule.is_constant]
         suggested = (h for h in self.uses if h.strength == "suggested")
         cases = (h for h in self.uses if h.passing and _orders_symbols(h.proposition))
         return list(dict.fromkeys((*values, *far, *suggested, *cases)))

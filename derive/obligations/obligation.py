@@ -86,7 +86,7 @@ def _without_stale(context: Context, left: Term, right: Term) -> Context:
         for rule in context.definitions.get(name, ())
         if rule.head.op in ("", "index") and rule.claim
         if (name in before and not varied and not context.is_sure(rule))
-        or (not free_symbols(rule.body) and context.paragraph - rule.paragraph > VALUE_LASTS)
+        or (rule.is_constant and context.paragraph - rule.paragraph > VALUE_LASTS)
     }
     for name in () if varied else before.keys() & after.keys() & context.definitions.keys():
         stale |= {

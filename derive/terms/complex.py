@@ -50,7 +50,9 @@ def in_parts(equation: Term, stated_real: Container[str]) -> tuple[Term, list[Sy
     """The same equation between real terms, and the symbols that their places show to be real."""
     free = free_symbols(equation)
     inside = {name for part in _not_holomorphic(equation) for name in free_symbols(part)} - _NAMES
-    unsaid = {name for name in inside & free.keys() if name not in stated_real}
+    parts = (p for p in subterms(equation) if p.args[:1] in ((REAL_PART,), (IMAGINARY_PART,)))
+    with_parts = {name_of(part.args[1]) for part in parts}  # whatever was once said of them
+    unsaid = {n for n in inside & free.keys() if n not in stated_real or n in with_parts}
     real = unsaid & {name for part in _written_as_real(equation) for name in free_symbols(part)}
     real = {name for name in real if spelling(name).partition("_")[0] not in _USUALLY_COMPLEX}
     left, right = map(_Splitter(unsaid - real).parts, equation.args)
