@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -29,13 +30,17 @@ from derive.terms.kinds import is_internal
 from derive.terms.latex import latex
 
 _NEED_MORE = (*CALCULATIONS, "apply", "conditional", "index", "at")  # than values of symbols
+_LARGE = 30_000  # characters
 _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 
 
 @lru_cache(maxsize=1)  # A report asks again, for its script.
 def findings(note: Note) -> dict[Claim, Finding]:
     """Each step's verdict with its grounds."""
+    findings.cache_clear()
     keep_evidence_for(note.path)
+    # The last note's points and proofs have just died, so this is the cheapest moment.
+    gc.collect(2 if len(note.text) > _LARGE else 1)
     return Proceeding(read(note), note.text).findings()
 
 

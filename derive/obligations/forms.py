@@ -67,7 +67,9 @@ class Form:
         values = [rule for rule in self.definitions if rule.is_constant]
         suggested = (h for h in self.uses if h.strength == "suggested")
         cases = (h for h in self.uses if h.passing and _orders_symbols(h.proposition))
-        return list(dict.fromkeys((*values, *far, *suggested, *cases)))
+        powers = {name_of(p.args[0]) for p in subterms(self.proposition) if p.op == "pow"}
+        events = (h for h in self.uses if not h.start and _is_an_event(h.proposition, powers))
+        return list(dict.fromkeys((*values, *far, *suggested, *cases, *events)))
 
     @cached_property
     def fullest(self) -> Form:
@@ -129,6 +131,10 @@ def forms(obligation: Obligation, goal: Goal, sound_only: bool = False) -> Itera
 
 def _is_a_value(equation: Term) -> bool:
     return bool(name_of(equation.args[0])) and isinstance(equation.args[1], Num)
+
+
+def _is_an_event(fact: Term, names: set[str]) -> bool:
+    return fact.op == "in" and fact.args[1].op == "set" and name_of(fact.args[0]) in names
 
 
 def _orders_symbols(fact: Term) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import signal
 import sys
@@ -46,7 +45,6 @@ def judge_note(note: Note) -> Judged | NoteError:
     except Exception as error:  # the other files are still checked
         return NoteError(f"{note.path}: not checked; {OUR_BUG}: {error!r}")
     cache.store(note, steps)
-    gc.collect(1)  # a note's points and proofs all die now, so this is the cheapest moment
     return steps
 
 
