@@ -48,6 +48,7 @@ _TAKES_ANY_SIGN = ("abs", "max", "min", "sign")  # who writes these expects both
 _NEEDS_A_SIGN = {"sqrt", "log", "gamma", "density", "integral", "<", "<=", "implies"}
 _STEPWISE, _PERIODIC = ("indicator", "floor", "ceil"), ("sin", "cos", "tan")
 _MAY_BE_WHOLE = re.compile(r"[i-nstK-NT]|\\(?:tau|ell)")
+_BLOCK = re.compile(r"_\{(\w)(\w)\}")
 _BARE_LOG = re.compile(r"log(?!\}? *_)")
 _CONSTANTS = {"e": call("exp", ONE), r"\pi": PI}
 
@@ -58,6 +59,7 @@ class Possibility(NamedTuple):
     facts: Known = ()
     symbols: frozenset[str] = frozenset()
     change: Callable[[Term], Term] | None = None  # to the proposition and all that is known
+    by_name: bool = False  # the letters suggest it, so it needs no word
 
 
 @dataclass
@@ -192,6 +194,14 @@ def _definite(step: _Step) -> Iterator[Possibility]:
     xs = [s for s in step.squares if not step.has(s, "definite")]
     if xs and contains(step.proposition, "det", "<", "<=", "density", "sqrt", "log", "pow"):
         yield _case("symmetric", "is|are positive definite", xs, *(call("definite", x) for x in xs))
+
+
+def _mirrored(step: _Step) -> Iterator[Possibility]:
+    """The blocks 12 and 21 of a symmetric matrix."""
+    for a, b in combinations(step.matrices, 2):
+        if a.shape == b.shape[::-1] and a.name == _BLOCK.sub(r"_{\2\1}", b.name):
+            case = _case("symmetric", "are transposes of each other", [a, b], call("=", a, b.T))
+            yield case._replace(by_name=True)
 
 
 def _commuting(step: _Step) -> Iterator[Possibility]:
@@ -355,6 +365,7 @@ def _bases(step: _Step) -> Iterator[Possibility]:
 _KINDS: dict[str, Callable[[_Step], Iterator[Possibility]]] = {
     "positive": _positive,
     "symmetric": _symmetric,
+    "mirrored": _mirrored,
     "definite": _definite,
     "uncorrelated": _uncorrelated,
     "independent": _independent,

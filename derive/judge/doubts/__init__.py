@@ -16,6 +16,7 @@ __all__ = ["Doubt", "doubts_about"]
 Finder = Callable[[Failure], Doubt | None]
 _FINDERS: tuple[Finder, ...] = (
     assertion.not_asserted,
+    assertion.may_be_in_a_system,
     assertion.may_not_follow,
     reading.changes_the_unread,
     reading.has_many_strangers,

@@ -17,6 +17,7 @@ from derive.reading.quantify import MOMENTS
 from derive.terms import (
     ONE,
     ZERO,
+    Sym,
     Term,
     call,
     contains,
@@ -128,6 +129,19 @@ def _has_a_root(failure: Failure) -> bool:
     found = spot_check(call("=", symbol, 0), (*form.known, form.proposition))
     none = isinstance(found, Undecided) and (found.unmet or found.contradictory)
     return not (none or isinstance(found, Agreement))
+
+
+def may_be_in_a_system(failure: Failure) -> Doubt | None:
+    """Several unknowns, each written once, can come to a number only as a condition."""
+    left, right = failure.obligation.left, failure.obligation.right
+    unknowns = [part for part in subterms(left) if isinstance(part, Sym)]
+    is_plain = not contains(left, *CALCULATIONS, "apply", "conditional", "sum", "index")
+    is_open = not any(map(failure.context.defines, unknowns)) and not failure.claim.arrow
+    is_listed = failure.claim.row or contains(left, "matrix")
+    once = len(set(unknowns)) == len(unknowns) > 1
+    if is_listed and is_plain and is_open and once and not free_symbols(right):
+        return Doubt("system", "it holds only for some values")
+    return None
 
 
 def may_not_follow(failure: Failure) -> Doubt | None:

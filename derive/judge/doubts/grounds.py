@@ -175,7 +175,7 @@ def is_rescued(failure: Failure) -> Doubt | None:
     ):
         return None
     context = failure.context
-    introduced = case.symbols <= context.passage.introduced
+    introduced = case.symbols <= context.passage.introduced and not case.by_name
     if case.facts and introduced and "all read" in failure.claim.moods:
         return None
     answer = " and ".join(f"${latex(fact)}$" for fact in case.facts)

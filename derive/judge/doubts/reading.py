@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from derive.judge.doubts.doubt import (
     Doubt,
     is_free,
@@ -18,6 +20,7 @@ from derive.terms import (
     ONE,
     SUPPORT,
     ZERO,
+    Sym,
     call,
     contains,
     free_symbols,
@@ -76,11 +79,14 @@ def has_no_sure_meaning(failure: Failure) -> Doubt | None:
 
 
 def may_have_a_label(failure: Failure) -> Doubt | None:
-    """Few authors raise a symbol to the power 0 or 1, unless its other powers stand beside it."""
+    """Few authors raise a symbol to the power 0 or 1, unless its other powers stand beside it.
+    Nor do they raise a sum to the power T."""
     both = call("tuple", failure.obligation.left, failure.obligation.right)
     powers = [part.args for part in subterms(both) if part.op == "pow" and name_of(part.args[0])]
     higher = {base for base, power in powers if power not in (ZERO, ONE)}
-    if odd := next((base**power for base, power in powers if base not in higher), None):
+    labels = (base**power for base, power in powers if base not in higher)
+    transposes = (p for p in subterms(both) if p.op == "pow" and p.args[1] == Sym("T"))
+    if odd := next(chain(labels, (p for p in transposes if p.args[0].op == "add")), None):
         finding = f"it fails if ${latex(odd)}$ is a power"
         return Doubt("superscript", finding, "is its superscript a label?")
     return None
