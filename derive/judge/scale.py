@@ -49,6 +49,7 @@ LASTING_DOUBTS = {
     "loose": -1,
     "loosely": -1,
     "mimicked": -15,
+    "named": -5,
     "offered": -3,
     "other reading": -5,
     "proviso": 30,
@@ -76,6 +77,11 @@ class Sign(NamedTuple):
 
 def _undoes(kinds: list[str]) -> Callable[[Repair], bool]:
     return lambda repair: {*repair.mending.parts} <= {*kinds}
+
+
+def _is_aside(repair: Repair) -> bool:
+    """One index for another can stand nowhere else, and is as telling as any edit."""
+    return repair.mending.site.is_aside and repair.mending.kind != "an index"
 
 
 def _weighs(least: int) -> Callable[[Repair], bool]:
@@ -107,7 +113,7 @@ SIGNS = {
     "the identity is long": Sign(6, in_repair=_weighs(12)),
     "an unread fact could mimic the edit": Sign(-8, in_repair=lambda r: not _undoes(TELLING)(r)),
     "the edit is on the left": Sign(-13, in_repair=lambda r: r.side is r.claim.left),
-    "the edit is in an argument or a limit": Sign(-14, in_repair=lambda r: r.mending.site.is_aside),
+    "the edit is in an argument or a limit": Sign(-14, in_repair=_is_aside),
     "two edits mend mere numbers": Sign(-11, in_repair=lambda r: r.is_by_chance),
 }
 

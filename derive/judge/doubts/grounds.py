@@ -88,7 +88,10 @@ def trades_symbols(failure: Failure) -> Doubt | None:
     names = named(strangers or [*coming, *leaving])
     finding = f"it does not hold in general; a line that defines {names} may make it checkable"
     question = f"is {identity_used(failure)} here?"
-    return Doubt("stranger" if strangers else "traded", finding, question, identity_used(failure))
+    name = "stranger" if strangers else "traded"
+    if coming and not failure.repairs and failure.heals:  # the row may only name the parts
+        name = "named"
+    return Doubt(name, finding, question, identity_used(failure))
 
 
 def has_unknown_parts(failure: Failure) -> Doubt | None:
