@@ -74,7 +74,8 @@ def _holding(success: Trial, first: Attempt, above: Outcome | None, text: str) -
         same = [option.rule for option in values if option.value == obligation.right]
         if same and same[-1].start and not obligation.claim.previous:
             return verdict.repeated(success, same[-1].start)
-    if form.goal.premise and first.failures and not first.goal.premise:
+    is_direct = first.failures and not first.goal.premise
+    if form.goal.premise and is_direct and not _assumed_by(obligation):
         failure = Failure(obligation, first, above, text)
         if failure.is_a_near_miss:
             return verdict.special_case(failure, form.goal.premise)

@@ -6,7 +6,7 @@ import pytest
 from derive import replay_script, report
 
 NOTES = Path(__file__).parents[2] / "reports" / "notes"
-DERIVATIONS = sorted(path.name for path in NOTES.glob("*.md") if path.stem != "slips")
+DERIVATIONS = sorted(n.name for n in NOTES.glob("*.md") if "<!-- derive:" in n.read_text("utf-8"))
 RATE = r"""Let $t_1, \dots, t_m$ be independent, with $t_i \sim \mathrm{Exponential}(r)$.
 
 <!-- derive: mle $r$ -->

@@ -51,6 +51,8 @@ def confirms(claim: Term, facts: Facts) -> bool:
 
     import derive.terms.to_sympy  # noqa: F401 (an import must not count as work)
 
+    if contains(claim, "sum"):  # Nor must the table that the first series builds.
+        sympy.hyperexpand(sympy.hyper([], [sympy.S.Half], sympy.Symbol("z")))
     sympy.core.cache.clear_cache()
     with suppress(Exception):  # SymPy gives up with errors of every kind.
         return bool(within(MOST_CALLS, lambda: _are_equal(claim, facts)))
