@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.reading.notation.symbols import plain_name
 from derive.reading.quantify import free_indices
 from derive.reading.statements import base_of
-from derive.terms import ONE, Sym, Term, free_symbols, fresh, rewrite, shape, substitute
+from derive.terms import ONE, Num, Sym, Term, free_symbols, fresh, rewrite, shape, substitute
 
 Bindings = dict[Term, Term]
 _DIGITS = set("0123456789")
@@ -34,7 +34,8 @@ def bound(bindings: Bindings, body: Term) -> Term:
 
 def _members_named(body: Term, values: dict[str, Term]) -> dict[str, Term]:
     """At k = 1, the μ_k that is no entry of any array is μ_1."""
-    digits = {f"_{k}": f"_{value!r}" for k, value in values.items() if repr(value) in _DIGITS}
+    numbers = {k: repr(value) for k, value in values.items() if isinstance(value, Num)}
+    digits = {f"_{k}": f"_{number}" for k, number in numbers.items() if number in _DIGITS}
     members = (s for name, s in free_symbols(body).items() if name[-2:] in digits)
     return {s.name: Sym(s.name[:-2] + digits[s.name[-2:]], s.shape) for s in members}
 

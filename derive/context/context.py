@@ -11,6 +11,7 @@ from typing import TypeVar
 from derive.context.heads import QUANTITIES, is_head, key_of
 from derive.context.hypotheses import Definition, Equation, Hypothesis, unquantified
 from derive.context.matching import Option, options
+from derive.context.members import is_numbered
 from derive.reading.model import Claim, Passage
 from derive.reading.outline import END
 from derive.terms import Label, Sym, Term, free_symbols, name_of
@@ -188,7 +189,7 @@ class Context:
         """A head keeps its first definition and its last few values."""
         key, context = key_of(rule.head), self
         same = [option.rule for option in self.values_of(rule.head)]
-        if rule.head.op == "index" and len(free_symbols(rule.head)) == 1:  # an initial value
+        if is_numbered(rule.head):  # an initial value
             same = [old for old in same if len(free_symbols(old.head)) == 1]
         if rule.afresh:
             outlasts = rule.scope.until if rule.passing else END

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 from derive.reading.model import Claim
+from derive.reading.notation.grammar import PLUS_MINUS
 from derive.reading.outline import END, Place
 from derive.terms import Term, free_symbols
 
@@ -93,7 +94,7 @@ class Definition(Hypothesis):
 
     @property
     def is_constant(self) -> bool:
-        return free_symbols(self.body).keys() <= {r"\pm"}
+        return free_symbols(self.body).keys() <= {PLUS_MINUS.name}
 
 
 def unquantified(proposition: Term) -> Term:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.terms import ZERO, Call, Num, Sym, Term, call, name_of, rewrite, subterms
+from derive.terms import ZERO, Call, Num, Sym, Term, call, free_symbols, name_of, rewrite, subterms
 from derive.terms.kinds import family_of_run
 
 Run = tuple[str, Term, Term]  # a family, with the first and last index
@@ -39,6 +39,11 @@ def shifted(index: Term, by: int = 0) -> Term:
 def is_member(term: Term) -> bool:
     """Of a family with one index."""
     return term.op == "index" and len(term.args) == 2 and isinstance(term.args[0], Sym)
+
+
+def is_numbered(term: Term) -> bool:
+    """As the x_0 of a recurrence is: its indices are mere numbers."""
+    return term.op == "index" and len(free_symbols(term)) == 1
 
 
 def members_in(term: Term, family: str = "") -> list[Term]:

@@ -12,7 +12,7 @@ from derive.context.context import Context
 from derive.context.heads import is_name
 from derive.context.hypotheses import Definition, unquantified
 from derive.context.matching import Option
-from derive.context.members import with_plain_indices, with_runs_cut
+from derive.context.members import is_numbered, with_plain_indices, with_runs_cut
 from derive.reading.notation.opaque import cause_of, is_exposed, under_binders
 from derive.reading.quantify import MOMENTS
 from derive.terms import (
@@ -66,8 +66,8 @@ def _innermost(options: list[Option]) -> list[Option]:
 
 
 def _starts(member: Definition, family: Definition) -> bool:
-    is_numbered = member.head.op == "index" and len(free_symbols(member.head)) == 1
-    return is_numbered and member.head != family.head and member.paragraph == family.paragraph
+    is_beside = member.head != family.head and member.paragraph == family.paragraph
+    return is_beside and is_numbered(member.head)
 
 
 @dataclass

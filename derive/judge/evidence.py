@@ -18,7 +18,7 @@ LONG_SHOT = 0.3  # the share of the usual work that goes into a claim that can h
 def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     """A proof counts only if the spot check finds nothing against it."""
     facts = Facts(known)
-    long_shot = loses_a_symbol(proposition, facts)
+    long_shot = _loses_a_symbol(proposition, facts)
     has_equations = facts.conditions or proposition.op == "implies"
     spot = examine(proposition, facts, 1, effort=LONG_SHOT if long_shot and has_equations else 1)
     if isinstance(spot, Disagreement) or (isinstance(spot, Undecided) and spot.contradictory):
@@ -36,7 +36,7 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     return found
 
 
-def loses_a_symbol(proposition: Term, facts: Facts) -> bool:
+def _loses_a_symbol(proposition: Term, facts: Facts) -> bool:
     """Does one stand on one side only, with nothing to tie it to the others?"""
     *premise, claim = proposition.args[:2] if proposition.op == "implies" else [proposition]
     if claim.op not in ("=", "offset", "proportional"):

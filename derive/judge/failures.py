@@ -13,13 +13,23 @@ from derive.context.relevance import symbols_in
 from derive.context.unfolding import TooDeep
 from derive.judge.choices import OtherReading
 from derive.judge.evidence import spot_check
-from derive.judge.repairs import ALL_KINDS, PAIRED, SUREST, TELLING, VARIANTS, Repair, Repairer
+from derive.judge.repairs import (
+    ALL_KINDS,
+    COMMONEST,
+    PAIRED,
+    SUREST,
+    TELLING,
+    VARIANTS,
+    Repair,
+    Repairer,
+)
 from derive.judge.trials import Attempt, Trial, attempt, holds
 from derive.numeric import Agreement, Disagreement
 from derive.obligations import Obligation
 from derive.obligations.forms import form_of
 from derive.obligations.possible import Possibility, possibilities
 from derive.obligations.residual import residual
+from derive.reading.notation.grammar import PLUS_MINUS
 from derive.reading.quantify import free_indices
 from derive.terms import ZERO, ShapeError, Sym, Term, call, contains, free_symbols, shape
 
@@ -98,7 +108,7 @@ class Failure:
             for _ in range(2):
                 reached = reached.union(*(tie for tie in ties if tie & reached))
             names = free_symbols(side).items()
-            return [s for name, s in names if name not in reached | indices | {r"\pm"}]
+            return [s for name, s in names if name not in reached | indices | {PLUS_MINUS.name}]
 
         leaving = lone(left, right) if proposition.op in ("=", "<", "<=") else []
         return leaving, lone(right, left)
@@ -120,7 +130,7 @@ class Failure:
         size = self.obligation.right.size
         if self.goal.kind in _TOO_EASILY_MENDED or size < TINY_SIDE:
             return False
-        found = Repairer(self.simplest, self._text).of_side(self.claim.right, SUREST[:4])
+        found = Repairer(self.simplest, self._text).of_side(self.claim.right, COMMONEST)
         telling = (not (r.vanishes if size >= SHORT_SIDE else r.is_trivial) for r in found)
         return any(telling) and bool(self.repairs)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from derive.judge.doubts import Doubt
 from derive.judge.failures import Failure
-from derive.judge.repairs import SUREST, TELLING, Repair
+from derive.judge.repairs import COMMONEST, TELLING, Repair
 
 TO_ASK, TO_REFUTE = 13, 45
 
@@ -75,10 +75,6 @@ class Sign(NamedTuple):
     in_repair: Callable[[Repair], object] | None = None
 
 
-def _undoes(kinds: list[str]) -> Callable[[Repair], bool]:
-    return lambda repair: {*repair.mending.parts} <= {*kinds}
-
-
 def _is_aside(repair: Repair) -> bool:
     """One index for another can stand nowhere else, and is as telling as any edit."""
     return repair.mending.site.is_aside and repair.mending.kind != "an index"
@@ -108,10 +104,10 @@ SIGNS = {
     "only a trivial edit mends it": Sign(3, lambda f: f.repairs and not f.telling_repair),
     "the mended step is proved": Sign(17, in_repair=lambda r: r.trial.proved),
     "it then needs no definition": Sign(10, in_repair=lambda r: not r.trial.form.definitions),
-    "the slip is of a common kind": Sign(15, in_repair=_undoes(SUREST[:4])),
+    "the slip is of a common kind": Sign(15, in_repair=lambda r: r.undoes(COMMONEST)),
     "the identity is not short": Sign(5, in_repair=_weighs(8)),
     "the identity is long": Sign(6, in_repair=_weighs(12)),
-    "an unread fact could mimic the edit": Sign(-8, in_repair=lambda r: not _undoes(TELLING)(r)),
+    "an unread fact could mimic the edit": Sign(-8, in_repair=lambda r: not r.undoes(TELLING)),
     "the edit is on the left": Sign(-13, in_repair=lambda r: r.side is r.claim.left),
     "the edit is in an argument or a limit": Sign(-14, in_repair=_is_aside),
     "two edits mend mere numbers": Sign(-11, in_repair=lambda r: r.is_by_chance),

@@ -8,6 +8,7 @@ from derive.context.densities import SPELLED_OUT
 from derive.context.hypotheses import core
 from derive.judge.failures import Failure
 from derive.obligations.residual import residual
+from derive.reading.notation.grammar import PLUS_MINUS
 from derive.reading.notation.symbols import plain_name
 from derive.terms import (
     Sym,
@@ -41,7 +42,7 @@ def identity_used(failure: Failure) -> str:
 def is_free(symbol: Sym, failure: Failure) -> bool:
     """Whether the note brings it in as a quantity that can take any value in its range."""
     context, name = failure.context, symbol.name
-    if is_internal(name) or name == r"\pm":
+    if is_internal(name) or name == PLUS_MINUS.name:
         return True
     stated = any(
         fact.start and context.is_local(fact) and core(fact.proposition).op != "random"

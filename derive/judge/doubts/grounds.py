@@ -183,7 +183,7 @@ def is_rescued(failure: Failure) -> Doubt | None:
         return None
     answer = " and ".join(f"${latex(fact)}$" for fact in case.facts)
     answer = answer if all(f.op in ("=", "<", "in") for f in case.facts) else case.words
-    mimics = failure.repairs and not {*failure.repairs[0].mending.parts} <= {*_ARITHMETIC}
+    mimics = failure.repairs and not failure.repairs[0].undoes(_ARITHMETIC)
     name = "mimicked" if mimics or not case.facts else "rescued"
     finding = f"it holds only if {case.words}"
     return Doubt(name, finding, "is that so?", answer if case.facts else None)

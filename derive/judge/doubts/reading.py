@@ -111,7 +111,7 @@ def may_be_read_otherwise(failure: Failure) -> Doubt | None:
             return Doubt("other reading", f"it holds only if {choice}", question)
     for choice, _ in failure.other_readings:
         repair = failure.telling_repair
-        is_answerable = not repair or {*repair.mending.parts} <= {*TELLING}
+        is_answerable = not repair or repair.undoes(TELLING)
         name = "unreadable" if is_answerable else "other reading"
         return Doubt(name, f"it fails unless {choice}", "is that meant?")
     for name in failure.fullest.form.guessed_scalars:

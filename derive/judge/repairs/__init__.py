@@ -1,7 +1,17 @@
 """Find a small edit that makes a failing step hold, in the author's own notation."""
 
 from derive.judge.repairs.carrying import carried
-from derive.judge.repairs.kinds import ALL_KINDS, SUREST, TELLING, VARIANTS
+from derive.judge.repairs.kinds import ALL_KINDS, COMMONEST, SUREST, TELLING, VARIANTS
 from derive.judge.repairs.search import PAIRED, Repair, Repairer
 
-__all__ = ["ALL_KINDS", "PAIRED", "SUREST", "TELLING", "VARIANTS", "Repair", "Repairer", "carried"]
+__all__ = [
+    "ALL_KINDS",
+    "COMMONEST",
+    "PAIRED",
+    "SUREST",
+    "TELLING",
+    "VARIANTS",
+    "Repair",
+    "Repairer",
+    "carried",
+]

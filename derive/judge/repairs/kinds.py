@@ -55,6 +55,7 @@ TELLING = [
     "the order",
 ]
 SUREST = TELLING[:5]
+COMMONEST = TELLING[:4]
 VARIANTS = ["a subscript, prime or accent"]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -44,6 +44,10 @@ class Repair:
         mended = self.trial.form.obligation
         lone = isinstance(self.term, Num) and free_symbols(mended.left - mended.right)
         return mended.left == mended.right or self.vanishes or bool(lone)
+
+    def undoes(self, kinds: Iterable[str]) -> bool:
+        """Whether each slip that it mends is of one of these kinds."""
+        return {*self.mending.parts} <= {*kinds}
 
     @property
     def is_by_chance(self) -> bool:
