@@ -25,9 +25,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from derive.judge import judge, scale, verdict
+from derive.judge import rule_on, scale, verdict
 from derive.notes import Note
+from derive.parts import parts_of
 from derive.project.checking import Checked, Library
+from derive.rulings import Span, placed
 
 WEIGHTS = {"error": 3.5, "slip": 0.25, "sound": 2.0, "unlabelled": 1.0, "either": 0.0}
 LABELS = {"refuted": "error", "found": "error", "either": "either", "kept": "either"}
@@ -44,18 +46,20 @@ class Sample(NamedTuple):
 
 
 def samples_of(note: Note) -> Iterator[Sample]:
-    weighed: dict[tuple[str, int, int], list[set[str]]] = defaultdict(list)
+    weighed: dict[Span, list[set[str]]] = defaultdict(list)
 
     def points(failure: Any, doubts: Any) -> int:
-        place = note.place(*failure.claim.span)
         names = {*(doubt.name for doubt in doubts), *scale.signs_of(failure)}
-        weighed[place.path, place.region.line, place.region.column].append(names)
+        weighed[failure.claim.span].append(names)
         return scale.points(failure, doubts)
 
     verdict.points = points
-    for path, step in judge(note):
-        fields = {**vars(step), "file": os.path.normpath(path), "curve": None}
-        yield Sample(fields, "unlabelled", weighed[path, step.line, step.column])
+    for part in parts_of(note):
+        weighed.clear()
+        for ruling in rule_on(part.excerpt):
+            path, step = placed(ruling, part)
+            fields = {**vars(step), "file": os.path.normpath(path), "curve": None}
+            yield Sample(fields, "unlabelled", weighed[ruling.span])
 
 
 def gather(document: Checked, seed: str | None) -> list[Sample]:

@@ -77,7 +77,7 @@ def check(
     since: str | None = None,
     jobs: int = 1,
     keep_going: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Callable[[float, int], None] = lambda done, total: None,
 ) -> CheckResult:
     """Check files, folders, or `text` as if it were the content of the file `name`.
 
@@ -105,7 +105,7 @@ def check(
     if baseline or os.path.exists(known):
         findings = apply_baseline(findings, known)
     if since is not None:
-        findings = compare(findings, checked, revision, jobs)
+        findings = compare(findings, checked, library.known, revision, jobs)
     return _result(findings, keep_going)
 
 

@@ -6,9 +6,9 @@ failures    what can be learnt about a step that fails, with `repairs`
 doubts      what stands between a failure and a refutation
 verdict     the only module that makes verdicts
 safety      which repairs the note bears out
-steps       puts findings into words and places
+steps       puts findings into words
 """
 
-from derive.judge.steps import findings, judge
+from derive.judge.steps import findings, judge, rule_on
 
-__all__ = ["findings", "judge"]
+__all__ = ["findings", "judge", "rule_on"]

@@ -54,10 +54,3 @@ def spot_check(proposition: Term, known: tuple[Term, ...], points: int = 4) -> E
 @lru_cache(maxsize=512)
 def last_proof(proposition: Term, known: tuple[Term, ...]) -> Proof | None:
     return prove(proposition, Facts(known), thorough=True)
-
-
-@lru_cache(maxsize=1)
-def keep_evidence_for(path: str) -> None:
-    """An edited note has most of its propositions still. Another has not, and points are large."""
-    weigh.cache_clear()
-    last_proof.cache_clear()

@@ -1,4 +1,4 @@
-"""Put findings into words and places."""
+"""Put findings into words."""
 
 from __future__ import annotations
 
@@ -12,42 +12,49 @@ from derive.context.densities import SPELLED_OUT
 from derive.context.hypotheses import Definition
 from derive.context.relevance import symbols_in
 from derive.context.unfolding import TooDeep
-from derive.judge.evidence import keep_evidence_for
 from derive.judge.proceeding import Proceeding
 from derive.judge.repairs import Repair
 from derive.judge.safety import Corroboration
 from derive.judge.trials import Trial
 from derive.judge.verdict import Finding
-from derive.notes import Note
+from derive.notes import Excerpt, Note
 from derive.numeric import Agreement
 from derive.obligations.purposes import CALCULATIONS
 from derive.obligations.residual import residual
+from derive.parts import parts_of
 from derive.reading import read
 from derive.reading.model import Claim
-from derive.results import Counterexample, Edit, Fix, Step
-from derive.terms import ShapeError, Span, Term, call, contains, free_symbols
+from derive.results import Counterexample, Fix, Step
+from derive.rulings import NOWHERE, Proposal, Ruling, cited, placed
+from derive.terms import ShapeError, Term, call, contains, free_symbols
 from derive.terms.kinds import is_internal
 from derive.terms.latex import latex
 
 _NEED_MORE = (*CALCULATIONS, "apply", "conditional", "index", "at")  # than values of symbols
-_LARGE = 30_000  # characters
 _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 
 
 @lru_cache(maxsize=1)  # A report asks again, for its script.
-def findings(note: Note) -> dict[Claim, Finding]:
-    """Each step's verdict with its grounds."""
+def findings(excerpt: Excerpt) -> dict[Claim, Finding]:
+    """The verdict on each of its own steps, with its grounds."""
     findings.cache_clear()
-    keep_evidence_for(note.path)
-    # The last note's points and proofs have just died, so this is the cheapest moment.
-    gc.collect(2 if len(note.text) > _LARGE else 1)
-    return Proceeding(read(note), note.text).findings()
+    gc.collect(
+        1
+    )  # The last one's points and proofs have just died, so this is the cheapest moment.
+    found = Proceeding(read(excerpt), excerpt.text).findings()
+    return {claim: finding for claim, finding in found.items() if claim.start >= excerpt.start}
 
 
 def judge(note: Note) -> list[tuple[str, Step]]:
     """Every step of the note in reading order, each with the path of its file."""
-    writer = _Writer(note, found := findings(note))
-    return [writer.step(claim) for claim in sorted(found, key=lambda claim: claim.sign_span)]
+    return [placed(ruling, part) for part in parts_of(note) for ruling in rule_on(part.excerpt)]
+
+
+def rule_on(excerpt: Excerpt) -> list[Ruling]:
+    """In reading order."""
+    corroboration = Corroboration(found := findings(excerpt))
+    claims = sorted(found, key=lambda claim: claim.sign_span)
+    return [_ruling(claim, found[claim], corroboration.bears_out(claim)) for claim in claims]
 
 
 @lru_cache(maxsize=4096)
@@ -83,108 +90,77 @@ def _shown(trial: Trial) -> dict[str, Term] | None:
     return None
 
 
-class _Writer:
-    def __init__(self, note: Note, findings: dict[Claim, Finding]) -> None:
-        self.note, self.findings = note, findings
-        self.corroboration = Corroboration(findings)
+def _ruling(claim: Claim, finding: Finding, safe: bool) -> Ruling:
+    trial = finding.trial
+    point = trial.point if trial and finding.flagged else None
+    explained = trial and (finding.confirmed or finding.flagged)
+    refuted = finding.failure if finding.verdict == "refuted" else None
+    step = Step(
+        *NOWHERE,
+        verdict=finding.verdict,
+        left=claim.left.text(),
+        relation=claim.shown_sign,
+        right=claim.right.text(),
+        reason=_reason(claim, finding),
+        assumes=tuple(dict.fromkeys(_assumptions(trial))) if trial and explained else (),
+        suspect=finding.suspect,
+        answer=finding.doubt.answer if finding.doubt and finding.suspect else None,
+        counterexample=_counterexample(finding),
+        survives=refuted.survives if refuted and refuted.claim is claim else None,
+        curve=point.curve() if point else None,
+    )
+    proposals = tuple(_proposal(repair, safe) for repair in finding.repairs)
+    return Ruling(step, claim.span, claim.left.span, proposals)
 
-    def line(self, offset: int) -> int:
-        return self.note.place(offset, offset + 1).region.line
 
-    def step(self, claim: Claim) -> tuple[str, Step]:
-        finding, place = self.findings[claim], self.note.place(*claim.span)
-        trial = finding.trial
-        point = trial.point if trial and finding.flagged else None
-        safe = self.corroboration.bears_out(claim)
-        fixes = [fix for repair in finding.repairs if (fix := self._fix(repair, safe))]
-        explained = trial and (finding.confirmed or finding.flagged)
-        refuted = finding.failure if finding.verdict == "refuted" else None
-        return place.path, Step(
-            **vars(place.region),
-            verdict=finding.verdict,
-            left=claim.left.text(),
-            relation=claim.shown_sign,
-            right=claim.right.text(),
-            reason=self._reason(claim, finding),
-            assumes=tuple(dict.fromkeys(self._assumptions(trial))) if trial and explained else (),
-            suspect=finding.suspect,
-            answer=finding.doubt.answer if finding.doubt and finding.suspect else None,
-            counterexample=_counterexample(finding),
-            fix=fixes[0] if fixes else None,
-            other_fixes=tuple(fixes[1:]),
-            survives=refuted.survives if refuted and refuted.claim is claim else None,
-            curve=point.curve() if point else None,
-            left_region=self.note.place(*claim.left.span).region,
-            cell=place.cell,
-            cell_line=place.cell_line,
-        )
+def _reason(claim: Claim, finding: Finding) -> str:
+    line, trial = cited(finding.source) if finding.source else "", finding.trial
+    if finding.reason or not trial:
+        return finding.reason.replace("{line}", line)
+    form = trial.form
+    note = f"{form.goal.note} on line {line}" if form.goal.premise else form.goal.note
+    match trial.evidence:
+        case Proof(method=what):
+            if form.proposition.op == "=" and len(set(form.proposition.args)) == 1:
+                what = "by definition" if form.definitions else "both sides are the same"
+        case Agreement(points=points, sizes=sizes, gap=gap):
+            where = f" ({sizes})" if sizes else ""
+            what = f"agrees at {points} points{where}, largest gap {gap:.0e}"
+        case _ if trial.proviso:
+            return trial.proviso.fault
+        case _ if form.goal.premise:
+            return f"this does not follow from line {line}"
+        case _:
+            fails = _FAILS.get(claim.sign)
+            what = f"the right side {fails} the left" if fails else "it does not hold"
+            note = note or _what_changed(form.obligation.left, form.obligation.right, claim)
+    return ", ".join(filter(None, (what, note)))
 
-    def _reason(self, claim: Claim, finding: Finding) -> str:
-        line, trial = str(self.line(finding.source)) if finding.source else "", finding.trial
-        if finding.reason or not trial:
-            return finding.reason.replace("{line}", line)
-        form = trial.form
-        note = f"{form.goal.note} on line {line}" if form.goal.premise else form.goal.note
-        match trial.evidence:
-            case Proof(method=what):
-                if form.proposition.op == "=" and len(set(form.proposition.args)) == 1:
-                    what = "by definition" if form.definitions else "both sides are the same"
-            case Agreement(points=points, sizes=sizes, gap=gap):
-                where = f" ({sizes})" if sizes else ""
-                what = f"agrees at {points} points{where}, largest gap {gap:.0e}"
-            case _ if trial.proviso:
-                return trial.proviso.fault
-            case _ if form.goal.premise:
-                return f"this does not follow from line {line}"
-            case _:
-                fails = _FAILS.get(claim.sign)
-                what = f"the right side {fails} the left" if fails else "it does not hold"
-                note = note or _what_changed(form.obligation.left, form.obligation.right, claim)
-        return ", ".join(filter(None, (what, note)))
 
-    def _assumptions(self, trial: Trial) -> Iterator[str]:
-        symbols = symbols_in(trial.form.proposition).keys()
-        for used in trial.form.uses:
-            said, line = used.proposition, used.start and self.line(used.said_at or used.start)
-            doubt = ", unchecked" if used.standing == "unchecked" else ""
-            if isinstance(used, Definition) and used.claim:
-                yield f"${used.claim.opening.left.text()}$ as on line {line}{doubt}"
-            elif not line and used.strength in ("conventional", "suggested"):
-                yield f"{_maths(said)}, by convention"
-            elif used is trial.form.goal.premise or symbols.isdisjoint(free_symbols(said)):
-                continue
-            elif contains(said, *SPELLED_OUT):
-                yield f"the equation on line {line}{doubt}"
-            elif said.op not in ("real", "random"):
-                yield _maths(said) + (f" (line {line}{doubt})" if line else "")
-        if isinstance(trial.evidence, Proof):
-            yield from map(_maths, trial.evidence.conditions)
-        yield from (f"${name}$ is a scalar" for name in trial.form.guessed_scalars)
-        yield from sorted(trial.form.obligation.reading)
+def _assumptions(trial: Trial) -> Iterator[str]:
+    symbols = symbols_in(trial.form.proposition).keys()
+    for used in trial.form.uses:
+        said, line = used.proposition, used.start and cited(used.said_at or used.start)
+        doubt = ", unchecked" if used.standing == "unchecked" else ""
+        if isinstance(used, Definition) and used.claim:
+            yield f"${used.claim.opening.left.text()}$ as on line {line}{doubt}"
+        elif not line and used.strength in ("conventional", "suggested"):
+            yield f"{_maths(said)}, by convention"
+        elif used is trial.form.goal.premise or symbols.isdisjoint(free_symbols(said)):
+            continue
+        elif contains(said, *SPELLED_OUT):
+            yield f"the equation on line {line}{doubt}"
+        elif said.op not in ("real", "random"):
+            yield _maths(said) + (f" (line {line}{doubt})" if line else "")
+    if isinstance(trial.evidence, Proof):
+        yield from map(_maths, trial.evidence.conditions)
+    yield from (f"${name}$ is a scalar" for name in trial.form.guessed_scalars)
+    yield from sorted(trial.form.obligation.reading)
 
-    def _fix(self, repair: Repair, safe: bool) -> Fix | None:
-        edits = [self._edit(span, text) for span, text in repair.mending.edits]
-        if None in edits:
-            return None
-        return Fix(
-            tuple(filter(None, edits)),
-            repair.mended.text(),
-            f"the two sides differ only in {repair.mending.kind}",
-            "proved" if repair.trial.proved else "tested",
-            tuple(filter(None, (self._edit(*edit) for edit in repair.copies))),
-            safe,
-        )
 
-    def _edit(self, span: Span, text: str) -> Edit | None:
-        """Touch only the characters that change, unless that would cut a command or a macro."""
-        start, end = span
-        old = self.note.text[start:end]
-        if (
-            old
-            and text.endswith(old)
-            and (short := self.note.edit(start, start, text[: -len(old)]))
-        ):
-            return short
-        if old and text.startswith(old) and not text[len(old) : len(old) + 1].isalpha():
-            return self.note.edit(end, end, text[len(old) :]) or self.note.edit(start, end, text)
-        return self.note.edit(start, end, text)
+def _proposal(repair: Repair, safe: bool) -> Proposal:
+    hint = f"the two sides differ only in {repair.mending.kind}"
+    fix = Fix(
+        (), repair.mended.text(), hint, "proved" if repair.trial.proved else "tested", (), safe
+    )
+    return Proposal(fix, repair.mending.edits, repair.copies)

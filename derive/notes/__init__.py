@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from derive.notes.book import read_latex
 from derive.notes.builder import Builder
+from derive.notes.excerpts import Excerpt, Part
 from derive.notes.expander import Scope
 from derive.notes.folder import Folder
 from derive.notes.latex import Document
@@ -16,7 +17,17 @@ from derive.notes.notebook import markdown_cells
 from derive.notes.site import learn_configuration, learn_site
 from derive.notes.source import File, NoteError, Source
 
-__all__ = ["SUFFIXES", "Block", "Note", "NoteError", "Place", "note_from_text", "read_note"]
+__all__ = [
+    "SUFFIXES",
+    "Block",
+    "Excerpt",
+    "Note",
+    "NoteError",
+    "Part",
+    "Place",
+    "note_from_text",
+    "read_note",
+]
 
 SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".tex")
 _FOREIGN = {".rst": "reStructuredText", ".adoc": "AsciiDoc", ".org": "Org", ".typ": "Typst"}

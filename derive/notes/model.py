@@ -124,6 +124,10 @@ class Note:
                 return source.region(offset, offset), block.kind == "display"
         return None
 
+    def paths_in(self, start: int, end: int) -> set[str]:
+        """The files that a span comes from."""
+        return {piece.source.file.path for piece in self._within(start, end)}
+
     def typed(self, start: int, end: int) -> str:
         """A span as its author typed it, macros unexpanded."""
         source, low, high = self._origin(start, end)

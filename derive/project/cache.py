@@ -1,6 +1,6 @@
-"""Remember each note's verdicts until anything that they depend on changes.
+"""Remember the rulings on each part of a note until its text changes.
 
-Reading is cheap, so a note is always read, and the key is made of what was read: that covers
+Reading is cheap, so a note is always read, and a part is known by what was read: that covers
 includes, macros from anywhere, and settings. There is one entry per note, in the user's cache
 folder, where a pull request cannot plant one.
 """
@@ -10,54 +10,59 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from derive.notes import Note
+from derive.notes import Excerpt
 from derive.project.files import ProjectError, write_atomically
-from derive.results import Counterexample, Curve, Edit, Fix, Region, Step
-
-Judged: TypeAlias = list[tuple[str, Step]]  # each step with the path of the file it stands in
+from derive.results import Counterexample, Curve, Fix, Step
+from derive.rulings import Change, Proposal, Ruling
 
 _ENGINES = ("sympy", "numpy", "flint")
 
 
-def load(note: Note) -> Judged | None:
-    """The steps that were stored for this very note. A damaged entry counts as none."""
-    if (file := _entry(note)) is None:
-        return None
+def load(path: str, excerpts: Iterable[Excerpt]) -> dict[Excerpt, list[Ruling]]:
+    """What was stored for these parts of a note. A damaged entry counts as none."""
+    if (file := _entry(path)) is None:
+        return {}
     with suppress(OSError):
         seal, _, content = file.read_bytes().partition(b"\n")
-        if seal == _seal(note, content):
-            return [(path, _step(fields)) for path, fields in json.loads(content)]
-    return None
+        if seal == _seal(content):
+            stored = json.loads(content)
+            found = ((excerpt, stored.get(_key(excerpt))) for excerpt in excerpts)
+            return {excerpt: [*map(_ruling, rows)] for excerpt, rows in found if rows is not None}
+    return {}
 
 
-def store(note: Note, steps: Judged) -> None:
-    if (file := _entry(note)) is not None:
-        content = json.dumps(steps, default=vars).encode()
+def store(path: str, rulings: Mapping[Excerpt, list[Ruling]]) -> None:
+    if (file := _entry(path)) is not None:
+        keyed = {_key(excerpt): found for excerpt, found in rulings.items()}
+        content = json.dumps(keyed, default=vars).encode()
         with suppress(ProjectError):  # a check works on a read-only disk too
-            write_atomically(file, _seal(note, content) + b"\n" + content)
+            write_atomically(file, _seal(content) + b"\n" + content)
 
 
-def _entry(note: Note) -> Path | None:
-    if os.environ.get("DERIVE_NO_CACHE", "0") not in ("", "0") or not os.path.isfile(note.path):
+def _entry(path: str) -> Path | None:
+    if os.environ.get("DERIVE_NO_CACHE", "0") not in ("", "0") or not os.path.isfile(path):
         return None
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     default = os.path.join(home or os.path.expanduser("~/.cache"), "derive")
-    name = sha256(os.fsencode(os.path.abspath(note.path))).hexdigest()[:32]
+    name = sha256(os.fsencode(os.path.abspath(path))).hexdigest()[:32]
     return Path(os.environ.get("DERIVE_CACHE_DIR") or default, name)
 
 
-def _seal(note: Note, content: bytes) -> bytes:
-    """A digest that holds only for this content, this note and this code."""
-    places = [(piece.start, piece.end, piece.low, piece.high) for piece in note.pieces]
-    read = json.dumps([note.text, note.blocks, places, list(note.files.items())])
-    return sha256(_code_version() + read.encode() + content).hexdigest().encode()
+def _key(excerpt: Excerpt) -> str:
+    return sha256(json.dumps(excerpt).encode()).hexdigest()
+
+
+def _seal(content: bytes) -> bytes:
+    """A digest that holds only for this content and this code."""
+    return sha256(_code_version() + content).hexdigest().encode()
 
 
 @cache
@@ -70,18 +75,19 @@ def _code_version() -> bytes:
     return digest.digest()
 
 
-def _step(fields: dict[str, Any]) -> Step:
-    for key, revive in _NESTED.items():
-        if fields[key] is not None:
-            fields[key] = revive(fields[key])
-    return Step(**fields)
+def _ruling(fields: dict[str, Any]) -> Ruling:
+    step = fields["step"]
+    step |= {key: revive(step[key]) for key, revive in _NESTED.items() if step[key] is not None}
+    proposals = tuple(map(_proposal, fields["proposals"]))
+    return Ruling(Step(**step), tuple(fields["span"]), tuple(fields["left_span"]), proposals)
 
 
-def _fix(fields: dict[str, Any]) -> Fix:
-    edits: dict[str, Any] = {
-        key: tuple(Edit(**edit) for edit in fields[key]) for key in ("edits", "carried")
-    }
-    return Fix(**fields | edits)
+def _proposal(fields: dict[str, Any]) -> Proposal:
+    return Proposal(Fix(**fields["fix"]), _changes(fields["changes"]), _changes(fields["carried"]))
+
+
+def _changes(rows: list[Any]) -> tuple[Change, ...]:
+    return tuple(((start, end), text) for (start, end), text in rows)
 
 
 def _curve(fields: dict[str, Any]) -> Curve:
@@ -91,8 +97,5 @@ def _curve(fields: dict[str, Any]) -> Curve:
 _NESTED: dict[str, Any] = {
     "assumes": tuple,
     "counterexample": lambda fields: Counterexample(**fields),
-    "fix": _fix,
-    "other_fixes": lambda fixes: tuple(map(_fix, fixes)),
     "curve": _curve,
-    "left_region": lambda fields: Region(**fields),
 }

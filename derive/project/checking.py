@@ -13,16 +13,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache as memoized
 from os.path import realpath
 
-from derive.notes import Note, NoteError, read_note
+from derive.notes import Excerpt, Note, NoteError, read_note
 from derive.notes.book import possible_roots
 from derive.notes.folder import Folder
-from derive.project import cache
-from derive.project.cache import Judged
+from derive.project.docket import Docket, Known
 from derive.project.search import is_excluded
 from derive.project.settings import Settings, settings_for
-from derive.project.workers import judge_note, judge_notes
+from derive.project.workers import judge_all
 from derive.render.findings import Findings
-from derive.results import FileResult
+from derive.results import FileResult, Step
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,8 @@ class Checked:
     named: tuple[str, ...]  # the paths that led to it: its own, or those of chapters
     files: tuple[FileResult, ...]
 
-    def with_steps(self, steps: Judged) -> Checked:
+    def with_steps(self, steps: Sequence[tuple[str, Step]]) -> Checked:
+        """Each comes with the path of its file."""
         files = (
             FileResult(file.path, tuple(step for home, step in steps if home == file.path))
             for file in self.files
@@ -47,6 +47,7 @@ class Library:
 
     unsaved: Mapping[str, str] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
+    known: Known = field(default_factory=dict)  # all that it has had judged
     _settings: dict[str, Settings] = field(default_factory=dict)
 
     def settings(self, path: str) -> Settings:
@@ -64,7 +65,7 @@ class Library:
 
     def check_again(self, checked: Checked, edited: Mapping[str, str]) -> Checked:
         """The verdicts on the same note, with other contents for some files."""
-        return _judged(replace(checked, note=self.read(checked.note.path, edited)))
+        return _judged(replace(checked, note=self.read(checked.note.path, edited)), self.known)
 
     def documents(self, paths: Sequence[str]) -> Iterator[Checked]:
         """The readable notes that hold these files, each once, as yet without steps."""
@@ -146,22 +147,23 @@ def _outermost(note: Note, named: Sequence[str]) -> list[str]:
 
 
 def check_note(note: Note) -> Checked:
-    return _judged(Checked(note, (note.path,), tuple(FileResult(file, ()) for file in note.files)))
+    files = tuple(FileResult(file, ()) for file in note.files)
+    return _judged(Checked(note, (note.path,), files), {})
 
 
-def _judged(checked: Checked) -> Checked:
-    steps = cache.load(checked.note)
-    outcome = judge_note(checked.note) if steps is None else steps
-    if isinstance(outcome, NoteError):
-        raise outcome
-    return checked.with_steps(outcome)
+def _judged(checked: Checked, known: Known) -> Checked:
+    library = Library(known=known)
+    found = check_documents([checked], library, jobs=1)
+    for error in library.errors.values():
+        raise NoteError(error)
+    return found[0]
 
 
 def check_paths(
     paths: Sequence[str],
     library: Library,
     jobs: int = 1,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Callable[[float, int], None] = lambda done, total: None,
 ) -> list[Checked]:
     """The notes in the order of their paths. Those that fail go to `library.errors`."""
     documents = library.documents(paths)
@@ -172,30 +174,29 @@ def check_documents(
     unjudged: Iterable[Checked],
     library: Library,
     jobs: int,
-    progress: Callable[[int], None] = lambda done: None,
+    progress: Callable[[float], None] = lambda done: None,
 ) -> list[Checked]:
-    documents: dict[str, Checked] = {}
-    done: set[str] = set()
+    """`progress` is told how many of the named paths are done."""
+    docket = Docket(library.known)
+    documents: list[Checked] = []
 
-    def finish(note: Note, outcome: Judged | NoteError) -> None:
-        done.update(documents[note.path].named)
-        if isinstance(outcome, NoteError):
-            library.errors[documents.pop(note.path).named[0]] = str(outcome)
-        else:
-            documents[note.path] = documents[note.path].with_steps(outcome)
-        progress(len(done))
-
-    def uncached() -> Iterator[Note]:
+    def excerpts() -> Iterator[Excerpt]:
         for document in unjudged:
-            documents[document.note.path] = document
-            if (steps := cache.load(document.note)) is None:
-                yield document.note
-            else:
-                finish(document.note, steps)
+            documents.append(document)
+            paths = {file.path for file in document.files}
+            yield from docket.enter(document.note, paths, len(document.named))
 
-    for note, outcome in judge_notes(uncached(), jobs):
-        finish(note, outcome)
-    return list(documents.values())
+    for excerpt, outcome in judge_all(excerpts(), jobs):
+        docket.record(excerpt, outcome)
+        progress(docket.done)
+    progress(sum(len(document.named) for document in documents))
+    checked = []
+    for document, case in zip(documents, docket.cases, strict=True):
+        if case.error:
+            library.errors[document.named[0]] = f"{document.note.path}: {case.error}"
+        else:
+            checked.append(document.with_steps(case.steps))
+    return checked
 
 
 def gather(checked: Sequence[Checked], paths: Sequence[str], errors: Mapping[str, str]) -> Findings:

@@ -13,8 +13,9 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from derive.notes import SUFFIXES, Note
+from derive.notes import SUFFIXES
 from derive.project.checking import Checked, Library, check_documents, check_paths, gather
+from derive.project.docket import Known
 from derive.project.files import ProjectError
 from derive.project.git import Revision
 from derive.project.identity import as_typed, signs
@@ -49,7 +50,7 @@ def _gravity(step: Step) -> int:
 
 
 def compare(
-    findings: Findings, checked: Sequence[Checked], revision: Revision, jobs: int
+    findings: Findings, checked: Sequence[Checked], known: Known, revision: Revision, jobs: int
 ) -> Findings:
     """The findings, with those of the revision marked as known, and what held there as broken."""
     entries = {
@@ -62,23 +63,22 @@ def compare(
         return findings
     changed = [name for name in revision.changed() if name.lower().endswith(SUFFIXES)]
     names = sorted({*changed, *(_name(path, revision.top) for path, _ in doubtful)})
-    then = _steps_then(names, checked, revision, jobs)
+    then = _steps_then(names, checked, Library(known=known), revision, jobs)
     now = _placed(findings, revision.top)
-    now += _other_steps(
-        set(changed) - {_name(path, revision.top) for path in findings.sources}, revision, jobs
-    )
+    unasked = set(changed) - {_name(path, revision.top) for path in findings.sources}
+    now += _other_steps(unasked, Library(known=known), revision, jobs)
     same = _same_steps(now, then)
     gone, come = set(then) - set(same.values()), [new for new in now if new not in same]
-    known, broken = set(findings.baselined), {}
+    baselined, broken = set(findings.baselined), {}
     for new in (new for new in now if new.key in doubtful):
         old = same.get(new)
         if old and entries[new.key].is_finding and _gravity(old.step) >= _gravity(new.step):
-            known.add(new.key)
+            baselined.add(new.key)
         elif _fails(new.step):
             old = old or _edited_from(new, [old for old in then if old in gone], come)
             if old and _holds(old.step):
                 broken[new.key] = old.step
-    return replace(findings, baselined=frozenset(known), broken=broken)
+    return replace(findings, baselined=frozenset(baselined), broken=broken)
 
 
 def _name(path: str, top: Path) -> str:
@@ -103,18 +103,20 @@ def _notes_named(names: Sequence[str], top: Path, library: Library) -> list[str]
     return [p for p in paths if os.path.isfile(p) and not is_excluded(p, library.settings(p))]
 
 
-def _other_steps(names: set[str], revision: Revision, jobs: int) -> list[_Placed]:
+def _other_steps(names: set[str], library: Library, revision: Revision, jobs: int) -> list[_Placed]:
     """The steps of changed notes that were not asked for. They tell a copy from a move."""
-    library = Library()
     paths = _notes_named(sorted(names), revision.top, library)
     placed = _placed(gather(check_paths(paths, library, jobs), paths, {}), revision.top)
     return [step for step in placed if step.name in names]
 
 
 def _steps_then(
-    names: Sequence[str], checked: Sequence[Checked], revision: Revision, jobs: int
+    names: Sequence[str],
+    checked: Sequence[Checked],
+    library: Library,
+    revision: Revision,
+    jobs: int,
 ) -> list[_Placed]:
-    library = Library()
     macros = {
         _name(settings.locate(file), revision.top)
         for settings in (library.settings(document.note.path) for document in checked)
@@ -135,21 +137,7 @@ def _steps_then(
                 str(error).replace(f"{top}{os.sep}", f"{revision.commit:.8}:")
             ) from error
     # The files are gone now, so the cache keeps no entry for them.
-    current = {_content(document.note): document for document in checked}
-    judged = [_as_judged(old, new) for old in documents if (new := current.get(_content(old.note)))]
-    rest = (old for old in documents if _content(old.note) not in current)
-    judged += check_documents(rest, library, jobs)
-    return _placed(gather(judged, paths, {}), top)
-
-
-def _content(note: Note) -> Hashable:
-    return note.text, note.blocks, *note.files.values()
-
-
-def _as_judged(old: Checked, new: Checked) -> Checked:
-    """A note with the steps of one that differs at most in its path."""
-    paths = dict(zip(new.note.files, old.note.files, strict=True))
-    return old.with_steps([(paths[file.path], step) for file in new.files for step in file.steps])
+    return _placed(gather(check_documents(documents, library, jobs), paths, {}), top)
 
 
 def _state(placed: _Placed) -> Hashable:

@@ -1,4 +1,4 @@
-"""Judge notes here or in other processes, and leave none of those behind."""
+"""Judge excerpts here or in other processes, and leave none of those behind."""
 
 from __future__ import annotations
 
@@ -11,10 +11,9 @@ from itertools import chain, islice
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
-from derive.notes import Note, NoteError
-from derive.project import cache
-from derive.project.cache import Judged
+from derive.notes import Excerpt
 from derive.results import OUR_BUG
+from derive.rulings import Ruling
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -26,6 +25,8 @@ if TYPE_CHECKING:
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
+Judged: TypeAlias = list[Ruling] | str  # or why there are none
+
 ATTEMPTS = 2
 KILLED = "not checked; the process that judged it was killed, perhaps for lack of memory"
 
@@ -36,52 +37,47 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-def judge_note(note: Note) -> Judged | NoteError:
-    """The steps of a note, which are also stored in the cache."""
-    from derive.judge import judge
+def judge_all(excerpts: Iterator[Excerpt], jobs: int) -> Iterator[tuple[Excerpt, Judged]]:
+    """In no particular order."""
+    first = list(islice(excerpts, min(jobs, 61)))  # Windows allows no more workers
+    if len(first) > 1:
+        yield from _in_parallel(chain(first, excerpts), len(first))
+    else:
+        yield from ((excerpt, _judge(excerpt)) for excerpt in chain(first, excerpts))
+
+
+def _judge(excerpt: Excerpt) -> Judged:
+    from derive.judge import rule_on
 
     try:
-        steps = judge(note)
+        return rule_on(excerpt)
     except Exception as error:  # the other files are still checked
-        return NoteError(f"{note.path}: not checked; {OUR_BUG}: {error!r}")
-    cache.store(note, steps)
-    return steps
+        return f"not checked; {OUR_BUG}: {error!r}"
 
 
-def judge_notes(notes: Iterator[Note], jobs: int) -> Iterator[tuple[Note, Judged | NoteError]]:
-    """Each note with its steps, in no particular order."""
-    first = list(islice(notes, min(jobs, 61)))  # Windows allows no more workers
-    if len(first) > 1:
-        yield from _in_parallel(chain(first, notes), len(first))
-    else:
-        yield from ((note, judge_note(note)) for note in chain(first, notes))
-
-
-def _in_parallel(notes: Iterator[Note], jobs: int) -> Iterator[tuple[Note, Judged | NoteError]]:
-    """A worker has one note at a time, so its death costs no other. That note gets a second try."""
+def _in_parallel(excerpts: Iterator[Excerpt], jobs: int) -> Iterator[tuple[Excerpt, Judged]]:
+    """A worker has one at a time, so its death costs no other. That one gets a second try."""
     from multiprocessing.connection import wait
 
-    workers = [Worker(judge_note) for _ in range(jobs)]
+    workers = [Worker(_judge) for _ in range(jobs)]
     idle = list(workers)
-    busy: dict[
-        object, tuple[Worker[Note, Judged | NoteError], Note, int]
-    ] = {}  # by pipe, with the number of the attempt
+    busy: dict[object, tuple[Worker[Excerpt, Judged], Excerpt, int]] = {}  # by pipe
     try:
-        upcoming = next(notes, None)
+        upcoming = next(excerpts, None)
         while upcoming or busy:
             if upcoming and idle:
                 worker = idle.pop()
                 busy[worker.send(upcoming)] = worker, upcoming, 1
-                upcoming = next(notes, None)
+                upcoming = next(excerpts, None)
                 continue
             for pipe in wait([worker.pipe for worker, *_ in busy.values()]):
-                worker, note, attempt = busy.pop(pipe)
+                worker, excerpt, attempt = busy.pop(pipe)
                 outcome = worker.receive()
                 if outcome is None and attempt < ATTEMPTS:
-                    busy[worker.send(note)] = worker, note, attempt + 1
+                    busy[worker.send(excerpt)] = worker, excerpt, attempt + 1
                 else:
                     idle.append(worker)
-                    yield note, NoteError(f"{note.path}: {KILLED}") if outcome is None else outcome
+                    yield excerpt, KILLED if outcome is None else outcome
     finally:
         for worker in workers:
             worker.stop()

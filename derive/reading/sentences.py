@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile, islice, takewhile
 
-from derive.notes import Block, Note
+from derive.notes import Block, Excerpt, Note
 from derive.reading.lexicon import cues
 from derive.reading.notation.words import find_words
 from derive.reading.outline import Outline, Place
@@ -21,6 +21,7 @@ _SENTENCE_END = re.compile(
 _UNCLOSED = re.compile(r"\$(\\?[A-Za-z]+ *[<>] *[\w\\]+)(?=[:.,]?\s*$)")  # a dollar was forgotten
 _MATHS = re.compile(r"\$([^$]+)\$")
 PLACEHOLDER = re.compile(r"‹(\d+)›")
+SWITCHES = ("on", "off")
 NEIGHBOURS = 12  # formulas each way whose words may still bear on one
 
 
@@ -82,7 +83,7 @@ class Section:
     sentences: list[Sentence] = field(default_factory=list)
 
 
-def sections(note: Note) -> list[Section]:
+def sections(note: Note | Excerpt) -> list[Section]:
     maths = (note.text[b.start : b.end] for b in note.blocks if b.kind in ("inline", "display"))
     cutter = _Cutter(note.text, find_words(maths))
     for block in _wanted(note):
@@ -90,13 +91,17 @@ def sections(note: Note) -> list[Section]:
     return [section for section in cutter.sections if section.sentences]
 
 
-def _wanted(note: Note) -> Iterator[Block]:
+def command_in(note: Note | Excerpt, block: Block) -> str:
+    """The first word of a comment."""
+    comment = note.text[block.start : block.end] if block.kind == "comment" else ""
+    return comment and re.split(r"\W", comment.strip())[0]
+
+
+def _wanted(note: Note | Excerpt) -> Iterator[Block]:
     """The blocks that `skip` and `off` leave."""
     on, skipped = True, set[Block]()
     for place, block in enumerate(note.blocks):
-        comment = note.text[block.start : block.end] if block.kind == "comment" else ""
-        word = re.split(r"\W", comment.strip())[0]
-        if word in ("on", "off"):
+        if (word := command_in(note, block)) in SWITCHES:
             on = word == "on"
         elif word == "skip":
             skipped.update(_skipped(note, note.blocks[place + 1 :]))
@@ -104,7 +109,7 @@ def _wanted(note: Note) -> Iterator[Block]:
             yield block
 
 
-def _skipped(note: Note, blocks: Sequence[Block]) -> list[Block]:
+def _skipped(note: Note | Excerpt, blocks: Sequence[Block]) -> list[Block]:
     """The next display, unless a whole paragraph with inline equations comes first."""
     paragraph = list(
         takewhile(lambda b: b.kind != "break", dropwhile(lambda b: b.kind == "break", blocks))

@@ -16,7 +16,7 @@ PATIENCE_SECONDS = 1
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar() -> Iterator[Callable[[float, int], None]]:
     """Gives a function to call with the number of notes that are done, and of all."""
     started = time.monotonic()
 
@@ -29,7 +29,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
         progress.add_task("Checking")
         return stack.enter_context(progress)
 
-    def advance(done: int, total: int) -> None:
+    def advance(done: float, total: int) -> None:
         if sys.stderr.isatty() and time.monotonic() - started >= PATIENCE_SECONDS:
             bar().update(bar().task_ids[0], completed=done, total=total)
 

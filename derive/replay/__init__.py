@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from derive.judge import findings
 from derive.notes import Note
+from derive.parts import parts_of
 from derive.replay.asks import derivation_lines
 from derive.replay.assembly import assemble
 from derive.replay.code import Unwritable
@@ -42,9 +43,7 @@ simplified. The exit status is 1 if a step fails.
 from __future__ import annotations'''
 
 
-class _Part(NamedTuple):
-    """One function of the script."""
-
+class _Function(NamedTuple):
     prefix: str
     start: int  # in the note's text
     title: str
@@ -54,29 +53,30 @@ class _Part(NamedTuple):
 
 def script(note: Note, derivations: Iterable[Derivation] = ()) -> str:
     """For each step of the note that is decided, and for each of its asks."""
-    parts = [
-        _Part(
+    planned = [
+        _Function(
             "line",
-            claim.span[0],
+            part.in_note(*claim.span)[0],
             f"{finding.verdict}: {claim.left.text()} {claim.sign} {claim.right.text()}",
             partial(step_lines, finding),
             finding.verdict == "refuted",
         )
-        for claim, finding in findings(note).items()
+        for part in parts_of(note)
+        for claim, finding in findings(part.excerpt).items()
         if finding.confirmed or finding.verdict == "refuted"
     ]
     for one in derivations:
         title = f"{one.verb}: {', '.join(one.results)}"
-        parts.append(_Part("ask", one.block.start, title, partial(derivation_lines, one)))
+        planned.append(_Function("ask", one.block.start, title, partial(derivation_lines, one)))
     functions, calls, uses = [], [], Counter[str]()
-    for part in sorted(parts, key=lambda part: part.start):
-        place = note.place(part.start, part.start + 1)
-        uses[name := f"{part.prefix}_{place.region.line}"] += 1
+    for function in sorted(planned, key=lambda function: function.start):
+        place = note.place(function.start, function.start + 1)
+        uses[name := f"{function.prefix}_{place.region.line}"] += 1
         name += f"_{uses[name]}" * (uses[name] > 1)
         where = f"{os.path.basename(place.path)}, line {place.region.line}"
-        lines = [*_comment(f"{where}, {part.title}"), f"def {name}():", *_body(part)]
+        lines = [*_comment(f"{where}, {function.title}"), f"def {name}():", *_body(function)]
         functions.append("\n".join(lines))
-        calls.append(f"refuted({name})" if part.is_refuted else name)
+        calls.append(f"refuted({name})" if function.is_refuted else name)
     tail = "\n".join(
         ['if __name__ == "__main__":', *_folded(f"raise SystemExit(run({', '.join(calls)}))")]
     )
@@ -89,9 +89,9 @@ def _comment(text: str) -> list[str]:
     return wrap(plain, WIDTH, initial_indent="# ", subsequent_indent="#   ", break_on_hyphens=False)
 
 
-def _body(part: _Part) -> list[str]:
+def _body(function: _Function) -> list[str]:
     try:
-        lines = [piece for line in part.lines() for piece in _folded(line)]
+        lines = [piece for line in function.lines() for piece in _folded(line)]
         compile("\n".join(["def step():", *lines]), "<replay>", "exec")
     except Unwritable as cause:
         return [f"    raise Skipped({str(cause)!r})"]

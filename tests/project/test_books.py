@@ -95,9 +95,10 @@ def test_pytest_applies_min_checked_to_the_whole(write, share, status):
 SUSPICIOUS = """
 import derive.judge
 from derive.results import Step
+from derive.rulings import NOWHERE, Ruling
 
-step = Step(1, 1, 1, 2, "unchecked", "a", "=", "b", "is it so?", suspect=True)
-derive.judge.judge = lambda note: [(note.path, step)]
+step = Step(*NOWHERE, "unchecked", "a", "=", "b", "is it so?", suspect=True)
+derive.judge.rule_on = lambda excerpt: [Ruling(step, (2, 5), (0, 1))]
 """
 
 

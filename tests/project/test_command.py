@@ -91,7 +91,7 @@ def test_an_unusable_baseline_is_an_error(write, derive, content):
 def test_the_cache_gives_the_same_steps_without_judging(write, monkeypatch):
     write({"a.md": WRONG})
     first = library.check("a.md")
-    monkeypatch.setattr("derive.judge.judge", lambda note: [])
+    monkeypatch.setattr("derive.judge.rule_on", lambda note: [])
     assert library.check("a.md").steps == first.steps != []
     monkeypatch.setenv("DERIVE_NO_CACHE", "1")
     assert library.check("a.md").steps == []
@@ -125,7 +125,7 @@ def test_the_number_of_jobs_changes_nothing(write, monkeypatch):
 
 def test_a_fault_in_one_note_is_reported_as_ours(write, derive, monkeypatch):
     write({"a.md": RIGHT})
-    monkeypatch.setattr("derive.judge.judge", lambda note: {}["key"])
+    monkeypatch.setattr("derive.judge.rule_on", lambda note: {}["key"])
     assert derive("check") == (
         2,
         "error: a.md: not checked; this is a bug in derive: KeyError('key')\n",
@@ -213,7 +213,7 @@ def judge(note):
     threading.Event().wait()
 
 multiprocessing.set_start_method("fork")
-sys.modules["derive.judge"] = types.SimpleNamespace(judge=judge)
+sys.modules["derive.judge"] = types.SimpleNamespace(rule_on=judge)
 sys.exit(main(["check", "--jobs", "2"]))
 """
 
@@ -221,7 +221,7 @@ sys.exit(main(["check", "--jobs", "2"]))
 @pytest.mark.skipif(sys.platform != "linux", reason="forks and sends signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_no_worker_outlives_the_command(write, name, status):
-    write({"a.md": RIGHT, "b.md": RIGHT, "c.md": RIGHT})
+    write({"a.md": RIGHT, "b.md": WRONG, "c.md": UNREADABLE})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", STUCK_JUDGE], **pipes) as process:
         assert process.stdout.readline() == process.stdout.readline() == b"busy\n"
@@ -245,13 +245,13 @@ import multiprocessing, os, signal, sys, types
 from derive.cli import main
 
 def judge(note):
-    if note.path == "always.md" or (note.path == "once.md" and not os.path.exists("died")):
-        open("died" if note.path == "once.md" else "tried", "w").close()
+    if "always" in note.text or ("once" in note.text and not os.path.exists("died")):
+        open("died" if "once" in note.text else "tried", "w").close()
         os.kill(os.getpid(), signal.SIGKILL)
     return []
 
 multiprocessing.set_start_method("fork")
-sys.modules["derive.judge"] = types.SimpleNamespace(judge=judge)
+sys.modules["derive.judge"] = types.SimpleNamespace(rule_on=judge)
 sys.exit(main(["check", "--jobs", "2", "--format", "json"]))
 """
 
@@ -259,7 +259,7 @@ sys.exit(main(["check", "--jobs", "2", "--format", "json"]))
 @pytest.mark.skipif(sys.platform != "linux", reason="forks and sends signals")
 def test_a_killed_worker_loses_no_other_note(write):
     others = ["b.md", "c.md", "once.md", "p.md", "q.md"]
-    write(dict.fromkeys(["always.md", *others], RIGHT))
+    write({name: name for name in ["always.md", *others]})
     done = subprocess.run([sys.executable, "-c", FRAIL_JUDGE], capture_output=True, text=True)
     assert [file["path"] for file in json.loads(done.stdout)["files"]] == others
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
@@ -276,7 +276,7 @@ print(derive.check("a.md", "b.md", jobs=2).counts["proved"])
 
 @pytest.mark.parametrize("method", sorted(set(multiprocessing.get_all_start_methods()) - {"fork"}))
 def test_a_script_needs_no_main_guard(write, method):
-    write({"a.md": RIGHT, "b.md": RIGHT, "script.py": UNGUARDED})
+    write({"a.md": RIGHT, "b.md": f"{RIGHT} Again.", "script.py": UNGUARDED})
     done = subprocess.run([sys.executable, "script.py", method], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("started\n2\n", "")
 

@@ -8,6 +8,7 @@ import pytest
 
 import derive
 from derive.results import Fix, Step
+from derive.rulings import NOWHERE, Proposal, Ruling
 
 REPAIRS = {
     "typo": ["fine"],
@@ -25,23 +26,23 @@ REPAIRS = {
 }
 
 
-def judge(note):
-    steps = []
-    for word in re.finditer("|".join(REPAIRS), note.text):
-        path, region, *_ = note.place(*word.span())
+def judge(excerpt):
+    rulings = []
+    for word in re.finditer("|".join(REPAIRS), excerpt.text):
         suspect = word[0] in ("doubt", "spreads", "maybe")
         safe = not suspect and word[0] != "guess"
-        edits = {new: note.edit(*word.span(), new) for new in REPAIRS[word[0]]}
-        fixes = [Fix((edit,), new, "", "proved", safe=safe) for new, edit in edits.items()]
-        fields = (*vars(region).values(), "unchecked" if suspect else "refuted", "", "=", word[0])
-        repairs = {"fix": next(iter(fixes), None), "other_fixes": (*fixes[1:],)}
-        steps.append((path, Step(*fields, "is it so?", suspect=suspect, **repairs)))
-    return steps
+        proposals = tuple(
+            Proposal(Fix((), new, "", "proved", safe=safe), ((word.span(), new),))
+            for new in REPAIRS[word[0]]
+        )
+        fields = (*NOWHERE, "unchecked" if suspect else "refuted", "", "=", word[0], "is it so?")
+        rulings.append(Ruling(Step(*fields, suspect=suspect), word.span(), word.span(), proposals))
+    return rulings
 
 
 @pytest.fixture(autouse=True)
 def table_judge(monkeypatch):
-    monkeypatch.setattr("derive.judge.judge", judge)
+    monkeypatch.setattr("derive.judge.rule_on", judge)
 
 
 @pytest.mark.parametrize(
@@ -103,14 +104,14 @@ def test_unsafe_applies_no_rival_and_nothing_that_makes_more_suspects(write):
     assert Path("a.md").read_text() == "$either spreads fine$"
 
 
-@pytest.mark.parametrize("moment", ["$typo$", "$fine$"])
+@pytest.mark.parametrize("moment", ["typo", "fine"])
 def test_a_note_that_is_saved_meanwhile_is_left_alone(write, derive, monkeypatch, moment):
-    def judge_while_the_author_saves(note):
-        if note.files.get("a.md") == moment:
+    def judge_while_the_author_saves(excerpt):
+        if excerpt.text.strip() == moment:
             write({"a.md": "Some new words, and $typo$"})
-        return judge(note)
+        return judge(excerpt)
 
-    monkeypatch.setattr("derive.judge.judge", judge_while_the_author_saves)
+    monkeypatch.setattr("derive.judge.rule_on", judge_while_the_author_saves)
     write({"a.md": "$typo$", "b.md": "$typo$"})
     status, printed = derive("fix -j1 a.md b.md")
     assert (status, "a.md: the file changed" in printed) == (2, True)

@@ -9,6 +9,7 @@ import pytest
 
 import derive as library
 from derive.results import Counterexample, Step
+from derive.rulings import NOWHERE, Ruling
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
@@ -25,11 +26,10 @@ def judge(note):
         if block.kind == "inline":
             left, _, right = note.text[block.start : block.end].partition(" = ")
             letter = right[-1].replace("N", "P" if "given" in note.text else "F")
-            path, region, *_ = note.place(block.start, block.end)
             point = Counterexample({}, "1", "2") if letter in "RFS" else None
-            fields = (*vars(region).values(), VERDICTS[letter], left, "=", right, "why")
-            more = {"suspect": letter == "S", "counterexample": point, "left_region": region}
-            steps.append((path, Step(*fields, **more)))
+            fields = (*NOWHERE, VERDICTS[letter], left, "=", right, "why")
+            step = Step(*fields, suspect=letter == "S", counterexample=point)
+            steps.append(Ruling(step, *[(block.start, block.end)] * 2))
     return steps
 
 
@@ -40,7 +40,7 @@ def git(*arguments):
 
 @pytest.fixture
 def commit(write, monkeypatch):
-    monkeypatch.setattr("derive.judge.judge", judge)
+    monkeypatch.setattr("derive.judge.rule_on", judge)
 
     def commit(files):
         write(files)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from derive.notes import Note
+from derive.notes import Excerpt, Note
 from derive.reading.document.claims import Teller, Told
 from derive.reading.document.passages import PassageBuilder
 from derive.reading.document.theorems import mark_definitions
@@ -18,7 +18,7 @@ from derive.reading.shapes.views import SOME, Declared
 from derive.terms import Shape
 
 
-def read(note: Note) -> list[Passage]:
+def read(note: Note | Excerpt) -> list[Passage]:
     parts = sections(note)
     sentences = [sentence for section in parts for sentence in section.sentences]
     formulas = [formula.atoms for sentence in sentences for formula in sentence.formulas]

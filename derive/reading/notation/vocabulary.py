@@ -70,6 +70,15 @@ _LAYOUT = re.compile(
     r"(numerator|denominator) layout|(?:derivative|gradient)s? (?:as|is|are)(?: a)? row vector"
 )
 _LOG_BASE = re.compile(r"\blog(?:arithm)?s\b[^.]*?\b(?:base[ -](2|10|two|ten)|binary)\b")
+_CONVENTIONS = ("natural logarithm", "prime transposes", "summation convention")  # of the topics
+_SETS_A_CONVENTION = re.compile(
+    "|".join([_LAYOUT.pattern, _LOG_BASE.pattern, *(_TOPICS[name] for name in _CONVENTIONS)])
+)
+
+
+def sets_a_convention(sentence: str) -> bool:
+    """Whether it says how a whole book is to be read."""
+    return bool(_SETS_A_CONVENTION.search(sentence.lower()))
 
 
 def operands(atoms: Atoms) -> set[str]:
