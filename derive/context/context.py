@@ -79,6 +79,16 @@ class Context:
     def defines(self, term: Term) -> bool:
         return bool(self.values_of(term))
 
+    def behind(self, term: Term) -> set[str]:
+        """Its symbols, and all those that their definitions lead to."""
+        found, pending = set[str](), list(free_symbols(term))
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                for rule in self.definitions.get(spelling(name), ()):
+                    pending += free_symbols(rule.body).keys() - free_symbols(rule.head).keys()
+        return found
+
     def local_definitions(self) -> Iterator[Definition]:
         """Those of this passage that a step may rest on."""
         every = (rule for rules in self.definitions.values() for rule in rules)

@@ -211,7 +211,8 @@ class Unfolding:
             return None
         rule, value, instance, body = option
         value = with_plain_indices(value) if self._horizons else value
-        if isinstance(term, Sym) and isinstance(value, Sym) and value.name in held:
+        is_alias = isinstance(term, Sym) and isinstance(value, Sym)
+        if is_alias and name_of(value) in (held if rule.passing else held - self.varying):
             return None  # the k of "if i = k" is not the k that a sum runs over
         if self.context.is_piecewise(rule, held & free_symbols(term).keys()):
             return None

@@ -51,6 +51,8 @@ def decide(
             copied = premise.claim
         elif tried.success and goal.sufficient:
             return _holding(tried.success, attempts[0], above, text)
+    if success := _holds_on_its_own(obligation, attempts):
+        return verdict.confirmed(success)
     if source := _assumed_by(obligation):
         return verdict.assumed(source.start)
     if excuse := _but_for_a_slip(obligation, attempts, above, copied):
@@ -86,6 +88,14 @@ def _holding(success: Trial, first: Attempt, above: Outcome | None, text: str) -
             return verdict.special_case(failure, form.special[0])
         success = tried.success or success
     return verdict.confirmed(success)
+
+
+def _holds_on_its_own(obligation: Obligation, attempts: list[Attempt]) -> Trial | None:
+    """What the note has said of its symbols may be all that keeps a step from being decided."""
+    if obligation.purpose != "claim" or any(tried.failures or tried.success for tried in attempts):
+        return None
+    alone = obligation.on_its_own()
+    return None if alone.context is obligation.context else holds(alone, alone.meaning.goals[:1])
 
 
 def _unconfirmed(
@@ -189,6 +199,8 @@ def _undecided(obligation: Obligation, attempts: list[Attempt], findings: list[F
         return verdict.unchecked(own[0].evidence.reason)
     if any(tried.misfit for tried in attempts):
         return verdict.unchecked("the shapes do not fit; state those of its symbols")
+    if any(tried.vacuous for tried in attempts):
+        return verdict.unchecked("as it was read, both its sides are zero")
     return verdict.unchecked(obligation.meaning.obstacle or "its definitions cannot be unfolded")
 
 

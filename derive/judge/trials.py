@@ -6,15 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from derive.algebra import Proof
+from derive.context.hypotheses import core
 from derive.context.unfolding import TooDeep
 from derive.judge.evidence import Evidence, last_proof, spot_check, weigh
 from derive.numeric import Agreement, Disagreement, Undecided
 from derive.obligations import Obligation
 from derive.obligations.forms import Form, form_of, forms
 from derive.obligations.goal import Goal, Proviso
+from derive.obligations.obligation import EASY_TO_MEET
 from derive.obligations.possible import all_positive
 from derive.reading.quantify import MOMENTS
-from derive.terms import ShapeError, Term, call, contains, free_symbols
+from derive.terms import ShapeError, Term, call, contains, free_symbols, name_of, subterms
 
 PATIENCE = 3
 _DOUBLED = ("equal", "implies", "solves")  # goals that twice the right side should not meet
@@ -60,6 +62,7 @@ class Attempt:
     success: Trial | None = None
     others: list[Trial] = field(default_factory=list)  # for each form, the trial that knew most
     misfit: bool = False  # the shapes of the sides
+    vacuous: bool = False  # it holds, but only as 0 = 0
 
     @property
     def failures(self) -> list[Trial]:
@@ -83,8 +86,10 @@ def attempt(
                 break
     except ShapeError:
         found.misfit = True
-    if agreed := [trial for trial in agreed if not _is_vacuous(trial.form)]:
-        best = max(agreed, key=lambda trial: (trial.proved, -trial.form.proposition.size))
+    telling = [trial for trial in agreed if not _is_vacuous(trial.form)]
+    found.vacuous = bool(agreed) and not telling
+    if telling:
+        best = max(telling, key=lambda trial: (trial.proved, -trial.form.proposition.size))
         breach = _breach(best)
         found.success, found.others = (None, [breach]) if breach else (best, [])
     return found
@@ -148,9 +153,12 @@ def _is_vacuous(form: Form) -> bool:
         return goal.varying.isdisjoint(free_symbols(call("tuple", *form.proposition.args[:2])))
     if goal.kind not in _DOUBLED or not (free_symbols(left) and free_symbols(right)):
         return False
-    doubtful = goal.premise or not all(map(obligation.context.is_sure, form.uses))
+    restricting = (h for h in form.uses if core(h.proposition).op not in EASY_TO_MEET)
+    doubtful = goal.premise or not all(map(obligation.context.is_sure, restricting))
     doubtful = doubtful or (form.special and obligation.purpose != "claim") or _has_no_chance(form)
-    if left == right or not (doubtful or contains(right, "derivative")):
+    slopes = (part for part in subterms(form.proposition.args[1]) if part.op == "derivative")
+    is_flat = any(name_of(p.args[1]) not in free_symbols(p.args[0]) for p in slopes)
+    if left == right or not (doubtful or is_flat):
         return False
     with suppress(ShapeError, TooDeep):
         doubled = form.unfolding.anew()(goal.build(left, 2 * right), goal.varying)

@@ -22,7 +22,7 @@ _THEOREMS = {
     "proposition": "prop prp",
     "corollary": "cor coro",
     "definition": "def defn dfn defi",
-    "example": "exm exmp exa examples",
+    "example": "eg exm exmp exa examples",
     "exercise": "exr exer exercises",
     "remark": "rem rmk",
     "proof": "pf",

@@ -267,8 +267,11 @@ _TESTS: dict[str, Callable[[str], bool]] = {
     r"\IfNoValue": lambda text: text == NO_VALUE,
 }
 _PRIMITIVES: dict[str, Callable[[Expander], list[Token]]] = {
-    r"\iftrue": lambda expander: expander.branch(True),
-    r"\iffalse": lambda expander: expander.branch(False),
+    # Tests of the page's layout change no meaning, so either branch will do.
+    **dict.fromkeys([r"\iftrue", r"\ifoddpage", r"\ifpdf"], lambda expander: expander.branch(True)),
+    **dict.fromkeys(
+        [r"\iffalse", r"\ifvmode", r"\ifinner"], lambda expander: expander.branch(False)
+    ),
     r"\ifmmode": lambda expander: expander.branch(expander.in_maths),
     r"\ifdefined": lambda expander: expander.branch(
         expander.stream.single().text in expander.scope.macros

@@ -214,6 +214,10 @@ class _Reader:
         self.read()
         self.tokens = outer
 
+    def opening(self, token: Token) -> None:
+        """A command such as `\\example`, whose definition is not at hand."""
+        self.out.mark("begin", THEOREM_NAMES[token.text[1:]], token.start, token.end)
+
     def boundary(self, token: Token) -> None:
         self.out.paragraph(token.start)
 
@@ -328,6 +332,7 @@ _COMMANDS: dict[Callable[[_Reader, Token], None], str] = {
     _Reader.dollar: "$",
     _Reader.bracket: r"\( \[",
     _Reader.boundary: r"& \par \hline",
+    _Reader.opening: r"\example \exercise \problem \solution \soln",
     _Reader.slide_title: r"\frametitle \framesubtitle",
     _Reader.heading: " ".join(_LEVELS),
     _Reader.item: r"\item \bibitem",

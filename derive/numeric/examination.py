@@ -31,10 +31,11 @@ from derive.numeric.numbers.failures import (
 from derive.numeric.search.comparison import both_vanish
 from derive.numeric.search.contradictions import contradict
 from derive.numeric.search.edges import probes
+from derive.numeric.search.stand_ins import allows_stand_ins, changes_limits, with_fading_functions
 from derive.numeric.search.ties import fails_at_a_tie, size_that_must_exceed_one
 from derive.numeric.search.trials import HIGH_PRECISION, Question, Trial, may_hide_a_slip
 from derive.numeric.search.valueless import one_sided_trial
-from derive.terms import ZERO, Facts, Term, contains, operands, operators_in
+from derive.terms import ZERO, Facts, Term, contains, operators_in
 from derive.terms.kinds import is_internal
 from derive.terms.operators import AVERAGES
 
@@ -47,8 +48,6 @@ WORK_FOR_A_POINT = 6000  # that is not one of the series
 WORK_WITHOUT_CONDITIONS = 2500  # for each point
 WORK_FOR_ENCLOSURES = 3000  # of integrals, to make a failure rigorous
 SMALL_SIZE = 3
-STOOD_IN_FOR = ("integral", "sum", *AVERAGES)
-OPTIMA = ("maximum", "minimum", "argmax", "argmin")
 
 # A claim with one of these operators may hold in a large region and still be false. It gets
 # further points, while they are cheap: at most this many, for this much work.
@@ -108,7 +107,20 @@ def _examine(question: Question, points: int, budget: Budget) -> Outcome:
         return _without_conditions(question, points, budget) or Undecided(str(failure), unmet=True)
     if isinstance(outcome, Disagreement) and contradict(question.survey.unrelated):
         return Undecided(str(Rejected()), contradictory=True)
+    if isinstance(outcome, Undecided) and outcome.suspicion:
+        return _without_stand_ins(question, points, outcome)
     return outcome
+
+
+def _without_stand_ins(question: Question, points: int, failed: Undecided) -> Outcome:
+    """Their failure may be due to a change of variable."""
+    if faded := with_fading_functions(question.claim, question.facts):
+        with suppress(Failure):
+            budget = Budget(WORK_FOR_A_POINT * points)
+            outcome = _Series(Question(faded, question.facts), budget).run(points)
+            if not isinstance(outcome, Undecided):
+                return outcome if isinstance(outcome, Agreement) else failed
+    return Undecided(failed.reason) if changes_limits(question.claim) else failed
 
 
 def _untested_coupling(question: Question) -> Undecided | None:
@@ -255,7 +267,7 @@ class _Series:
                 return self._adapting(replace(plan, largest=SMALL_SIZE))
             if plan.by_stand_in or plan.seed or isinstance(failure, Unmet):
                 raise
-            if not _allows_stand_ins(self.question.conclusion):
+            if not allows_stand_ins(self.question.conclusion):
                 raise
             self.obstacle = str(failure)
             with suppress(Failure):
@@ -292,17 +304,6 @@ def _is_empty(trial: Trial) -> bool:
     if claim is None or ZERO in claim.args or not contains(claim, "indicator", "cases"):
         return False
     return both_vanish(left, right)
-
-
-def _allows_stand_ins(claim: Term) -> bool:
-    """A finite sum is linear and monotone as an integral is. It has another size, and it lets
-    every limit pass."""
-    for part in operands(claim, {"and": None, "or": None}):
-        needed = OPTIMA if contains(part, *OPTIMA) else STOOD_IN_FOR
-        compares_sizes = part.op in ("<", "<=") or (part.op == "=" and needed is OPTIMA)
-        if compares_sizes and not all(x == ZERO or contains(x, *needed) for x in part.args):
-            return False
-    return not contains(claim, "limit")
 
 
 def _agreement(trials: list[Trial]) -> Agreement:

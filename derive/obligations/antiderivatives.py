@@ -40,7 +40,9 @@ def antiderivative(claim: Claim, left: Term, right: Term, context: Context) -> G
     used = [s for s in dict.fromkeys((*opening, *own)) if s in own or s in subterms(both)]
     if len(used) == 1:
         return _goal(used[0], "as an antiderivative")
-    free = next((variable for variable in used if not context.defines(variable)), used[0])
+    free = next(
+        (variable for variable in (*used, *opening) if not context.defines(variable)), used[0]
+    )
     return _goal(free, "as an antiderivative, by substitution")
 
 
@@ -75,6 +77,8 @@ def _slope(term: Term, variable: Term) -> Term:
         return body if own == variable else body * call("derivative", own, variable)
     if not holding:
         return call("derivative", term, variable)
+    if term.op == "sum" and holding == [2]:
+        return call("sum", *term.args[:2], _slope(term.args[2], variable))
     if term.op in ("add", "neg"):
         return Call(term.op, tuple(_slope(arg, variable) for arg in term.args))
     place, others = holding[0], (*term.args[: holding[0]], *term.args[holding[0] + 1 :])

@@ -15,7 +15,7 @@ from derive.context.matching import Option
 from derive.context.relevance import Relevant, relevant, sizes_in
 from derive.context.unfolding import Pick, TooDeep, Unfolding, newest, oldest
 from derive.obligations.goal import Goal
-from derive.obligations.obligation import Obligation
+from derive.obligations.obligation import EASY_TO_MEET, Obligation
 from derive.obligations.possible import conventional
 from derive.terms import (
     Num,
@@ -29,12 +29,11 @@ from derive.terms import (
     shape,
     subterms,
 )
-from derive.terms.complex import NoParts, in_parts, is_complex
+from derive.terms.complex import NoParts, in_parts, is_complex, with_conjugates_inside
 
 MAX_GROWTH = 500  # subterms that unfolding may add
 _OF_REALS = ("real", "integer", "<", "<=", "in")
 MAX_OPENED = 16  # definitions that are put in one by one
-_EASY_TO_MEET = ("real", "integer", "random", "identical", "independent", "symmetric")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +85,7 @@ class Form:
         """Without those that may no longer hold, and then without bounds and equations too."""
         is_sure = self.obligation.context.is_sure
         sure = {fact: h for fact, h in self.facts.items() if h is None or is_sure(h)}
-        bare = {fact: h for fact, h in sure.items() if h is None or core(fact).op in _EASY_TO_MEET}
+        bare = {fact: h for fact, h in sure.items() if h is None or core(fact).op in EASY_TO_MEET}
         for more, fewer in pairwise((self.facts, sure, bare)):
             if fewer != more:
                 yield replace(self, facts=fewer, whole=False)
@@ -170,7 +169,7 @@ def over_the_reals(obligation: Obligation, goal: Goal, proposition: Term) -> tup
             return split, {fact: Hypothesis(fact, "conventional") for fact in facts}
     if has_modulus:
         raise TooDeep
-    return proposition, {}
+    return with_conjugates_inside(proposition), {}
 
 
 def _facts(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.context.context import Context
 from derive.context.heads import has_order_term
-from derive.context.hypotheses import Definition, Hypothesis
+from derive.context.hypotheses import Definition, Hypothesis, core
 from derive.context.learning import Outcome, Purpose
 from derive.context.unfolding import TooDeep, Unfolding, newest
 from derive.obligations.consequences import from_equations
@@ -17,8 +17,21 @@ from derive.obligations.likelihoods import from_the_model
 from derive.obligations.purposes import is_new_name, purpose_of
 from derive.obligations.signs import Meaning, meaning_of
 from derive.reading.model import EQUALS, USUAL, Claim, Reading
-from derive.terms import ZERO, ShapeError, Sym, Term, call, contains, free_symbols
+from derive.reading.quantify import MOMENTS
+from derive.terms import (
+    ZERO,
+    ShapeError,
+    Sym,
+    Term,
+    call,
+    contains,
+    free_symbols,
+    name_of,
+    subterms,
+)
+from derive.terms.operators import BINDERS
 
+EASY_TO_MEET = ("real", "integer", "random", "identical", "independent", "symmetric")
 VALUE_LASTS = 2  # paragraphs in which a number is put in for a symbol that a step keeps
 
 
@@ -48,6 +61,26 @@ class Obligation:
     def beyond(self, special: list[Hypothesis]) -> Obligation:
         """The same assertion, outside a special case."""
         return replace(self, context=self.context.without(special.__contains__), in_general=True)
+
+    def on_its_own(self) -> Obligation:
+        """The same assertion of arbitrary symbols. It keeps their traits, and those definitions
+        that show what varies with what."""
+        both, context = call("tuple", self.left, self.right), self.context
+        parts = subterms(both)
+        bound = {name_of(part.args[0]) for part in parts if part.op in BINDERS}
+        bound.update(*(free_symbols(part.args[1]) for part in parts if part.op == "derivative"))
+
+        def is_idle(hypothesis: Hypothesis) -> bool:
+            if not isinstance(hypothesis, Definition):
+                return core(hypothesis.proposition).op not in EASY_TO_MEET
+            head = hypothesis.head
+            is_fixed = contains(both, *MOMENTS) and not context.is_random(name_of(head))
+            hidden = context.behind(hypothesis.body) - free_symbols(head).keys()
+            return bound.isdisjoint(hidden) and not (
+                is_fixed and any(map(context.is_random, hidden))
+            )
+
+        return replace(self, context=context.without(is_idle), in_general=True)
 
 
 def obligation_of(

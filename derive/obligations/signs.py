@@ -5,19 +5,19 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from derive.context.context import Context
-from derive.context.heads import has_order_term, is_normalised
+from derive.context.heads import has_order_term, is_normalised, is_order_term
 from derive.context.model import is_posterior_in_form
 from derive.obligations import constants
 from derive.obligations.antiderivatives import antiderivative
 from derive.obligations.convexity import for_convex
 from derive.obligations.distributions import has_the_law, with_values
-from derive.obligations.expansions import expansion
+from derive.obligations.expansions import expansion, in_a_limit
 from derive.obligations.goal import Goal
 from derive.obligations.induction import by_induction
 from derive.obligations.rounding import rounds_to
 from derive.reading.model import Claim
 from derive.reading.notation.events import COMPARISONS
-from derive.terms import ShapeError, Term, call, contains
+from derive.terms import ShapeError, Term, call, contains, subterms
 from derive.terms.distributions import DISTRIBUTIONS
 
 _EQUAL = Goal("equal", lambda left, right: call("=", *with_values(left, right)))
@@ -32,9 +32,9 @@ class Meaning(NamedTuple):
 
 def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meaning:
     if has_order_term(both := call("tuple", left, right)):
-        if claim.sign == "=" and (expanded := expansion(claim, left, right)):
-            return Meaning((expanded,))
-        same = claim.sign == "=" and _remainders(left) == _remainders(right) != []
+        if claim.sign == "=" and (goal := in_a_limit(left, right) or expansion(claim, left, right)):
+            return Meaning((goal,))
+        same = claim.sign == "=" and _remainders(left) == _remainders(right)
         obstacle = "derive checks a remainder only where it is a power of a small number"
         return Meaning((_BESIDE_A_REMAINDER,) * same, (), obstacle)
     if claim.sign in COMPARISONS and claim.sign != "=":
@@ -57,8 +57,8 @@ def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meani
     return meaning
 
 
-def _remainders(side: Term) -> list[Term]:
-    return [part for part in side.args if has_order_term(part)] if side.op == "add" else []
+def _remainders(side: Term) -> set[Term]:
+    return set(filter(is_order_term, subterms(side)))
 
 
 def _equality(claim: Claim, left: Term, right: Term, context: Context) -> Meaning:

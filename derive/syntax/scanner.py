@@ -240,7 +240,10 @@ class _Scanner:
         return [Atom("command", spelt.TWO_ARGUMENTS[token], start, self.at, parts)]
 
     def root(self, token: str, start: int) -> Atoms:
-        degree = [self.atoms("]")] if self._peek() == "[" and self._token() else []
+        if token == r"\root":
+            degree = [unbraced(self.atoms(r"\of"))]
+        else:
+            degree = [self.atoms("]")] if self._peek() == "[" and self._token() else []
         parts = [self._argument(), *degree]
         return [Atom("command", r"\sqrt", start, self.at, parts)]
 
@@ -441,7 +444,7 @@ _COMMANDS: dict[str, Callable[[_Scanner, str, int], Atoms]] = {
     **dict.fromkeys([r"\hspace", r"\hskip", r"\kern", r"\mkern", r"\mskip"], _Scanner.gap),
     **dict.fromkeys([r"\intertext", r"\shortintertext"], _Scanner.intertext),
     **dict.fromkeys(spelt.LONG_ARROWS, _Scanner.labelled_arrow),
-    **dict.fromkeys([r"\sqrt", "√"], _Scanner.root),
+    **dict.fromkeys([r"\sqrt", r"\root", "√"], _Scanner.root),
     **dict.fromkeys([r"\eqref", r"\ref"], _Scanner.reference),
     **dict.fromkeys([*spelt.UPRIGHT, *spelt.BOLD, *spelt.ALPHABETS], _Scanner.font),
     **dict.fromkeys(spelt.TEXT, _Scanner.text_box),

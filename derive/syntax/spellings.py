@@ -172,7 +172,7 @@ LETTERS = _aliases(
 WORDS = _names(
     "log ln lg exp sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh det tr Tr trace "
     "min max sup inf lim arg argmin argmax Pr Var var Cov cov Corr diag rank sign sgn erf KL "
-    "const sqrt dim ker deg gcd limsup liminf coth Re Im"
+    "const sqrt dim ker deg gcd limsup liminf coth sech csch Re Im"
 )
 INCREMENTS = (r"\Delta", r"\delta")  # with the letter after it, one may make a name
 # Single upright words that are prose.
@@ -258,7 +258,7 @@ INVISIBLE = dict.fromkeys(
         "allowbreak strut mathstrut relax qedhere qed it mathopen mathclose square blacksquare Box "
         "displaybreak nobreak nolinebreak / - IEEEnonumber IEEEyesnumber IEEEyessubnumber "
         "checkmark hidewidth boldmath unboldmath protect bgroup egroup aftergroup "
-        "begingroup endgroup"
+        "begingroup endgroup checkoddpage reversemarginpar normalmarginpar"
     )
     | {"\\", *SPACES},
     0,

@@ -17,7 +17,7 @@ from functools import cache, reduce
 from derive.terms.binding import free_symbols, name_of
 from derive.terms.kinds import Piece, Sure, opaque_function, spelling
 from derive.terms.shapes import shape
-from derive.terms.term import ONE, ZERO, Call, Num, Sym, Term, call, subterms
+from derive.terms.term import ONE, ZERO, Call, Num, Sym, Term, call, map_args, rewrite, subterms
 
 Parts = tuple[Term, Term]
 
@@ -62,6 +62,27 @@ def in_parts(equation: Term, stated_real: Container[str]) -> tuple[Term, list[Sy
         like = equation.args[0] if shape(equation.args[0]) else equation.args[1]
         sides = [_stacked(parts, like) for parts in (left, right)]
     return Call("=", tuple(sides)), [symbol for name, symbol in free.items() if name in real]
+
+
+def with_conjugates_inside(term: Term) -> Term:
+    """Where there are no parts to take, conjugates can still go down to the symbols."""
+    return rewrite(term, lambda part: _conjugate(part.args[1]) if _is_conjugate(part) else part)
+
+
+def _is_conjugate(term: Term) -> bool:
+    return term.op == "apply" and term.args[0] == CONJUGATE
+
+
+def _conjugate(term: Term) -> Term:
+    if isinstance(term, Num) or term == UNIT:
+        return term if isinstance(term, Num) else -UNIT
+    if term.op in ("add", "mul", "neg", "div", "exp"):
+        return map_args(term, _conjugate)
+    if term.op in ("sum", "product"):
+        return call(term.op, *term.args[:2], _conjugate(term.args[2]))
+    if term.op == "pow" and not is_complex(term.args[1]):
+        return _conjugate(term.args[0]) ** term.args[1]
+    return term.args[1] if _is_conjugate(term) else call("apply", CONJUGATE, term)
 
 
 def _not_holomorphic(term: Term) -> Iterator[Term]:

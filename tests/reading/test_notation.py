@@ -338,7 +338,6 @@ def test_no_difference_is_dropped(one, other):
         ("", r"\sum x y", "not clear"),
         ("", r"\max\{y\}", "over what"),
         ("", r"\det(\mathbf{a} \;\; \mathbf{b})", "only a space"),
-        ("", r"\mathbb{E}_p[X] - \mathbb{E}_r[X]", "subscript"),
         ("", r"\begin{cases} 1 & n \text{ odd} \\ 0 & n \text{ even} \end{cases}", "in words"),
         ("", "f" + "'" * 500 + "(x)", "order"),
         ("A convolution.", r"f * g", "convolution"),

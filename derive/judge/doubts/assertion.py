@@ -13,6 +13,7 @@ from derive.judge.failures import Failure
 from derive.numeric import Agreement, Undecided
 from derive.obligations.consequences import SOLVING
 from derive.obligations.purposes import CALCULATIONS, earlier_definitions, is_restated
+from derive.reading.notation.differentials import is_infinitesimal
 from derive.reading.quantify import MOMENTS
 from derive.terms import (
     ONE,
@@ -174,8 +175,11 @@ def may_be_another_model(failure: Failure) -> Doubt | None:
 
 def may_be_loose(failure: Failure) -> Doubt | None:
     claim = failure.claim
-    if failure.goal.kind == "equal" and has_order_term(failure.obligation.right):
+    sides = failure.obligation.left, failure.obligation.right
+    if failure.goal.kind == "equal" and any(map(has_order_term, sides)):
         return Doubt("loose", "its remainder may take up the difference")
+    if any(map(is_infinitesimal, free_symbols(call("tuple", *sides)))):
+        return Doubt("loose", "it is not exact, but may drop infinitesimals")
     exact = failure.goal.kind == "expands to" or "stationary" in claim.moods
     if claim.sign == r"\approx" or "loose" not in claim.moods or exact:
         return None

@@ -137,7 +137,8 @@ def rests_on_the_unsure(failure: Failure) -> Doubt | None:
     if not (source := unsure or far):
         return None
     renewed = any(map(failure.context.is_renewed, uses))
-    name = "unchecked" if far is None else "renewed" if renewed else "far"
+    by_chance = not free_symbols(failure.trial.form.proposition)  # some edit mends most numbers
+    name = "unchecked" if far is None else "renewed" if renewed or by_chance else "far"
     question = "which of the two is right?" if unsure else "does that line still apply?"
     return Doubt(name, "it fails by line {line}", question, source=source.start)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import chain
 
 from derive.judge.doubts.doubt import (
@@ -15,7 +16,6 @@ from derive.judge.trials import holds
 from derive.obligations.residual import residual
 from derive.reading.notation.expressions import PERCENT_AS_UNIT
 from derive.reading.notation.opaque import cause_of, opaque_parts
-from derive.reading.quantify import free_indices
 from derive.terms import (
     ONE,
     SUPPORT,
@@ -30,6 +30,7 @@ from derive.terms import (
 from derive.terms.latex import latex
 
 MAX_TRADED = 4
+_SUBSCRIPTED = re.compile(r"_\{?([ij])")
 _HAVE_A_TOTAL = ("conditional", "density", "exp", "apply")  # such an integrand may be a density
 _COUNTED_TWO_WAYS = ("geometric", "negative_binomial")
 
@@ -47,8 +48,12 @@ def changes_the_unread(failure: Failure) -> Doubt | None:
 
 def may_be_complex(failure: Failure) -> Doubt | None:
     proposition = failure.fullest.form.proposition
-    indices = {index.name for index in free_indices(proposition)}
+    members = (part for part in subterms(proposition) if part.op == "index")
+    indices = {
+        name for member in members for index in member.args[1:] for name in free_symbols(index)
+    }
     free = free_symbols(proposition)
+    indices.update(name for symbol in free for name in _SUBSCRIPTED.findall(symbol))
     unit = [s for name, s in free.items() if name in ("i", "j", r"\imath") and name not in indices]
     imaginary = any(not failure.context.about([symbol.name]) for symbol in unit)
     if not (imaginary or failure.context.passage.over_complex):

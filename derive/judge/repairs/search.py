@@ -17,13 +17,14 @@ from derive.judge.trials import Trial, attempt, tried_once
 from derive.obligations.forms import form_of, over_the_reals
 from derive.obligations.residual import residual
 from derive.reading.model import Claim, Side
-from derive.terms import ZERO, Num, ShapeError, Term, call, free_symbols, shape
+from derive.terms import ZERO, Num, ShapeError, Term, call, free_symbols, operands, shape
 
 MAX_CANDIDATES = 250
 MAX_FULL_CHECKS = 4
 MAX_PAIRED = 24  # single edits that are tried two at a time
 SHORTEST_PAIR = 14  # two edits make almost any shorter step hold
 PAIRED = ("a sign", "a number", "a power")
+_ENTRIES = dict.fromkeys(["matrix", "tuple"])
 
 
 @dataclass(eq=False)
@@ -42,7 +43,9 @@ class Repair:
     def is_trivial(self) -> bool:
         """Whether it only makes the two sides read alike or vanish, or changes a lone number."""
         mended = self.trial.form.obligation
-        lone = isinstance(self.term, Num) and free_symbols(mended.left - mended.right)
+        is_zero = operands(self.failure.form.obligation.right, _ENTRIES) == [ZERO]
+        in_zeros = is_zero and self.side is self.claim.right
+        lone = (isinstance(self.term, Num) or in_zeros) and free_symbols(mended.left - mended.right)
         return mended.left == mended.right or self.vanishes or bool(lone)
 
     def undoes(self, kinds: Iterable[str]) -> bool:

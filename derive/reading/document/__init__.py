@@ -24,7 +24,7 @@ def read(note: Note | Excerpt) -> list[Passage]:
     formulas = [formula.atoms for sentence in sentences for formula in sentence.formulas]
     prose = " ".join(sentence.text for sentence in sentences)
     vocabulary = Vocabulary(formulas, prose)
-    habits = Habits(vocabulary.values)
+    habits = Habits(vocabulary.values, vocabulary.discrete_times)
 
     @cache
     def reader(formula: Formula) -> Reader:

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 from derive.reading.shapes.inference import Shapes
 from derive.reading.shapes.views import calls_of, view_of, views_in
-from derive.terms import ONE, ShapeError, Sym, Term, call, name_of, shape
-from derive.terms.kinds import spelling
+from derive.terms import ONE, ShapeError, Sym, Term, call, contains, free_symbols, name_of, shape
+from derive.terms.kinds import function, spelling
 
 Link = tuple[Term, Term]
 
@@ -47,6 +47,21 @@ def _oriented(matrix: Term, lines: Term, shapes: Shapes) -> Iterator[Link]:
     sizes, length = shape(shapes.typed(matrix)), shape(shapes.typed(lines.args[2]))
     if len(sizes) == 2 and len(length) == 1 and sizes.count(length[0]) == 1:
         yield matrix, lines if sizes[1] == length[0] else lines.T
+
+
+def components(equations: list[Term], shapes: Shapes) -> Iterator[Link]:
+    """The vector `f(x)`, where a sum runs over the numbers `f_i(x)`."""
+    calls = set(calls_of("apply", equations))
+    for total in calls_of("sum", equations):
+        index, members, body = total.args
+        for part in calls_of("apply", [body]) if members.op == "range" else ():
+            f, *arguments = part.args
+            whole = call("apply", function(spelling(name_of(f))), *arguments[1:])
+            is_free = name_of(index) not in free_symbols(whole) and arguments[:1] == [index]
+            if is_free and whole in calls and not contains(members, "infinity"):
+                with suppress(ShapeError):
+                    if [len(shape(shapes.typed(term))) for term in (whole, part)] == [1, 0]:
+                        yield whole, call("array", index, members, part)
 
 
 def group_sizes(formulas: list[Term]) -> Iterator[Term]:

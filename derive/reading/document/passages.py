@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from derive.reading.document.claims import Told
-from derive.reading.document.links import Link, group_sizes, groups, stacks
+from derive.reading.document.links import Link, components, group_sizes, groups, stacks
 from derive.reading.document.randomness import randomness
 from derive.reading.lexicon import cues, properties, words
 from derive.reading.model import Claim, Fact, Item, Passage, Renewal, Retraction
@@ -38,7 +38,8 @@ class PassageBuilder:
         named = (pair for one in told for pair in one.said.named)
         implied = _undefined([*named, *groups(formulas)], links)
         shapes = Shapes([*formulas, *implied], declared, self.inherited, self.habits)
-        if stacked := _undefined(stacks(list(links.values()), shapes), links):
+        wholes = (pair for find in (stacks, components) for pair in find([*links.values()], shapes))
+        if stacked := _undefined(wholes, links):
             implied += stacked
             shapes = Shapes([*formulas, *implied], declared, self.inherited, self.habits)
         self.inherited.update(shapes.found)
@@ -66,6 +67,9 @@ class PassageBuilder:
         inferred = randomness(passage, list(map(shapes.typed, formulas)), events)
         sizes = (shapes.typed(size).args[0] for size in group_sizes(formulas))
         inferred += [call("in", size, call("range", 1, INFINITY)) for size in sizes]
+        inferred += [
+            call("integer", s) for n, s in passage.symbols.items() if n in self.habits.whole
+        ]
         passage.items[:0] = [Fact(fact, 0, told[0].sentence.place, False) for fact in inferred]
         return passage
 
@@ -107,8 +111,10 @@ def _link(claim: Claim) -> Term:
 
 def _undefined(pairs: Iterable[Link], claims: Iterable[Claim]) -> list[Term]:
     """As equations, but for those whose head a formula defines."""
-    defined = {view_of(left) for claim in claims if (left := claim.opening.left.raw())}
-    return [call("=", *pair) for pair in dict.fromkeys(pairs) if view_of(pair[0]) not in defined]
+    heads = filter(None, (claim.opening.left.raw() for claim in claims))
+    defined = {view_of(head) or name_of(head) for head in heads}
+    new = (pair for pair in pairs if (view_of(pair[0]) or name_of(pair[0])) not in defined)
+    return [call("=", *pair) for pair in dict.fromkeys(new)]
 
 
 def _averages_logarithms(formulas: list[Term]) -> bool:

@@ -21,6 +21,7 @@ from derive.terms import (
 )
 from derive.terms.kinds import is_function, twin
 
+_SIZED = ("identity", "ones")
 _USUALLY_FIXED = re.compile(r"[abc]$|\\(?:alpha|beta)")
 _USUALLY_RANDOM = re.compile(r"[X-Z]|\\(?:hat|bar|tilde|(?:var)?epsilon)")
 
@@ -33,6 +34,8 @@ def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> li
     laws = [part.args[1] for fact in stated for part in subterms(fact) if part.op == "~"]
     parameters = {name for law in laws for name in free_symbols(law)}
     sizes = {name_of(size) for symbol in passage.symbols.values() for size in symbol.shape}
+    sized = (part for formula in formulas for part in subterms(formula) if part.op in _SIZED)
+    sizes.update(*map(free_symbols, sized))
     binary = dict.fromkeys(map(name_of, events))
     guessed = _in_moments(passage, formulas, said) - parameters
     random = {*said, *guessed, *binary, *(passage.dependent if guessed else ())} - (sizes - said)

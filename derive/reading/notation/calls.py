@@ -7,19 +7,21 @@ from dataclasses import replace
 
 from derive.reading.notation.grammar import Grammar
 from derive.reading.notation.names import unraised
-from derive.reading.notation.punctuation import has_separators
+from derive.reading.notation.punctuation import has_separators, with_commas
 from derive.reading.notation.symbols import (
     TRANSPOSES,
     is_mark,
     is_symbol,
     letter,
+    member_name,
     spell,
     stem,
     unwrap,
     upper_index,
 )
 from derive.reading.notation.unreadable import Unreadable
-from derive.syntax import Atom, Atoms, has
+from derive.reading.notation.vocabulary import COUNTERS
+from derive.syntax import Atom, Atoms, has, split
 from derive.syntax.spellings import ADDITIVE
 from derive.terms import Sym, Term, call, free_symbols, fresh, name_of
 from derive.terms.kinds import function, twin
@@ -27,7 +29,6 @@ from derive.terms.kinds import function, twin
 DUMMY = Sym(r"\mathsf{t}")  # the variable in which a prime differentiates
 
 _USUAL_FUNCTIONS = ("f", "g", "h", r"\Phi", r"\varphi")
-_COUNTERS = ("n", "k", "m")  # x[n - 1]
 _PARAMETER = re.compile(r"\\(?:theta|phi|hat)")
 _MOST_PRIMES = 9
 
@@ -77,12 +78,13 @@ def _is_call_by_habit(reader: Grammar, head: Atom, group: Atom) -> bool:
     """Go by whether the letter is called elsewhere, and whether it is a value here or elsewhere."""
     name, inner, vocabulary = stem(head), group.parts[0], reader.vocabulary
     called = name in vocabulary.functions
-    value_here = name in reader.operands and not head.sub and head.kind != "word"
+    of_a_sum = not head.sub or has(inner[1:], *ADDITIVE)  # only that would need its brackets
+    value_here = member_name(head) in reader.operands and of_a_sum and head.kind != "word"
     value_elsewhere = name in vocabulary.values
     if len(inner) == 1 and inner[0].kind != "group" and not head.sup:
         needs_brackets = group.sub or (group.sup and head.sub and inner[0].kind == "number")
         return called or not (value_here or (needs_brackets and head.kind != "word"))
-    if value_here and any(is_symbol(atom) and stem(unwrap(atom)) == name for atom in inner):
+    if value_here and member_name(head) in (member_name(unwrap(a)) for a in inner if is_symbol(a)):
         return False
     calls, product = f"${name}$ is a function", f"${name}$ multiplies the bracket after it"
     if not called:
@@ -92,7 +94,7 @@ def _is_call_by_habit(reader: Grammar, head: Atom, group: Atom) -> bool:
         if name in reader.operands or (value_elsewhere and not (needless or activation)):
             return False
         if group.text == "[]":
-            likely = len(inner) < 4 and inner[0].text in _COUNTERS
+            likely = len(inner) < 4 and inner[0].text in COUNTERS
         else:
             likely = (name in _USUAL_FUNCTIONS and not head.sub) or (needless and not head.bold)
         likely = (likely or head.kind == "word") and not value_elsewhere
@@ -116,7 +118,7 @@ def application(reader: Grammar, head: Atom, group: Atom) -> Term:
     if power and not mark.isdecimal() and mark != "-1":
         reader.doubt("a superscript on a function is a power")
         arguments += reader.symbols_in(power)
-    own = reader.items(group.parts[0])
+    own = reader.items(_without_keywords(reader, group.parts[0]))
     name = name_of(symbol) + (f"^{{{mark}}}" if mark and not mark.isdecimal() else "")
     component = bool(named.args) and stem(head) in reader.vocabulary.called_bare  # f_i of f
     namesakes = 2 * (component and head.sub is not None) + _is_a_namesake(reader, head, group)
@@ -133,6 +135,16 @@ def application(reader: Grammar, head: Atom, group: Atom) -> Term:
             reader.doubt("a superscript on a function is a label")
         return value ** reader.expression(power)
     return value
+
+
+def _without_keywords(reader: Grammar, arguments: Atoms) -> Atoms:
+    """The 3 of `f(x = 3)`. A capital there would name a random variable."""
+    pieces = split(arguments, [","])
+    named = [p for p in pieces if has(p[1:2], "=") and letter(p[0]).lstrip("\\").islower()]
+    if not named or has(arguments, "|", ";"):
+        return arguments
+    reader.doubt("a named argument stands out of its place")
+    return with_commas([piece[2:] if piece in named else piece for piece in pieces])
 
 
 def activation(reader: Grammar, head: Atom, group: Atom) -> Term | None:

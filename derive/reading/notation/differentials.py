@@ -1,4 +1,5 @@
-"""Differentials outside an integral. `du` is the rate of u in one hidden variable."""
+"""Differentials outside an integral. `du` is the rate of u in one hidden variable, but beside
+`u + du` it is a small number."""
 
 from __future__ import annotations
 
@@ -13,7 +14,14 @@ from derive.terms import Sym, call
 DIFFERENTIAL = Sym(r"\mathsf{s}")
 
 
+def is_infinitesimal(name: str) -> bool:
+    return name.startswith("d ")
+
+
 def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
+    d, after = atoms[place], following(atoms, place)
+    if letter(d) == "d" and d.bare and after and (name := f"d {after.text}") in reader.operands:
+        return reader.scripted(Sym(name).at((d.start, after.core_end)), after, d.start), place + 2
     if not _is_differential(reader, atoms, place):
         return None
     rest = range(place + 2, summand_end(atoms, place))

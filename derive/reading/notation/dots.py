@@ -2,7 +2,8 @@
 
 The two nearest neighbours give the general term. Those further out say in what steps it counts.
 Where the steps are in doubt, as in `1/2 + 1/4 + ...`, the dots are not read. If single neighbours
-share no pattern, pairs or triples of them may, and so may a series without its signs.
+share no pattern, pairs or triples of them may, and so may a series without its signs, or the
+numbers in its last three terms.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from itertools import pairwise, takewhile
 
 from derive.reading.notation.counts import degree, divided, is_count, tidy, weights
 from derive.reading.notation.opaque import may_be_an_array
+from derive.reading.notation.progressions import SHOWN, general_term
 from derive.reading.notation.unreadable import Unreadable
 from derive.terms import (
     INFINITY,
@@ -63,6 +65,8 @@ def _fill_otherwise(binder: str, before: list[Term], after: list[Term], index: S
     if binder == "sum" and not after:
         with suppress(Unreadable):
             return _fill_alternating(before, index)
+        if series := _fill_progressions(before, index):
+            return series
     for period in _PERIODS if binder in _JOINS else ():
         if DOTS in after[:period] or 0 < len(after) < period:
             continue
@@ -72,6 +76,22 @@ def _fill_otherwise(binder: str, before: list[Term], after: list[Term], index: S
         with suppress(Unreadable):
             return before[: starts.start] + _fill(binder, groups, last, index) + after[period:]
     return _with_remainder(before) if binder == "sum" and not after else []
+
+
+def _fill_progressions(terms: list[Term], index: Sym) -> list[Term]:
+    """The last few terms have one sign, or take turns."""
+    shown = terms[-SHOWN:]
+    signs = [term.op == "neg" for term in shown]
+    sizes = [term.args[0] if term.op == "neg" else term for term in shown]
+    if len(set(sizes)) < SHOWN or signs[0] != signs[-1]:
+        return []
+    index = fresh(index, set(map(name_of, subterms(call("tuple", *terms)))))
+    if not (general := general_term([rewrite(size, _undotted) for size in sizes], index)):
+        return []
+    general = general if signs[0] == signs[1] else (-ONE) ** index * general
+    span = (shown[0].span[0], shown[-1].span[1]) if shown[0].span and shown[-1].span else None
+    series = call("sum", index, call("range", 0, INFINITY), -general if signs[0] else general)
+    return [*terms[:-SHOWN], series.at(span)]
 
 
 def _with_remainder(terms: list[Term]) -> list[Term]:

@@ -27,14 +27,14 @@ COMPARISONS: dict[str, Callable[[Term, Term], Term]] = {
 }
 
 _JOINERS = {r"\cup": "or", r"\cap": "and"}  # the looser one first
-_WORDS = {word: Atom("sign", sign, 0, 0) for sign, word in _JOINERS.items()}
+_WORDS = {word: Atom("sign", sign, 0, 0) for sign, word in {**_JOINERS, r"\neg": "not"}.items()}
 _LOGIC = {r"\vee": "or", r"\wedge": "and"}
 _TRIVIAL = {r"\Omega": call("<", 0, 1), r"\emptyset": call("<", 1, 1)}
 _UNREAD = "this event is not read"
 
 
 def event(reader: Grammar, atoms: Atoms) -> Term:
-    atoms = [_WORDS.get(atom.text, atom) if atom.kind == "text" else atom for atom in atoms]
+    atoms = [_WORDS.get(a.text, a) if a.kind in ("text", "word") else a for a in atoms]
     atoms = [_WORDS.get(_LOGIC.get(atom.sign, ""), atom) for atom in atoms]
     if atoms and atoms[0].sign in _JOINERS and atoms[0].sub:  # \cup_i for \bigcup_i
         atoms[0] = replace(atoms[0], text=atoms[0].sign.replace("\\", "\\big"))
@@ -128,6 +128,12 @@ def _named(reader: Grammar, atoms: Atoms) -> Term:
             return event(reader, inner)
         case [atom] if is_symbol(atom) or atom.text in _TRIVIAL:
             return _TRIVIAL.get(atom.text) or call("event", reader.expression(atoms))
+        case [first, *rest] if rest and {a.text for a in atoms} <= {
+            *reader.vocabulary.events,
+            r"\neg",
+        }:
+            cut = 1 + (first.sign == r"\neg")  # AB is A and B
+            return call("and", _named(reader, atoms[:cut]), _named(reader, atoms[cut:]))
     raise Unreadable(_UNREAD)
 
 

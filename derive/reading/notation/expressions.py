@@ -21,6 +21,7 @@ from derive.reading.notation import (
     moments,
     names,
     probabilities,
+    signals,
     special,
     sums,
 )
@@ -54,6 +55,7 @@ _OF_NAMES = (
     moments.read,
     probabilities.read,
     special.read,
+    signals.read,
     functions.read,
     letters.read,
 )
@@ -174,6 +176,9 @@ class Reader(Grammar):
             return False
         return self.either(likely, "a last $!$ ends the sentence", "a last $!$ is a factorial")
 
+    def convolved(self, left: Term, right: Term) -> Term:
+        return signals.convolution(self, left, right)
+
     def evaluated(self, body: Term, bar: Atom) -> Term:
         return limits.evaluated(self, body, bar)
 
@@ -183,7 +188,7 @@ class Reader(Grammar):
         span = (atom.start if start is None else start, atom.end)
         if limits.is_evaluated(atom):
             return self.evaluated(term, atom).at(span)
-        if atom.sub and atom.text != r"\|\|":
+        if atom.sub and term.op != "inner" and atom.text != r"\|\|":
             term = groups.subscripted(self, term, atom).at(span)
         if atom.primes:
             term = self._primed(term, atom).at(span)

@@ -72,6 +72,10 @@ class Grammar(Choices, ABC):
         """The value at the points that a bar carries."""
 
     @abstractmethod
+    def convolved(self, left: Term, right: Term) -> Term:
+        """What a star makes of two signals."""
+
+    @abstractmethod
     def symbols_in(self, atoms: Atoms) -> Iterator[Term]:
         """What a piece may depend on, whatever it means."""
 
@@ -137,7 +141,11 @@ class Grammar(Choices, ABC):
         signs: dict[int, str] = {}
         while not _ends_product(atoms, place):
             atom = atoms[place]
-            if atom.sign in _INFIX or (atom.sign == "|" and atom.sub):
+            if (
+                atom.sign in _INFIX
+                or (atom.sign == "|" and atom.sub)
+                or self._convolves(atoms, place)
+            ):
                 left = self._joined(factors, signs, (start, atoms[place - 1].end))
                 term, place = self._infix(left, atoms, place)
                 factors, signs = [term.at((start, atoms[place - 1].end))], {}
@@ -235,6 +243,11 @@ class Grammar(Choices, ABC):
             return self.opaque(atoms, Unreadable(cause_of(term)))
         return term
 
+    def _convolves(self, atoms: Atoms, place: int) -> bool:
+        if atoms[place].sign != "*" or not self.vocabulary.speaks_of("convolution"):
+            return False
+        return all(atom.kind != "number" for atom in atoms[place - 1 : place + 2])
+
     def _infix(self, left: Term, atoms: Atoms, place: int) -> Read:
         """A sign that takes all the factors before it as one."""
         self._descend()
@@ -246,6 +259,9 @@ class Grammar(Choices, ABC):
         if sign.sign == "/":
             right, end = self.tight_product(atoms, place + 1, self._under_slash)
             return left / right, end
+        if sign.sign == "*":
+            right, end = self._signed(atoms, place + 1)
+            return self.convolved(left, right), end
         op = products.infix_operator(self, atoms, place)
         right, end = self._signed(atoms, place + 1)
         operands = (left, right) if op == "kron" else map(products.entrywise, (left, right))

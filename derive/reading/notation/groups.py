@@ -22,6 +22,7 @@ from derive.syntax.atoms import WIDE
 from derive.terms import INFINITY, ONE, TRUE, TWO, Call, Num, Term, call, free_symbols
 
 _ENCLOSURES = {"||": "bars", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
+_FROBENIUS = ("F", "Fro", "fro")
 _FILLERS = ("&", r"\quad", ".")
 _LIKE_AN_INDEX = re.compile(r"[a-t]|\\ell|\d+|[-+]|\(\)")
 _OTHERWISE = re.compile(r"other|else|^o\.?/?w|sinon|sonst|contr|其他|その他|それ以外")
@@ -85,9 +86,10 @@ def _inner_product(reader: Grammar, angles: Atom) -> Term | None:
         vector, product = "angle brackets hold a vector", "angle brackets are an inner product"
         if reader.either(not arrays, vector, product):
             return None
-    if angles.sub:
+    if not angles.sub:
+        _doubt_the_norm(reader)
+    elif spell(angles.sub) not in _FROBENIUS:
         raise Unreadable("a subscript on an inner product is not read")
-    _doubt_the_norm(reader)
     return call("inner", *pair)
 
 
@@ -111,7 +113,7 @@ def _family(reader: Grammar, braces: Atom) -> Term | None:
 def _norm(reader: Grammar, bars: Atom) -> Term:
     """The subscript is an order, or else the matrix of a weighted norm."""
     kind, inner = spell(bars.sub), reader.expression(bars.parts[0])
-    if kind in ("F", "Fro", "fro"):
+    if kind in _FROBENIUS:
         return call("norm", inner, TWO)
     if not kind:
         _doubt_the_norm(reader)

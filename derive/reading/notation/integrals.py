@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 
-from derive.reading.notation import sets
+from derive.reading.notation import sets, signals
 from derive.reading.notation.binders import MOST_BOUND, bind
 from derive.reading.notation.dots import DOTS
 from derive.reading.notation.grammar import TOO_DEEP, Grammar, Read
@@ -62,7 +62,8 @@ def _parts(
         end = summand_end(atoms, start)
         if len(signs) > 1 or has(atoms[start:end], *_FOLDS):
             raise Unreadable(_NO_DIFFERENTIAL)
-        integrand, variable = _unwritten(reader, signs[0], atoms[start:end], end < len(atoms))
+        goes_on = not all(has(term, *_FOLDS) for term in split(atoms[end:], ADDITIVE)[1:])
+        integrand, variable = _unwritten(reader, signs[0], atoms[start:end], goes_on)
         return integrand, [variable], end
     variables, end = _variables(reader, atoms, closing, signs)
     if closing == start and end < len(atoms) and atoms[end].sign not in ADDITIVE:  # \int dx f(x)
@@ -158,7 +159,9 @@ def _integrated(reader: Grammar, variable: Term, domain: Term, body: Term) -> Te
         body = body * call("derivative", measure.at(None), variable)
     if domain.op == "interval":
         domain = call("interval", *map(_plain_limit, domain.args))
-    return bind("integral", variable, domain, body)
+    return signals.sifted(reader, variable, domain, body) or bind(
+        "integral", variable, domain, body
+    )
 
 
 def _variable_in(reader: Grammar, measure: Term, domain: Term) -> Sym:

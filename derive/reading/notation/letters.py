@@ -18,7 +18,7 @@ from derive.reading.notation.symbols import (
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following
 from derive.syntax.spellings import BIG, WORDS
-from derive.terms import ONE, PI, Term, call
+from derive.terms import INFINITY, ONE, PI, ZERO, Term, call
 from derive.terms.complex import CONJUGATE, UNIT
 
 
@@ -34,7 +34,8 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
     if atom.sub is None and not atom.primes and not atom.bold:
         if _is_euler(reader, atom):
             power = reader.expression(atom.sup) if atom.sup else ONE
-            return call("exp", power, span=(atom.start, atom.end)), place + 1
+            value = ZERO if power == -INFINITY else call("exp", power)
+            return value.at((atom.start, atom.end)), place + 1
         if _is_pi(reader, atoms, place):
             return reader.scripted(PI.at((atom.start, atom.core_end)), atom), place + 1
         if _is_imaginary(reader, atom):
@@ -75,7 +76,8 @@ def _is_imaginary(reader: Grammar, atom: Atom) -> bool:
 
 
 def _is_euler(reader: Grammar, atom: Atom) -> bool:
-    if letter(atom) != "e" or upper_index(atom):
+    index = upper_index(atom) or []
+    if letter(atom) != "e" or (index and sum(part.kind == "letter" for part in index) < 2):
         return False
     vocabulary = reader.vocabulary
     power = atom.sup is not None

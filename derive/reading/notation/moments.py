@@ -83,6 +83,8 @@ def _is_moment(reader: Grammar, head: Atom, after: Atom) -> bool:
         return False
     if len(name) > 1 or head.text.startswith(r"\mathbb"):
         return after.sign in ("", r"\sum", r"\prod")
+    if name == "E" and vocabulary.averages_in_italics and not head.bold:
+        upright |= after.text == "[]" or "E" not in vocabulary.quantities
     if name == "C" or not is_bracket(after) or (not upright and stem(head) in reader.operands):
         return name == "E" and upright and not after.sign
     if name == "V":
@@ -135,7 +137,7 @@ def _has_its_power_inside(reader: Grammar, group: Atom) -> bool:
 
 def _moment(reader: Grammar, head: Atom, arguments: list[Term], given: Atoms, end: int) -> Term:
     build = _MOMENTS.get((letter(head), len(arguments)))
-    if head.sup and not spell(head.sup).isdecimal():
+    if head.sup and not (spell(head.sup).isdecimal() or spell(head.sup) in ("-1", "T", r"\top")):
         raise Unreadable("a superscript on an expectation is not read")
     if build is None:
         raise Unreadable(f"{letter(head)} has the wrong number of arguments")
@@ -229,13 +231,13 @@ def _averaged(reader: Grammar, body: Term, sub: Atoms | None) -> Term:
 
 def _not_averaged(reader: Grammar, body: Term, sub: Atoms, own: Atoms) -> list[Term]:
     """The Y of `E_X[f(X, Y)]`, if the formula also has an `E_Y`. A subscript that differs from
-    another in the formula, and names no variable in the body, is not read."""
+    another in the formula, and names no variable in the body, holds something unknown fixed."""
     reader.doubt("the subscript of an expectation changes its meaning")
     if not (others := probabilities.contrasted(reader, sub)):
         return []
     names = {atom.text for atom in own if not atom.sign}
     if not all(atom.bare for atom in own) or not names <= free_symbols(body).keys():
-        raise Unreadable("the subscript of an expectation is not read")
+        return [Sym(rf"\mathcal{{F}}_{{{spell(sub)}}}")]
     exposed = rewrite(body, lambda part: ZERO if part.op in ("expect", "variance") else part)
     return [symbol for name, symbol in free_symbols(exposed).items() if name in others - names]
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from derive.reading.notation.choices import Choices
 from derive.reading.notation.punctuation import is_dots
 from derive.reading.notation.reach import reaches_on
-from derive.reading.notation.symbols import is_symbol, stem, unwrap
+from derive.reading.notation.symbols import is_symbol, joins_functions, stem, unwrap
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, has, span_of, walk
 from derive.syntax.atoms import NEW_ROW
@@ -32,7 +32,9 @@ def regrouped(reader: Choices, atoms: Atoms) -> Atoms:
     for place, atom in enumerate(atoms):
         if atom.sign == "|" and atom.sub and _covers_all(reader, shown):
             shown = [Atom("group", "", *span_of(shown), [shown])]
-        if has(shown[-1:], r"\int") and _hides_a_differential(atom):
+        if shown and (spread := _handed_out(reader, shown[-1], atom)):
+            shown[-1] = spread
+        elif _hides_a_differential(atom, shown):
             shown += regrouped(reader, atom.parts[0])
         elif _is_a_braced_sum(atoms, place) and reader.choose("braces group nothing"):
             shown += atom.parts[0]
@@ -48,10 +50,28 @@ def _lacks_its_sign(before: Atoms, atom: Atom) -> bool:
     return not atom.sign and is_dots(before[-1:]) and has(before[-2:-1], *ADDITIVE)
 
 
-def _hides_a_differential(atom: Atom) -> bool:
-    """`\\int {f(x) dx}`."""
-    braced = atom.kind == "group" and not atom.text and atom.bare
-    return braced and any(inner.text in ("d", r"\int") for inner in atom.parts[0])
+def _handed_out(reader: Choices, functions: Atom, argument: Atom) -> Atom | None:
+    """`(f \\circ g)(x)` as `f(g(x))`, and `(f * g)(x)` as `(f(x) * g(x))`."""
+    sign, speaks_of = joins_functions(functions, argument), reader.vocabulary.speaks_of
+    if sign == "*" and speaks_of("convolution") and len(argument.parts[0]) == 1:
+        called = ([atom] if atom.sign else [atom, argument] for atom in functions.parts[0])
+        inner = [atom for part in called for atom in part]
+    elif sign == r"\circ" and not speaks_of("entrywise"):
+        *outer, last = functions.parts[0][::2]
+        inner = [last, argument]
+        for name in reversed(outer):
+            inner = [name, replace(argument, parts=[inner])]
+    else:
+        return None
+    return replace(functions, parts=[inner], end=argument.end)
+
+
+def _hides_a_differential(atom: Atom, before: Atoms) -> bool:
+    """`\\int {f(x) dx}`, or `\\int u \\underbrace{2x dx}_{du}`."""
+    if atom.kind != "group" or atom.text or not atom.bare or not has(before, r"\int"):
+        return False
+    inner = atom.parts[0] if has(before[-1:], r"\int") else atom.parts[0][-2:-1]
+    return any(part.text in ("d", r"\int") for part in inner)
 
 
 def _is_a_braced_sum(atoms: Atoms, place: int) -> bool:
@@ -105,8 +125,6 @@ def _check_sign(reader: Choices, atoms: Atoms, place: int) -> None:
     if sign.sign == r"\cdot" or any(atom.kind == "number" for atom in beside):
         return
     if sign.sign == "*":
-        if reader.vocabulary.speaks_of("convolution"):
-            raise Unreadable("a convolution is not read")
         if _are_bold(beside) or reader.vocabulary.speaks_of("entrywise"):
             reader.doubt("$*$ multiplies entry by entry")
     elif _are_bold(beside) != reader.vocabulary.speaks_of("cross product"):

@@ -118,13 +118,11 @@ def _delta(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
 def _identity(reader: Grammar, atom: Atom, after: Atom | None) -> Term | None:
     if atom.primes or (after and not atom.bold and _holds_arguments(after)):
         return None
+    rows = split(atom.sub or [], [r"\times"])[0]
     sized = len(_parts(atom)) == 1 and spell(atom.sub) not in ("0", "1", "i", "j")
-    square = not atom.sub or has(atom.sub, r"\times")
-    if not (sized or square) or not _is_identity(reader, atom):
+    if (atom.sub and not sized) or not _is_identity(reader, atom):
         return None
-    return call(
-        "identity", reader.expression(atom.sub or []) if sized else size_to_find(atom.start)
-    )
+    return call("identity", reader.expression(rows) if rows else size_to_find(atom.start))
 
 
 def _is_identity(reader: Grammar, atom: Atom) -> bool:

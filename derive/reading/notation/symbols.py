@@ -35,6 +35,16 @@ def is_symbol(atom: Atom) -> bool:
     return atom.kind in ("letter", "word")
 
 
+def joins_functions(group: Atom, after: Atom | None) -> str:
+    """The sign in `(f \\circ g)(x)` or `(f * g)[n]`."""
+    if group.text != "()" or not after or after.text not in ("()", "[]") or not after.bare:
+        return ""
+    inner = group.parts[0]
+    signs = {sign.sign for sign in inner[1::2]}
+    are_names = len(inner) % 2 and all(map(is_symbol, inner[::2]))
+    return signs.pop() if are_names and signs in ({"*"}, {r"\circ"}) else ""
+
+
 def looks_like_an_array(atom: Atom) -> bool:
     """Whether it holds a bold or capital letter, or is written out in rows."""
     return any(
@@ -61,6 +71,11 @@ def stem(atom: Atom) -> str:
     if atom.text in _STRAY_FONTS:
         return letter(atom)
     return rf"\mathrm{{{atom.text}}}" if atom.kind == "word" and atom.text[1:] else atom.text
+
+
+def member_name(atom: Atom) -> str:
+    """The stem with any subscript."""
+    return stem(atom) + script("_", spell(atom.sub))
 
 
 def letter(atom: Atom) -> str:
@@ -143,6 +158,11 @@ def upper_index(atom: Atom) -> Atoms | None:
     """The `i` of `x^{(i)}` or `x^{[i]}`."""
     sup = atom.sup
     if not sup or (sup[1:] and sup[1].sign in ("+", "-", "/")):
+        return None
+    factors = [
+        other for other in sup[1:] if other.kind in ("letter", "group") and other.text != "T"
+    ]
+    if factors and any(part[1:] for part in sup[0].parts):  # e^{(a + b) t}
         return None
     if sup[0].text in ("()", "[]") and could_be_index(sup[0].parts[0]):
         return sup[0].parts[0]

@@ -12,8 +12,10 @@ from derive.reading.notation.numerals import is_in_a_number
 from derive.reading.notation.punctuation import has_separators, is_bracket
 from derive.reading.notation.symbols import (
     is_symbol,
+    joins_functions,
     letter,
     looks_like_an_array,
+    member_name,
     spell,
     stem,
     unwrap,
@@ -26,6 +28,7 @@ _EVENT_NAME = re.compile(r"[ABD-MO-Z]|\\Omega")  # C and N may also be a complem
 _DECLARING = (r"\in", r"\sim", "<", ">", r"\le", r"\ge")
 _CHANCES = ("p", "P", "Pr")
 _AVERAGES = ("E", "Var", "V", "Cov", "P", "Pr")
+COUNTERS = ("n", "k", "m")  # x[n - 1]
 _RECENT = 6  # integrals
 _BASES = {"2": 2, "two": 2, "10": 10, "ten": 10}
 
@@ -48,6 +51,7 @@ _TOPICS = {
     "entrywise": r"hadamard|schur product|(?:element|entry|component|point)[ -]?(?:wise|by)",
     "expectation": r"expect|mean|varian|期待",
     "identity": r"identity matri|unit matri|単位行列",
+    "impulses": r"\bdirac|impulse|delta[ -]function",
     "incomplete gamma": r"incomplete",
     "kronecker": r"kronecker",
     "laplacian": r"laplacian|laplace'?s? (?:operator|equation)|poisson'?s? equation|divergence of",
@@ -83,19 +87,28 @@ def sets_a_convention(sentence: str) -> bool:
 
 def operands(atoms: Atoms) -> set[str]:
     """The letters that stand somewhere as a value: not alone, and before no bracket. Those in
-    subscripts are given too, after an underscore."""
+    subscripts are given too, after an underscore, members such as `x_t` in full, and the `d x` of
+    `x + dx`."""
     subscripts = (atom.sub for atom in walk(atoms) if atom.sub)
-    return _operands(list(_levels(atoms))) | {f"_{a.text}" for sub in subscripts for a in walk(sub)}
+    indices = {f"_{atom.text}" for sub in subscripts for atom in walk(sub)}
+    levels = list(_levels(atoms))
+    steps = {f"d {level[0].text}" for level in levels if _is_moved_a_little(level)}
+    return indices | steps | set(map(member_name, _values(levels)))
 
 
-def _operands(levels: list[Atoms]) -> set[str]:
-    return {
-        stem(unwrap(atom))
+def _is_moved_a_little(level: Atoms) -> bool:
+    """`x + dx`, alone in its brackets."""
+    return len(level) == 4 and spell(level[1:]) == "+d" + spell(level[:1]) and level[0].bare
+
+
+def _values(levels: list[Atoms]) -> Iterator[Atom]:
+    return (
+        unwrap(atom)
         for level in levels
         if len(level) > 1
         for place, atom in enumerate(level)
-        if not atom.sub and is_symbol(atom) and not is_bracket(following(level, place))
-    }
+        if is_symbol(atom) and not is_bracket(following(level, place))
+    )
 
 
 class Vocabulary:
@@ -113,6 +126,7 @@ class Vocabulary:
         self.defined: set[str] = set()  # that open a statement with `=`
         self.defined_members: set[str] = set()  # that do so with a subscript
         self.integrated: set[str] = set()  # that stand after the d of an integral or derivative
+        self.discrete_times: set[str] = set()  # that stand alone in square brackets, as in x[n]
         self.events: set[str] = set()  # that are joined like sets
         self.observed: set[str] = set()  # that are an argument of a probability or expectation
         self.conditioned: set[str] = set()  # that are called with a bar, as p(x | y)
@@ -129,6 +143,7 @@ class Vocabulary:
         self.angled_vectors = self.general_norms = self.decimal_commas = False
         self.d_is_a_number = self.defines_kronecker = False
         self.writes_matrices = False
+        self.averages_in_italics = False  # it writes E[X] with a plain E
         self.circular = False  # it has angles or a root of pi, so that pi is no parameter
         self._with_entries: set[str] = set()  # functions with a subscript, as a softmax has
         self._definite: list[tuple[Atom, str]] = []  # integral signs, each with its variable
@@ -171,7 +186,7 @@ class Vocabulary:
     def _note_formula(self, levels: list[Atoms]) -> None:
         formula = levels[0]
         self.d_is_a_number |= spell(formula[:2]) == "d"
-        self.values |= _operands(levels)
+        self.values.update(stem(value) for value in _values(levels) if not value.sub)
         self.unraised.update(_unraised(formula))
         for subject in _subjects(formula):
             (self.defined if subject.bare else self.defined_members).add(letter(subject))
@@ -272,6 +287,8 @@ class Vocabulary:
         inner, name = group.parts[0], letter(head)
         single = len(inner) == 1 and is_symbol(inner[0]) and group.sup is None
         single &= spell(inner[0].sup) not in ("T", r"\top")
+        if single and group.text == "[]" and name.islower() and inner[0].text in COUNTERS:
+            self.discrete_times.add(inner[0].text)
         if head.sub or group.sub:
             self._with_entries.add(stem(head))
         if single or has_separators(group):
@@ -281,6 +298,7 @@ class Vocabulary:
             self.called_bare.add(stem(head))
         if has(inner, "|"):
             self.conditioned.add(name)
+        self.averages_in_italics |= head.text == "E" and group.text == "[]"
         self._informs |= head.text == "I" and has(inner, ";")
         if name in (*_CHANCES, *_AVERAGES) and not has(inner, *ADDITIVE):
             self.observed.update(
@@ -294,8 +312,8 @@ class Vocabulary:
 def _levels(atoms: Atoms) -> Iterator[Atoms]:
     """Each list of neighbours in a formula, subscripts and the T of `^{-T}` aside."""
     yield atoms
-    for atom in atoms:
-        if atom.parts and not is_symbol(atom):
+    for place, atom in enumerate(atoms):
+        if atom.parts and not (is_symbol(atom) or joins_functions(atom, following(atoms, place))):
             for part in filter(None, atom.parts):
                 yield from _levels(part)
         if atom.sup and not (len(atom.sup) == 2 and spell(atom.sup) == "-T"):

@@ -25,7 +25,8 @@ def numbered_entries(
         if found := _NUMBERED.fullmatch(view[0]):
             place = tuple(int(digit) for digit in found.groups()[1:] if digit)
             name = found[1].upper() if place[1:] and found[1].isalpha() else found[1]
-            numbered[name, view[1]][place] = view
+            bold = rf"\boldsymbol{{{name}}}", view[1]
+            numbered[bold if bold in elements else (name, view[1])][place] = view
     equations = [equation.args for equation in calls_of("=", formulas)]
     entries: dict[View, tuple[View, Place]] = {}
     for array, members in numbered.items():

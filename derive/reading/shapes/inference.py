@@ -37,6 +37,7 @@ class Habits:
     """What holds through a whole note."""
 
     values: set[str]  # the letters that stand somewhere as a value
+    whole: set[str] = field(default_factory=set)  # the times of sequences such as x[n]
     bold: set[View] = field(default_factory=set)
     numbers: Iterator[int] = field(default_factory=lambda: count(1))  # for unnamed sizes
 
