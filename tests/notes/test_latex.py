@@ -67,6 +67,7 @@ def test_formulas(text, expected):
         "% $a$\n",
         r"\iffalse $a \iff b$ \ifx ab \fi $c$ \fi",
         "\\if0 $a$ \\fi",
+        r"\ifoddpage \else $a$ \fi",
         r"\begin{verbatim} $a$ % \end{verbatim}",
         r"\begin{comment} $a$ \end{comment}",
         r"\verb|$|",
@@ -80,3 +81,15 @@ def test_formulas(text, expected):
 )
 def test_hidden_or_unclosed_material_takes_nothing_with_it(before):
     assert formulas(rf"{before} $y$ \[z\]") == ["y", "z"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        (r"\begin{eg} $x$ \end{eg}", "example"),
+        (r"\example $x$", "example"),
+        (r"\exercise $x$", "exercise"),
+    ],
+)
+def test_an_example_opens_without_its_definition(text, kind):
+    assert blocks(text, "begin", "inline") == [("begin", kind), ("inline", "x")]
