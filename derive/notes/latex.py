@@ -332,7 +332,7 @@ _COMMANDS: dict[Callable[[_Reader, Token], None], str] = {
     _Reader.dollar: "$",
     _Reader.bracket: r"\( \[",
     _Reader.boundary: r"& \par \hline",
-    _Reader.opening: r"\example \exercise \problem \solution \soln",
+    _Reader.opening: r"\example \solution \soln",
     _Reader.slide_title: r"\frametitle \framesubtitle",
     _Reader.heading: " ".join(_LEVELS),
     _Reader.item: r"\item \bibitem",

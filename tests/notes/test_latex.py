@@ -88,7 +88,7 @@ def test_hidden_or_unclosed_material_takes_nothing_with_it(before):
     [
         (r"\begin{eg} $x$ \end{eg}", "example"),
         (r"\example $x$", "example"),
-        (r"\exercise $x$", "exercise"),
+        (r"\soln $x$", "solution"),
     ],
 )
 def test_an_example_opens_without_its_definition(text, kind):
