@@ -14,7 +14,7 @@ from derive.judge import verdict
 from derive.judge.choices import Choices
 from derive.judge.deciding import INHERITED, MENDED, decide
 from derive.judge.failures import LONG, Failure
-from derive.judge.repairs import ALL_KINDS, Repair, carried
+from derive.judge.repairs import ALL_KINDS, SWAPS, Repair, carried
 from derive.judge.trials import attempt
 from derive.judge.verdict import Finding
 from derive.obligations import Obligation, obligation_of
@@ -96,7 +96,7 @@ class Proceeding:
         self.found[claim] = finding
         for repair in finding.repairs:
             repair.copies = tuple(dict.fromkeys(carried(repair, self.passages, self.text)))
-            if finding.verdict == "refuted" and len(repair.mending.swapped) == 2:
+            if finding.verdict == "refuted" and repair.mending.kind in SWAPS:
                 self._swaps.setdefault(repair.mending.swapped, repair)
 
     def _unless_a_copy_is_to_blame(self, finding: Finding) -> Finding:

@@ -65,6 +65,8 @@ def _parts_cells(mark: Atom, before: Atoms, rest: Atoms, column: int) -> bool:
     if mark.space or (before and before[-1].kind == "number" and relates(_formula_in(rest))):
         return True
     after = _formula_in(rest)
+    if column > 1 and all(atom.kind == "word" for atom in after):  # words, in a column of their own
+        return True
     return relates(before) and (column > 1 or relates(after) or is_label(after))
 
 

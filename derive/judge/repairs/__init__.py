@@ -1,7 +1,7 @@
 """Find a small edit that makes a failing step hold, in the author's own notation."""
 
 from derive.judge.repairs.carrying import carried
-from derive.judge.repairs.kinds import ALL_KINDS, COMMONEST, SUREST, TELLING, VARIANTS
+from derive.judge.repairs.kinds import ALL_KINDS, COMMONEST, SUREST, SWAPS, TELLING, VARIANTS
 from derive.judge.repairs.search import PAIRED, Repair, Repairer
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "COMMONEST",
     "PAIRED",
     "SUREST",
+    "SWAPS",
     "TELLING",
     "VARIANTS",
     "Repair",

@@ -57,6 +57,7 @@ TELLING = [
 SUREST = TELLING[:5]
 COMMONEST = TELLING[:4]
 VARIANTS = ["a subscript, prime or accent"]
+SWAPS = [*VARIANTS, "a symbol", "a symbol, each time"]
 
 
 class Mending(NamedTuple):
