@@ -15,7 +15,7 @@ from derive.project.files import ProjectError
 from derive.project.reports import Output, ReportResult
 from derive.project.search import notes_at
 from derive.project.settings import settings_for
-from derive.render.findings import Findings, is_applied
+from derive.render.findings import Findings, holds, is_applied
 from derive.render.text import render_text
 from derive.results import Step
 
@@ -124,7 +124,7 @@ def assert_holds(claim: str, given: str | Sequence[str] = ()) -> None:
     steps = tuple(step for step in file.steps if step.line > premises.count("\n"))
     if not steps:
         raise AssertionError(f"there is no step to check in {claim}")
-    if any(step.verdict not in ("proved", "tested") for step in steps):
+    if not all(map(holds, steps)):
         shown = replace(findings, files=(replace(file, steps=steps),), strict=True)
         raise AssertionError(f"not every step holds\n\n{render_text(shown, verbose=True)}")
 

@@ -36,6 +36,11 @@ BROKEN_STEP = Rule(
     "A change to the step, or to a fact that it rests on, has broken it. Mend it, or state the "
     "fact that it now needs.",
 )
+LOST_STEP = Rule(
+    "lost-step",
+    "A step of a derivation held at an earlier revision, and is not confirmed since its edit.",
+    "Compare it with what it was. The edit may have a slip, or need a fact that is not stated.",
+)
 UNCHECKED_STEP = Rule(
     "unchecked-step",
     "A step of a derivation could not be decided.",
@@ -47,7 +52,11 @@ INTERNAL_FAULT = Rule(
     "derive failed on a step.",
     "The step may be right or wrong. Please report it as a bug in derive.",
 )
-RULES = (FALSE_STEP, UNCHECKED_STEP, INTERNAL_FAULT, SUSPECT_STEP, BROKEN_STEP)
+RULES = (FALSE_STEP, UNCHECKED_STEP, INTERNAL_FAULT, SUSPECT_STEP, BROKEN_STEP, LOST_STEP)
+_SINCE = {
+    BROKEN_STEP: "this step held before, and now fails; ",
+    LOST_STEP: "this step held before its edit, and is no longer confirmed; ",
+}
 
 _UNSAFE = "nothing else in the note bears this repair out; `derive fix --unsafe` applies it"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -60,7 +69,7 @@ class Entry(NamedTuple):
     step: Step
     fails: bool
     baselined: bool
-    was: Step | None = None  # the same step at an earlier revision, if it held there and now fails
+    was: Step | None = None  # the same step at an earlier revision, if it held only there
 
     @property
     def rule(self) -> Rule:
@@ -68,18 +77,23 @@ class Entry(NamedTuple):
             return INTERNAL_FAULT
         if self.step.verdict == "refuted":
             return FALSE_STEP
-        return BROKEN_STEP if self.was else SUSPECT_STEP if self.step.suspect else UNCHECKED_STEP
+        if self.is_broken:
+            return BROKEN_STEP
+        return SUSPECT_STEP if self.step.suspect else LOST_STEP if self.was else UNCHECKED_STEP
+
+    @property
+    def is_broken(self) -> bool:
+        return self.was is not None and fails_somewhere(self.step)
 
     @property
     def reason(self) -> str:
-        return (
-            "this step held before, and now fails; " * (self.rule is BROKEN_STEP) + self.step.reason
-        )
+        return _SINCE.get(self.rule, "") + self.step.reason
 
     @property
     def is_finding(self) -> bool:
         """Whether the step is shown even when nobody asked to see them all."""
-        return self.fails or (self.rule in (INTERNAL_FAULT, SUSPECT_STEP) and not self.baselined)
+        warns = self.rule in (INTERNAL_FAULT, SUSPECT_STEP, LOST_STEP)
+        return self.fails or (warns and not self.baselined)
 
     @property
     def level(self) -> str:
@@ -128,7 +142,7 @@ class Findings:
     baselined: frozenset[tuple[str, int]] = frozenset()  # a path and an index into its steps
     strict: bool = False
     min_checked: float = 0
-    broken: Mapping[tuple[str, int], Step] = field(default_factory=dict)  # each one's `Entry.was`
+    held: Mapping[tuple[str, int], Step] = field(default_factory=dict)  # each one's `Entry.was`
 
     @property
     def steps(self) -> list[Step]:
@@ -168,12 +182,9 @@ class Findings:
         failing = ("refuted", "unchecked") if self.strict else ("refuted",)
         for file in files or self.files:
             for index, step in enumerate(file.steps):
-                known, was = (
-                    (file.path, index) in self.baselined,
-                    self.broken.get((file.path, index)),
-                )
-                fails = (step.verdict in failing and not known) or was is not None
-                yield Entry(file.path, step, fails, known, was)
+                known, was = (file.path, index) in self.baselined, self.held.get((file.path, index))
+                entry = Entry(file.path, step, step.verdict in failing and not known, known, was)
+                yield entry._replace(fails=True) if entry.is_broken else entry
 
     def summary(self) -> str:
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
@@ -203,6 +214,14 @@ def one_line(text: str) -> str:
 
 def claim(step: Step) -> str:
     return one_line(f"{step.left} {step.relation} {step.right}")
+
+
+def holds(step: Step) -> bool:
+    return step.verdict in ("proved", "tested")
+
+
+def fails_somewhere(step: Step) -> bool:
+    return step.verdict == "refuted" or (step.counterexample is not None and not holds(step))
 
 
 def repairs(step: Step) -> list[Fix]:

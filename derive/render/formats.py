@@ -14,6 +14,7 @@ from derive.render.findings import (
     Entry,
     Findings,
     claim,
+    holds,
     placed,
     printable,
     repairs,
@@ -37,7 +38,8 @@ def render_json(findings: Findings) -> str:
 
 def _json_step(entry: Entry) -> dict[str, object]:
     fields = {key: value for key, value in vars(entry.step).items() if key != "curve"}
-    return fields | {"baselined": entry.baselined, "broken": entry.was is not None}
+    is_lost = entry.was is not None and not entry.is_broken
+    return fields | {"baselined": entry.baselined, "broken": entry.is_broken, "lost": is_lost}
 
 
 def render_github(findings: Findings) -> str:
@@ -194,7 +196,7 @@ def _junit_case(entry: Entry) -> tuple[str, str | None, str]:
     elif entry.fails:
         outcome = "failure"
     else:
-        outcome = None if step.verdict in ("proved", "tested") else "skipped"
+        outcome = None if holds(step) else "skipped"
     text = f"{'suspect: ' * step.suspect}{entry.message()}"
     return f"{step.line}:{step.column}{entry.cell} {claim(step)[:200]}", outcome, text
 

@@ -39,9 +39,13 @@ def git(*arguments):
 
 
 @pytest.fixture
-def commit(write, monkeypatch):
+def commit(commit_to_git, monkeypatch):
     monkeypatch.setattr("derive.judge.rule_on", judge)
+    return commit_to_git
 
+
+@pytest.fixture
+def commit_to_git(write):
     def commit(files):
         write(files)
         git("init")
@@ -57,6 +61,7 @@ def shown(*paths, **options):
 
 
 FALSE, BROKEN, SUSPECT = "error false-step", "error broken-step", "warning suspect-step"
+LOST = "warning lost-step"
 
 
 @pytest.mark.parametrize(
@@ -70,7 +75,8 @@ FALSE, BROKEN, SUSPECT = "error false-step", "error broken-step", "warning suspe
         ("", "$a = bS$ $c = dF$", [SUSPECT]),
         ("$a+b = b+aP$", "$a+b = b-aF$", [BROKEN]),
         ("$a+b = b+aP$", "$a+b = b-aS$", [BROKEN]),
-        ("$a+b = b+aP$", "$a+b = b-aU$", []),
+        ("$a+b = b+aP$", "$a+b = b-aU$", [LOST]),
+        ("$a+b = b+aU$", "$a+b = b-aU$", []),
         ("$a+b = b+aU$", "$a+b = b-aF$", []),
         ("$a+b = b+aP$", "$uvw = xyzF$", []),
         ("$a+b+c = c+b+aP$", "$a+b+c = b+c+aF$ $a+b+c = c+b+a+0P$", []),
@@ -81,6 +87,22 @@ def test_only_what_got_worse_is_shown(commit, write, before, after, findings):
     commit({"a.md": before})
     write({"a.md": after})
     assert shown() == findings
+
+
+@pytest.mark.parametrize(
+    ("row", "findings"),
+    [
+        (r"\frac{v + 2}{3}", [BROKEN]),
+        (r"\frac{v - 2}{3} + 0", []),
+        (r"\frac{v - w}{3}", [LOST]),
+    ],
+)
+def test_an_edit_does_not_pass_for_a_new_definition(commit_to_git, write, row, findings):
+    note = "Suppose that $3u + 2 = v$. Now let $u = ROW$."
+    commit_to_git({"a.md": note.replace("ROW", r"\frac{v - 2}{3}")})
+    write({"a.md": note.replace("ROW", row)})
+    assert shown() == findings
+    assert library.check(since="HEAD").ok == (findings != [BROKEN])
 
 
 def test_strict_fails_only_on_newly_unchecked_steps(commit, write):
