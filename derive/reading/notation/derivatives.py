@@ -36,6 +36,7 @@ _OTHER_LAYOUT = "derivatives are laid out the other way"
 _VARIABLES = ("x", "t", "z", "u", "s")
 _MOST_NESTED = 8
 _LONGEST_TOP = 4  # atoms before the slash of dy/dx
+_CALL_IN_A_SUBSCRIPT = re.compile(r"_\{[^{}]*\w\(")
 _CONSTANT_NAME = re.compile(r"[a-n]|\\(?:alpha|beta|lambda|mu|sigma)")
 
 
@@ -261,12 +262,20 @@ def _derivative(reader: Grammar, body: Term, variables: list[Term]) -> Term:
     layout = reader.vocabulary.layout
     for variable in variables:
         row = variable.op == "T"
+        if variable.op == "index" and any(_may_be(variable, p, reader) for p in subterms(body)):
+            raise Unreadable("it is not known which member a function in a subscript picks")
         body = _at_estimate(body, variable.args[0] if row else variable)
         if len(variables) == 1 and (row or layout or reader.choose(_OTHER_LAYOUT)):
             body = call("transpose" if row else layout or "other layout", body)
         if _may_be_tied(reader, variable) and reader.choose(_TIED):
             body = call("tied", body)
     return body
+
+
+def _may_be(member: Term, part: Term, reader: Grammar) -> bool:
+    """`z_{a(i)}` is read as a family of its own, but it may be `z_j`."""
+    is_kin = part.op == "index" and name_of(part).startswith(f"{name_of(member)}_")
+    return is_kin and bool(part.span and _CALL_IN_A_SUBSCRIPT.search(reader.text, *part.span))
 
 
 def _may_be_tied(reader: Grammar, variable: Term) -> bool:
