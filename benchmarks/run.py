@@ -96,6 +96,11 @@ def all_cases(options, scratch):
     yield from growth_cases(scratch)
 
 
+def environment(cached, scratch):
+    cache = {"DERIVE_NO_CACHE": str(int(not cached)), "DERIVE_CACHE_DIR": str(scratch / "cache")}
+    return os.environ | cache
+
+
 def measure(case, scratch):
     """The seconds and megabytes of one run."""
 
@@ -103,13 +108,10 @@ def measure(case, scratch):
         if hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: case.cores])
 
-    cache = {
-        "DERIVE_NO_CACHE": str(int(not case.cached)),
-        "DERIVE_CACHE_DIR": str(scratch / "cache"),
-    }
+    variables = environment(case.cached, scratch)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     started = time.perf_counter()
-    process = subprocess.Popen(case.command, env=os.environ | cache, preexec_fn=pin, **quiet)
+    process = subprocess.Popen(case.command, env=variables, preexec_fn=pin, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)
