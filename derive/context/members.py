@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
-from derive.terms import ZERO, Call, Num, Sym, Term, call, free_symbols, name_of, rewrite, subterms
+from functools import lru_cache
+
+from derive.terms import (
+    ZERO,
+    Call,
+    Num,
+    Sym,
+    Term,
+    call,
+    contains,
+    free_symbols,
+    name_of,
+    rewrite,
+    subterms,
+)
 from derive.terms.kinds import family_of_run
 
 Run = tuple[str, Term, Term]  # a family, with the first and last index
 
 
+@lru_cache(maxsize=1024)
 def offset(index: Term) -> tuple[Term, int]:
     """The t and -2 of t - 2. What is not a number stands in a fixed order, or is zero."""
     counts: dict[Term, int] = {}
@@ -61,7 +76,7 @@ def with_plain_indices(term: Term) -> Term:
             return part
         return Call(part.op, (*part.args[:kept], *map(shifted, part.args[kept:])), part.span)
 
-    return rewrite(term, plain)
+    return rewrite(term, plain) if contains(term, "index", "outcome") else term
 
 
 def run_of(value: Term) -> Run | None:

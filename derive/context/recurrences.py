@@ -22,7 +22,11 @@ Horizons = dict[Term, int]  # for each t in an index t + c, the least c that is 
 
 def is_recurrent(rule: Definition, context: Context) -> bool:
     """Whether it leads back to its own family, perhaps by way of others."""
-    reached, pending = set[str](), [rule] * _is_general(rule.head)
+    if not _is_general(rule.head):
+        return False
+    if name_of(rule.head) in _families_in(rule.body):
+        return True
+    reached, pending = set[str](), [rule]
     while pending:
         names = _families_in(pending.pop().body) - reached
         reached |= names
@@ -68,5 +72,6 @@ def unrolled(
     return initial or (list(options) if time[1] >= limits[time[0]] else direct)
 
 
+@lru_cache(maxsize=1024)
 def _is_general(term: Term) -> bool:
     return is_member(term) and time_of(term)[0] != ZERO

@@ -145,12 +145,12 @@ class Unfolding:
         return found
 
     def _unfold(self, term: Term, held: frozenset[str]) -> Term:
-        if (value := self._defined(term, held)) is not None:
-            return value
         if isinstance(term, Sym) and self._is_undefined_function(term, held):
             self.guessed = True
             variables = (self.unfold(x, held) for x in self._dependent[term.name])
             return call("apply", function(term.name, term.shape), *variables)
+        if (value := self._defined(term, held)) is not None:
+            return value
         if term.op in BINDERS:
             variable, domain, body = term.args
             inner = self.unfold(body, held | {name_of(variable)})
@@ -184,9 +184,11 @@ class Unfolding:
         return call("array", index, call("range", 1, *shape(f)), entry)
 
     def _is_undefined_function(self, symbol: Sym, held: frozenset[str]) -> bool:
-        """As y is where dy/dx is written and nothing defines y."""
-        dependent = symbol.name in self._dependent and symbol.name not in held
-        return dependent and not self.context.defines(symbol)
+        """As y is where dy/dx is written, and no definition leads from y to x."""
+        if symbol.name not in self._dependent or symbol.name in held:
+            return False
+        varying = {*map(name_of, self._dependent[symbol.name]), *self._dependent} - {symbol.name}
+        return not self.context.defines(symbol) or varying.isdisjoint(self.context.behind(symbol))
 
     def option(self, term: Term) -> Option | None:
         options = self.context.values_of(term)

@@ -198,6 +198,9 @@ class Proceeding:
             finding = self._decided(theorem, general)[1]
             if finding.confirmed and not self._rests_on_confirmed_rows(finding):
                 return
+            proof = (other for claim, other in self.found.items() if claim.start > theorem.start)
+            if finding.flagged and any(other.verdict == "refuted" for other in proof):
+                return  # the unchecked lines may only carry that slip on
         if finding.confirmed or (finding.flagged and self.found[theorem].verdict != "refuted"):
             self._record(theorem, finding)
 

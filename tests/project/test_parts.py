@@ -12,7 +12,8 @@ ROOT = r"Then $$\sqrt{9u^2} = 3u.$$"
 
 @pytest.fixture(autouse=True)
 def every_section_is_a_part(monkeypatch):
-    monkeypatch.setattr("derive.parts.LONG", 0)
+    monkeypatch.setattr("derive.parts.LONG_NOTE", 0)
+    monkeypatch.setattr("derive.parts.LONG_PART", 0)
 
 
 @pytest.fixture
