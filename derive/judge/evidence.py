@@ -46,6 +46,7 @@ def _loses_a_symbol(proposition: Term, facts: Facts) -> bool:
     return bool((left ^ right).difference(*map(free_symbols, ties)))
 
 
+@lru_cache(maxsize=256)
 def spot_check(proposition: Term, known: tuple[Term, ...], points: int = 4) -> Evidence:
     """The evaluator alone, for a question that confirms no step."""
     return examine(proposition, Facts(known), points)

@@ -1,4 +1,4 @@
-"""Apply checked repairs to a note and check it again: all at once, or else one at a time."""
+"""Apply checked repairs to a note and check it again: all at once, or else fewer at a time."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from difflib import unified_diff
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from derive.notes import NoteError
 from derive.notes.source import LINE_END, File, read_text
@@ -15,6 +15,8 @@ from derive.project.checking import Checked, Library
 from derive.project.files import ProjectError, write_atomically
 from derive.render.findings import claim, is_applied
 from derive.results import Edit, Fix, Step
+
+Contents: TypeAlias = Mapping[str, str]  # by path, exactly as on disk but for the repairs
 
 MAX_ROUNDS = 200
 
@@ -38,7 +40,7 @@ class Repair(NamedTuple):
 class Draft:
     """A note with some repairs made, as yet unsaved."""
 
-    contents: Mapping[str, str]  # by path, exactly as on disk but for the repairs
+    contents: Contents
     checked: Checked
     applied: tuple[Repair, ...] = ()
 
@@ -52,12 +54,20 @@ class Draft:
             for file in self.checked.files
         }
 
-    def is_no_worse_than(self, other: Draft) -> bool:
-        before = other.failing()
-        return all(count <= before.get(path, (0, 0)) for path, count in self.failing().items())
+    def bears_out(self, batch: list[Repair], start: Draft) -> bool:
+        """No file is worse. Of several repairs, each must also leave a refuted step fewer."""
+        before = start.failing()
+        no_worse = all(n <= before.get(path, (0, 0)) for path, n in self.failing().items())
+        mended = len(start.refuted()) - len(self.refuted())
+        return no_worse and (len(batch) == 1 or mended >= len(batch))
 
-    def refuted(self) -> int:
-        return sum(count for count, _ in self.failing().values())
+    def refuted(self) -> list[tuple[str, Step]]:
+        steps = ((file.path, step) for file in self.checked.files for step in file.steps)
+        return [(path, step) for path, step in steps if step.verdict == "refuted"]
+
+    def exposed_since(self, start: Draft) -> list[tuple[str, Step]]:
+        older = {(path, claim(step)) for path, step in start.refuted()}
+        return [(path, step) for path, step in self.refuted() if (path, claim(step)) not in older]
 
     def repairs(self, unsafe: bool) -> Iterator[Repair]:
         for file in self.checked.files:
@@ -86,7 +96,7 @@ class Fixer:
             before = Draft(
                 {path: self._judged(path, checked) for path in checked.note.files}, checked
             )
-            after = self._one_by_one(self._at_once(before))
+            after = self._with_repairs(before)
             changed = [
                 path for path, text in after.contents.items() if text != before.contents[path]
             ]
@@ -118,63 +128,65 @@ class Fixer:
         self.diffs.append(diff(path, old, new))
         return True
 
-    def _at_once(self, draft: Draft) -> Draft:
-        """Repairs of different lines go in together, as long as each one mends its step."""
-        for _ in range(MAX_ROUNDS):
-            repairs = list(_apart(draft.repairs(self.unsafe)))
-            if len(repairs) < 2:
-                break
-            after = self._with(repairs, draft)
-            mended = draft.refuted() - after.refuted()
-            if mended < len(repairs) or not after.is_no_worse_than(draft):
-                break
-            draft = after
-        return draft
-
-    def _with(self, repairs: list[Repair], draft: Draft) -> Draft:
-        checked = self.library.check_again(draft.checked, contents := _edited(draft, repairs))
-        return Draft(contents, checked, (*draft.applied, *repairs))
-
-    def _one_by_one(self, draft: Draft) -> Draft:
+    def _with_repairs(self, draft: Draft) -> Draft:
         """The draft with every repair made that leaves no file with more failing steps.
 
-        A repair may first expose the lines that inherited its slip, so those are pursued.
-        If the draft never recovers, that repair is given up and the rest are tried again.
+        They go in together. If that fails, fewer are tried, and one that fails alone is given up.
         """
-        best = draft
         declined: list[tuple[str, Step]] = []
-        seen = [draft.contents]
+        seen, most = [draft.contents], None
         for _ in range(MAX_ROUNDS):
-            repairs = draft.repairs(self.unsafe)
-            if draft is not best:
-                older = {(r.path, claim(r.step)) for r in best.repairs(self.unsafe)}
-                repairs = (r for r in repairs if (r.path, claim(r.step)) not in older)
-            repair = next((r for r in repairs if r[:2] not in declined), None)
-            if repair is None and draft is best:
+            repairs = (r for r in draft.repairs(self.unsafe) if r[:2] not in declined)
+            if not (batch := _apart(repairs)[:most]):
                 break
-            if repair is None:
-                declined.append(draft.applied[len(best.applied)][:2])
-                draft = best
-                continue
-            if (contents := _edited(draft, [repair])) in seen:
-                declined.append(repair[:2])
-                continue
+            drafts = list(self._pursued(batch, draft, seen))
+            if good := [after for after in drafts if after.bears_out(batch, draft)]:
+                draft, most = good[-1], None
+                seen.append(draft.contents)
+            elif len(batch) == 1:
+                declined.append(batch[0][:2])
+            else:
+                most = _fewer(batch, drafts[-1].exposed_since(draft) if drafts else [])
+        return draft
+
+    def _pursued(self, batch: list[Repair], start: Draft, seen: list[Contents]) -> Iterator[Draft]:
+        """A repair may expose the lines that inherited its slip, and then those are mended too."""
+        draft, repairs, seen = start, batch, [*seen]
+        older = {(r.path, claim(r.step)) for r in start.repairs(self.unsafe)}
+        while repairs and len(seen) < MAX_ROUNDS:
+            if (contents := _edited(draft, repairs)) in seen:
+                return
             seen.append(contents)
-            draft = self._with([repair], draft)
-            if draft.is_no_worse_than(best):
-                best = draft
-        return best
+            checked = self.library.check_again(draft.checked, contents)
+            yield (draft := Draft(contents, checked, (*draft.applied, *repairs)))
+            exposed = (step for _, step in draft.exposed_since(start))
+            if batch[1:] and not all(is_applied(step, unsafe=self.unsafe) for step in exposed):
+                return
+            new = (r for r in draft.repairs(self.unsafe) if (r.path, claim(r.step)) not in older)
+            repairs = _apart(new)
 
 
-def _apart(repairs: Iterable[Repair]) -> Iterator[Repair]:
-    """Those of refuted steps that touch no line of an earlier one."""
+def _apart(repairs: Iterable[Repair]) -> list[Repair]:
+    """Those of refuted steps that touch no line of an earlier one, or else the first suspect's."""
     touched: set[tuple[str, int]] = set()
+    together, suspects = [], []
     for repair in repairs:
         spans = (repair.step, *repair.edits)
         lines = {(repair.path, n) for span in spans for n in range(span.line, span.end_line + 1)}
-        if repair.step.verdict == "refuted" and touched.isdisjoint(lines):
+        if repair.step.suspect:
+            suspects.append(repair)
+        elif touched.isdisjoint(lines):
             touched |= lines
-            yield repair
+            together.append(repair)
+    return together or suspects[:1]
+
+
+def _fewer(batch: list[Repair], exposed: list[tuple[str, Step]]) -> int:
+    """How many to try next: those above the last line that was left refuted, or else half."""
+    for path, step in exposed[-1:]:
+        below = (n for n, r in enumerate(batch) if r.path == path and r.step.line > step.line)
+        return next(below, 0) or len(batch) // 2
+    return len(batch) // 2
 
 
 def _edited(draft: Draft, repairs: list[Repair]) -> dict[str, str]:

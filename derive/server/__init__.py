@@ -24,8 +24,9 @@ from derive.render.findings import Findings
 from derive.server.checking import Job, check_unsaved
 from derive.server.view import View
 
-PAUSE_SECONDS = 0.15  # in typing, before a check starts or a stale one is ended
-POLL_SECONDS = 0.01
+# The pauses in typing before a check starts, and before a stale one is ended with its process.
+PAUSE_TO_START, PAUSE_TO_END = 0.03, 0.15
+POLL_SECONDS = 0.005
 
 _Change: TypeAlias = lsp.DidOpenTextDocumentParams | lsp.DidChangeTextDocumentParams
 
@@ -51,7 +52,7 @@ class Server(LanguageServer):
 
     async def _check_stale(self) -> None:
         while self._stale:
-            if not self._has_paused():
+            if not self._has_paused(PAUSE_TO_START):
                 await asyncio.sleep(POLL_SECONDS)
                 continue
             documents, as_of = dict(self.workspace.text_documents), self._edited_at
@@ -69,13 +70,13 @@ class Server(LanguageServer):
         pipe = await asyncio.to_thread(self.worker.send, job)
         while not pipe.poll():
             await asyncio.sleep(POLL_SECONDS)
-            if self._edited_at != as_of and self._has_paused():
+            if self._edited_at != as_of and self._has_paused(PAUSE_TO_END):
                 self.worker.stop()
                 return Findings((), {})
         return self.worker.receive() or Findings((), {}, dict.fromkeys(job.paths, KILLED))
 
-    def _has_paused(self) -> bool:
-        return time.monotonic() - self._edited_at >= PAUSE_SECONDS
+    def _has_paused(self, seconds: float) -> bool:
+        return time.monotonic() - self._edited_at >= seconds
 
     def _publish(self, document: TextDocument, findings: Findings, unsaved: dict[str, str]) -> None:
         view = self.views[document.uri] = View(document, _path(document), findings, unsaved)
