@@ -17,7 +17,7 @@ from derive.notes import NoteError
 from derive.notes.source import File, decode
 from derive.project.files import ProjectError
 from derive.project.settings import settings_for
-from derive.project.workers import available_cores
+from derive.project.workers import available_cores, collect_seldom
 from derive.render.findings import one_line, plural, printable
 from derive.render.formats import FORMATS
 from derive.render.progress import progress_bar
@@ -48,8 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny
-    # Points and proofs leave cycles that die young. Older objects are mostly cached terms.
-    gc.set_threshold(2000, 1000, 100)
+    collect_seldom()
     atexit.register(gc.freeze)  # no need to search for cycles on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

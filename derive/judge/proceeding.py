@@ -24,8 +24,9 @@ from derive.terms import ShapeError, call, free_symbols
 
 
 class Proceeding:
-    def __init__(self, passages: list[Passage], text: str) -> None:
-        self.passages, self.text, self.context = passages, text, Context()
+    def __init__(self, passages: list[Passage], text: str, start: int = 0) -> None:
+        """What stands before `start` is background, of whose chains only the opening is taken."""
+        self.passages, self.text, self.start, self.context = passages, text, start, Context()
         self.found: dict[Claim, Finding] = {}
         self.outcomes: dict[Claim, Outcome] = {}
         self._page = Page()
@@ -67,6 +68,8 @@ class Proceeding:
 
     def _claim(self, claim: Claim) -> None:
         self.context = self.context.at(max(claim.start, self.context.position), claim.paragraph)
+        if claim.start < self.start and claim.previous:
+            return
         if "denied" in claim.moods:
             self.found[claim] = verdict.disowned()
             return

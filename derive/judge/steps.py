@@ -38,10 +38,8 @@ _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 def findings(excerpt: Excerpt) -> dict[Claim, Finding]:
     """The verdict on each of its own steps, with its grounds."""
     findings.cache_clear()
-    gc.collect(
-        1
-    )  # The last one's points and proofs have just died, so this is the cheapest moment.
-    found = Proceeding(read(excerpt), excerpt.text).findings()
+    gc.collect(1)  # cheapest now, as the last one's points and proofs have just died
+    found = Proceeding(read(excerpt), excerpt.text, excerpt.start).findings()
     return {claim: finding for claim, finding in found.items() if claim.start >= excerpt.start}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -35,6 +36,11 @@ def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def collect_seldom() -> None:
+    """Points and proofs leave cycles that die young. Older objects are mostly cached terms."""
+    gc.set_threshold(2000, 1000, 100)
 
 
 def judge_all(excerpts: Iterator[Excerpt], jobs: int) -> Iterator[tuple[Excerpt, Judged]]:
@@ -152,6 +158,7 @@ def _serve(function: Callable[[Any], object], pipe: Connection) -> None:
             parent.join()
             os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow_parent, daemon=True).start()
     with suppress(EOFError, OSError):

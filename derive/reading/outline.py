@@ -31,6 +31,11 @@ class Place(NamedTuple):
     example: Stretch  # or exercise, with its solution; likewise
     states_theorem: bool
 
+    @property
+    def is_general(self) -> bool:
+        """Outside every theorem and example."""
+        return self.theorem is self.example
+
 
 class Outline:
     """Follows headings, environments and paragraphs in the order of the note."""
