@@ -91,6 +91,7 @@ class Unfolding:
         self.guessed = False  # something of unknown meaning was taken as a symbol
         self._stack: list[Definition] = []
         self._dependent: dict[str, tuple[Term, ...]] = {}
+        self._moving: set[str] = set()  # all that stands under a derivative
         self._differentiated: set[Term] = set()
         self._kept_random: set[str] = set()  # so the facts about them stay facts about them
         self._horizons: recurrences.Horizons = {}
@@ -106,6 +107,9 @@ class Unfolding:
                 or name not in self._inner
             ):
                 self._dependent.setdefault(name, variables)
+        if self._dependent:
+            slopes = (part for part in subterms(term) if part.op == "derivative")
+            self._moving.update(self._dependent, (name_of(slope.args[0]) for slope in slopes))
         self._horizons = recurrences.horizons(term, self.context) | self._horizons
         data, unfolded = len(self._data), self.unfold(term, varying)
         hidden = recurrences.horizons(unfolded, self.context) if self.used else {}
@@ -187,8 +191,9 @@ class Unfolding:
         """As y is where dy/dx is written, and no definition leads from y to x."""
         if symbol.name not in self._dependent or symbol.name in held:
             return False
-        varying = {*map(name_of, self._dependent[symbol.name]), *self._dependent} - {symbol.name}
-        return not self.context.defines(symbol) or varying.isdisjoint(self.context.behind(symbol))
+        varying = {*map(name_of, self._dependent[symbol.name]), *self._moving} - {symbol.name}
+        values = (option.value for option in self.context.values_of(symbol))
+        return all(varying.isdisjoint(self.context.behind(value)) for value in values)
 
     def option(self, term: Term) -> Option | None:
         options = self.context.values_of(term)

@@ -193,7 +193,10 @@ def _undecided(obligation: Obligation, attempts: list[Attempt], findings: list[F
         return verdict.unchecked(f"nothing earlier says what ${side.text()}$ is")
     if findings and findings[0].failure and findings[0].failure.is_direct:
         return findings[0]
-    if unread := cause_of(call("tuple", obligation.left, obligation.right)):
+    was_taken_apart = own and not cause_of(own[0].form.proposition)
+    if not was_taken_apart and (
+        unread := cause_of(call("tuple", obligation.left, obligation.right))
+    ):
         return verdict.unchecked(unread)
     if own and isinstance(own[0].evidence, Undecided):
         return verdict.unchecked(own[0].evidence.reason)

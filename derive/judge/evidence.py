@@ -24,9 +24,11 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     if isinstance(spot, Disagreement) or (isinstance(spot, Undecided) and spot.contradictory):
         return spot
     if isinstance(spot, Undecided):
-        if spot.unlikely:
+        if spot.suspicion and spot.suspicion.is_one_sided:
             return spot
-        return prove(proposition, facts, effort=LONG_SHOT if long_shot else 1) or spot
+        return (
+            prove(proposition, facts, effort=LONG_SHOT if long_shot or spot.unlikely else 1) or spot
+        )
     if proof := prove(proposition, facts):
         return proof
     found = examine(proposition, facts)

@@ -30,7 +30,8 @@ def antiderivative(claim: Claim, left: Term, right: Term, context: Context) -> G
     own, opening = list(_variables(both)), list(_variables(head))
     if not own or contains(both, *_OF_CHANCES):
         return None
-    if left.op == "integral" and name_of(left.args[0]) in free_symbols(right) and not own[1:]:
+    by_parts = all(name_of(v) in free_symbols(left) and not context.defines(v) for v in own[1:])
+    if left.op == "integral" and name_of(left.args[0]) in free_symbols(right) and by_parts:
         return _goal(own[0], "as an antiderivative")
     names = {name_of(variable) for variable in (*opening, *own)}
     if not opening or names & free_symbols(head).keys() or claim.sign != "=":

@@ -14,7 +14,7 @@ from derive.obligations.distributions import has_the_law, with_values
 from derive.obligations.expansions import expansion, in_a_limit
 from derive.obligations.goal import Goal
 from derive.obligations.induction import by_induction
-from derive.obligations.rounding import rounds_to
+from derive.obligations.rounding import rounds_in_part, rounds_to
 from derive.reading.model import Claim
 from derive.reading.notation.events import COMPARISONS
 from derive.terms import ShapeError, Term, call, contains, subterms
@@ -45,7 +45,8 @@ def meaning_of(claim: Claim, left: Term, right: Term, context: Context) -> Meani
     if claim.sign == r"\sim":
         unknown = "derive cannot tell the distribution of this quantity"
         return Meaning(tuple(has_the_law(left, right, context)), (), unknown)
-    if rounded := rounds_to(claim, left, right, context):
+    in_part = claim.sign in ("=", r"\approx") and rounds_in_part(claim, left, right)
+    if rounded := rounds_to(claim, left, right, context) or in_part:
         return Meaning((_EQUAL, rounded))
     if claim.sign == r"\approx":
         return Meaning((), (), "an approximation with no stated error")

@@ -12,6 +12,7 @@ from derive.notes import Block
 from derive.reading.lexicon.cues import Role
 from derive.reading.lexicon.properties import Property
 from derive.reading.notation.expressions import Reader
+from derive.reading.notation.units import UNIT_SCALES, has_a_unit, measured
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.outline import Place
 from derive.reading.shapes.inference import Shapes
@@ -78,6 +79,16 @@ class Side:
     def offset_of(self, sign: str) -> int | None:
         """Where the sign first stands, at any depth."""
         return next((atom.start for atom in walk(self.atoms) if atom.sign == sign), None)
+
+    def beside(self, other: Side) -> Side:
+        """As the right side of the other. A unit after a number is left out, if that has none."""
+        number = measured(self.atoms, self._reader.vocabulary.quantities)
+        if not number or has_a_unit(other.atoms, self._reader.vocabulary.quantities):
+            return self
+        plain = Side(number, self._reader)
+        plain.choices.add(UNIT_SCALES)
+        plain._raw[frozenset([UNIT_SCALES])] = None  # a reading that derive cannot follow
+        return plain
 
     def edited(self, edits: tuple[tuple[Span, str], ...]) -> Side:
         text = self.text(edits)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from derive.syntax.atoms import WIDE, Atom, Atoms, has
-from derive.syntax.spellings import ARROWS, BRACKETS, OPERATORS, RELATIONS, TIMES
+from derive.syntax.spellings import ARROWS, BRACKETS, OPERATORS, RELATIONS, SET_SIGNS, TIMES
 
 LAYOUT = ("&", "\\\\", r"\quad")
 _BARS = {side + bar: bar for bar in ("|", r"\|") for side in ("", r"\left", r"\right")}
 _DOUBLED = {"|": r"\|", r"\mid": r"\|", r"\left|": r"\left\|", r"\right|": r"\right\|"}
 _CLOSERS = {closer for closers in BRACKETS.values() for closer in closers}
+_BESIDE_A_SET = {*RELATIONS, *ARROWS, *SET_SIGNS, r"\times"}
 _SEPARATORS = {*RELATIONS, *ARROWS, ",", ";", r"\mid"}
 
 
@@ -16,6 +19,7 @@ def nest(atoms: Atoms, depth: int) -> Atoms | None:
     """None if the brackets go deeper than `depth`."""
     if all(atom.kind != "sign" for atom in atoms):
         return atoms
+    _turn_outward_brackets(atoms)
     done: Atoms = []
     opened: list[int] = []
     for atom in atoms:
@@ -31,6 +35,19 @@ def nest(atoms: Atoms, depth: int) -> Atoms | None:
             continue
         done.append(atom)
     return _pair_bars(done)
+
+
+def _turn_outward_brackets(atoms: Atoms) -> None:
+    """`]a, b[` is the interval `(a, b)`."""
+    squares = [place for place, atom in enumerate(atoms) if atom.sign in ("[", "]")]
+    for start, end in pairwise(squares):
+        if sum(atom.sign in (",", ";") for atom in atoms[start:end]) != 1:
+            continue
+        if atoms[start].sign == "]" and (not start or atoms[start - 1].sign in _BESIDE_A_SET):
+            atoms[start].respell("(")
+        is_last = end + 1 == len(atoms) or atoms[end + 1].sign in (*_BESIDE_A_SET, ",", ".")
+        if atoms[end].sign == "[" and atoms[start].sign in ("(", "[") and is_last:
+            atoms[end].respell(")")
 
 
 def _close(done: Atoms, place: int, closer: Atom) -> None:

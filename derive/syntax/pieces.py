@@ -151,7 +151,8 @@ def _stays_inside(piece: Atoms, place: int) -> bool:
         return True
     item = split(piece[place + 1 : place + _AHEAD], [","])[0]
     if mark.sign == ",":
-        return r"\dots" in (before.sign, after.sign) or not relates(item)
+        is_remark = len(piece) == place + 2 and after.kind == "word" and after.text.islower()
+        return r"\dots" in (before.sign, after.sign) or not (relates(item) or is_remark)
     multiplies = mark.sign == "." and after.kind not in ("unknown", "sign") and after.space < WIDE
     return multiplies and not relates(item)
 

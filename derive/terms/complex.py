@@ -155,7 +155,7 @@ class _Splitter:
 
     def _bounded(self, term: Term) -> Parts:
         names = free_symbols(term).keys()
-        if names.isdisjoint(_NAMES) and names.isdisjoint(self._complex):
+        if names.isdisjoint(_NAMES) and names.isdisjoint(self._complex) and term.op != "tuple":
             return term, ZERO
         parts = self._parts(term)
         if sum(part.size for part in parts) > _LARGEST:

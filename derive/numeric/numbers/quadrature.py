@@ -213,10 +213,18 @@ def _towards(f: Integrand, target: Scalar, steps: list[Scalar]) -> list[Value]:
         except Undefined:
             if not found and side == sides[-1]:
                 raise
+            if _has_a_value(f, target + side * fmpq(1, 64)):  # so it only overflows
+                raise Intractable(NO_LIMIT) from None
     for x in (x for x in entries(found[-1]) if isinstance(x, Layer)):
         x.plain()  # An integral falls back on numbers.
         raise Intractable("a limit is differentiated")
     return found
+
+
+def _has_a_value(f: Integrand, x: Scalar) -> bool:
+    with suppress(Undefined):
+        return f(x) is not None
+    return False
 
 
 def _common_value(values: list[Value]) -> Value:

@@ -142,6 +142,7 @@ class Teller:
             meant, span = _meaning(sign), (sign.start, sign.end)
             if meant == r"\sim" and (head := left.raw()) and head.op == "conditional":
                 meant = "="
+            right = right.beside(left)
             claim = Claim(meant, span, left, right, role, moods, previous, place, formula.display)
             claim.arrow = chain.arrow.sign if chain.arrow and not claims else ""
             claim.suggestions = in_margin(chain.remarks)

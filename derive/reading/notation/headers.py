@@ -80,7 +80,11 @@ class Header:
             self._pending = self._bound_by(piece, sides)
 
     def _add_tuple(self, variables: list[Term], among: Atoms) -> None:
-        """`(x, y) \\in D`."""
+        """`(x, y) \\in D`, or `(x, y) \\in A \\times B`."""
+        if len(factors := split(among, [r"\times"])) == len(variables):
+            for variable, factor in zip(map(plain_variable, variables), factors, strict=True):
+                self.bound.append((variable, self._members(variable, factor)))
+            return
         self.bound += [(plain_variable(variable), SUPPORT) for variable in variables]
         self.conditions.append(sets.membership(self._reader, call("tuple", *variables), among))
 

@@ -13,14 +13,17 @@ from derive.reading.notation.grammar import TOO_DEEP, Grammar, Read
 from derive.reading.notation.reach import letters_of, summand_end, uses
 from derive.reading.notation.symbols import is_symbol, letter, spell
 from derive.reading.notation.unreadable import Garbled, Unreadable
-from derive.syntax import Atom, Atoms, following, has, span_of, split, walk
+from derive.syntax import Atom, Atoms, following, has, span_of, split, walk, written
 from derive.syntax.spellings import ADDITIVE, TIMES
 from derive.terms import INFINITY, ONE, SUPPORT, Sym, Term, call, free_symbols, name_of
+from derive.terms.kinds import function, is_function
 
 _FOLDS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 _VARIABLES = ("x", "y", "z", "t", "u")
+_ELEMENTS = ([Sym("A")], [Sym("V")])  # of area and volume
+_CURVED = ("r", r"\rho", r"\theta", r"\phi", r"\varphi")  # letters of other coordinates
 _NO_DIFFERENTIAL = "an integral has no differential"
-_MEASURES = ("add", "mul", "div", "exp", "log", "neg")  # d(g(u)), with g one of these
+_MEASURES = ("add", "mul", "div", "exp", "log", "neg", "apply")  # d(g(u)), with g one of these
 
 
 def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
@@ -32,6 +35,8 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
         variables, signs = reader.fill("array", variables), signs[:1]
     if len(variables) > MOST_BOUND:
         raise Garbled(TOO_DEEP)
+    if len(variables) < len(signs) and variables in _ELEMENTS:
+        variables = _coordinates(signs, body_atoms)
     if len(variables) < len(signs):
         raise Unreadable("an integral sign lacks its differential")
     while has(body_atoms[-1:], *TIMES):
@@ -51,6 +56,14 @@ def read(reader: Grammar, atoms: Atoms, place: int) -> Read | None:
         for variable in bound:
             body = _integrated(reader, variable, domain, body)
     return body.at(span_of(atoms[place:end])), end
+
+
+def _coordinates(signs: Atoms, integrand: Atoms) -> list[Term]:
+    """Those that `dA` or `dV` stands for: the ones that the limits name, or else x, y and z."""
+    named = [sign.sub[0].text for sign in signs if sign.sub and has(sign.sub[1:2], "=")]
+    names = named[::-1] if len(named) == len(signs) else list(_VARIABLES[: len(signs)])
+    is_curved = any(atom.text in _CURVED for atom in walk(integrand))
+    return [] if is_curved or (not named and signs[0].sup) else [*map(Sym, names)]
 
 
 def _parts(
@@ -114,7 +127,7 @@ def _first_own_differential(atoms: Atoms, start: int) -> int | None:
     still_open = 0
     for place in range(start, len(atoms)):
         still_open += _FOLDS.get(atoms[place].sign, 0)
-        if _is_differential(atoms, place):
+        if _is_differential(atoms, place) or _is_a_measure(atoms, place):
             if not still_open:
                 return place
             still_open -= 1
@@ -128,6 +141,10 @@ def _variables(reader: Grammar, atoms: Atoms, place: int, signs: Atoms) -> tuple
         if atoms[place].sign == r"\dots":
             variables.append(DOTS)
             place += 1
+        elif wanted and _is_a_measure(atoms, place):
+            own = function(written(atoms[place + 1 : place + 2]))
+            variables.append(call("apply", own, reader.expression(atoms[place + 2].parts[0])))
+            place += 3
         elif wanted and _is_differential(atoms, place):
             variables.append(reader.expression([atoms[place + 1]]))
             place += 2
@@ -151,6 +168,17 @@ def _is_differential(atoms: Atoms, place: int) -> bool:
     return is_symbol(variable) and variable.kind != "word" and (closes or opens)
 
 
+def _is_a_measure(atoms: Atoms, place: int) -> bool:
+    """`dF(x)` at the end of an integrand."""
+    match atoms[place : place + 4]:
+        case [d, name, Atom(text="()", parts=[[Atom(kind="letter")]]) as point, *after]:
+            closes = point.bare and all(
+                atom.sign in ADDITIVE or letter(atom) == "d" for atom in after
+            )
+            return letter(d) == "d" and d.bare and name.kind == "letter" and closes
+    return False
+
+
 def _integrated(reader: Grammar, variable: Term, domain: Term, body: Term) -> Term:
     if variable.op == "apply" or (isinstance(variable, Sym) and variable.name[0] in "FP"):
         reader.doubt("an integral is taken against a measure")
@@ -167,6 +195,7 @@ def _integrated(reader: Grammar, variable: Term, domain: Term, body: Term) -> Te
 def _variable_in(reader: Grammar, measure: Term, domain: Term) -> Sym:
     """`d(g(u))` is `g'(u) du`, where u is a symbol that the limits lack."""
     found = [s for name, s in free_symbols(measure).items() if name not in free_symbols(domain)]
+    found = [s for s in found if not is_function(s.name)]
     found = [s for s in found if s.name in reader.vocabulary.integrated] or found
     found = [s for s in found if not s.name.startswith("\\")] or found
     if len(found) != 1:
