@@ -38,7 +38,9 @@ def other_readings(obligation: Obligation, above: Outcome | None) -> Iterator[Ot
 
 def _likely(obligation: Obligation) -> tuple[Goal, ...]:
     """The goals that are worth a second attempt."""
-    return obligation.meaning.goals[:1] + obligation.derivations[:1]
+    goals = obligation.meaning.goals
+    rounded = (goal for goal in goals[1:] if goal.kind == "rounds to")
+    return *goals[:1], *rounded, *obligation.derivations[:1]
 
 
 class Choices:

@@ -301,9 +301,10 @@ def _has_a_member_held_fixed(trial: Trial) -> bool:
 def _is_empty(trial: Trial) -> bool:
     """Do the sides agree only in that their conditions fail?"""
     _, left, right, _, claim, *_ = trial.comparison
-    if claim is None or ZERO in claim.args or not contains(claim, "indicator", "cases"):
+    if claim is None or not contains(claim, "indicator", "cases"):
         return False
-    return both_vanish(left, right)
+    has_few_nodes = trial.point.plan.by_stand_in or bool(trial.point.doubt)
+    return (has_few_nodes or ZERO not in claim.args) and both_vanish(left, right)
 
 
 def _agreement(trials: list[Trial]) -> Agreement:

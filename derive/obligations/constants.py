@@ -110,7 +110,8 @@ def _is_constant(symbol: Sym, side: Term, other: Term, context: Context) -> bool
     called, usual = name in context.passage.constants, bool(_USUAL_CONSTANTS.fullmatch(name))
     if side.op == "add" and side.args[-1] == symbol:
         likely = called or (usual and name not in context.introduced)
-        elsewhere = name in free_symbols(other) and other.args[-1:] != (symbol,)
+        before_it = other.args[:-1] if other.args[-1:] == (symbol,) else [other]
+        elsewhere = any(name in free_symbols(part) for part in before_it)
     elif side.op == "mul" and side.args[0] == symbol:
         likely, elsewhere = called and usual, name in free_symbols(other)
     else:

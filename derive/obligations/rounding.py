@@ -12,11 +12,11 @@ from derive.context.unfolding import TooDeep, Unfolding
 from derive.obligations.goal import Goal
 from derive.reading.model import Claim, Side
 from derive.syntax import walk
-from derive.terms import TRUE, Num, ShapeError, Term, call, free_symbols, shape
+from derive.terms import TRUE, Num, ShapeError, Term, call, contains, free_symbols, shape
 
 _LITERAL = re.compile(
     r"(?P<minus>-)?\s*\d*(?:(?:[.,]|\{,\})(?P<digits>\d+))?\s*(?:\\[lc]?dots|\.\.\.)?\s*"
-    r"(?:(?P<percent>\\%)|\\(?:times|cdot)\s*10\^\{?(?P<power>-?\d+)\}?)?"
+    r"(?:\\(?:times|cdot)\s*10\^\{?(?P<power>-?\d+)\}?)?\s*(?P<percent>\\%)?"
 )
 _DECIMAL = re.compile(r"\d{0,30}\.(\d{2,30})")  # One digit after the point is taken as exact.
 _ARITHMETIC = ("add", "neg", "mul", "dot", "times", "div", "list", "matrix", "tuple", "sqrt", "exp")
@@ -25,8 +25,8 @@ _NOTE = "to the digits shown"
 
 def rounds_to(claim: Claim, left: Term, right: Term, context: Context) -> Goal | None:
     """None unless one side is a decimal, or a number after ≈, and the other is a number too."""
-    for side, other in ((claim.right, left), (claim.left, right)):
-        if (unit := _last_place(side, claim.sign)) and _is_a_number(other, context):
+    for side, shown, other in ((claim.right, right, left), (claim.left, left, right)):
+        if (unit := _last_place(side, shown, claim.sign)) and _is_a_number(other, context):
             return _within(unit, on_right=side is claim.right, negative=side.text()[:1] == "-")
     return None
 
@@ -57,11 +57,14 @@ def _piece_by_piece(exact: Term, shown: Term, units: Mapping[Term, Fraction]) ->
         yield call("=", exact, shown)
 
 
-def _last_place(side: Side, sign: str) -> Fraction | None:
+def _last_place(side: Side, shown: Term, sign: str) -> Fraction | None:
     found = _LITERAL.fullmatch(side.text())
-    if not found or sign not in ("=", r"\approx") or not (found["digits"] or sign != "="):
+    is_inexact = found and (found["digits"] or (found["power"] and found["percent"]))
+    if not found or not (sign == r"\approx" or (sign == "=" and is_inexact)):
         return None
-    power = -2 if found["percent"] else int(found["power"] or 0)
+    power = int(found["power"] or 0) - 2 * contains(
+        shown, "div"
+    )  # where it is read as a percentage
     return Fraction(10) ** (power - len(found["digits"] or "")) if abs(power) < 400 else None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.syntax.atoms import NEW_ROW, Atom, Atoms, has, relates, split, walk
+from derive.syntax.atoms import NEW_ROW, WIDE, Atom, Atoms, has, relates, split, walk
 from derive.syntax.brackets import LAYOUT, repeats
 from derive.syntax.pieces import JOINERS, PUNCTUATION, Piece, is_label, pieces
 from derive.syntax.spellings import ARROWS, CONGRUENT, MODULO, OPERATORS, RELATIONS
@@ -73,6 +73,16 @@ def _first_sign(row: Atoms) -> str:
     return next((atom.sign for atom in row if atom.sign not in LAYOUT), "")
 
 
+def _is_a_sentence(row: list[Piece]) -> bool:
+    """It opens with words, or with a short formula of which words in its own cell speak."""
+    match row:
+        case [first, second, *_] if second.words and second.column == first.column:
+            subject, words = first.atoms, second.atoms[0]
+            goes_on = words.kind == "text" and words.space < WIDE and words.text[:1] not in "(["
+            return first.words or (goes_on and len(subject) == 1 and len(words.text.split()) > 3)
+    return bool(row) and row[0].words
+
+
 def _opens_with_a_joiner(atoms: Atoms) -> bool:
     """A minus may well open a new equation."""
     sign = _first_sign(atoms)
@@ -94,7 +104,7 @@ class _Layout:
         cut, lead = pieces(row), ""
         last: Chain | None = None  # in this row
         columns: dict[int, Chain] = {}
-        only_words = bool(cut) and cut[0].words and not any(relates(p.atoms) for p in cut)
+        only_words = _is_a_sentence(cut) and not any(relates(p.atoms) for p in cut)
         for place, piece in enumerate(cut):
             if piece.atoms[0].sign in ARROWS:
                 self._arrow, last = piece.atoms[0], None
@@ -103,7 +113,8 @@ class _Layout:
                 self._remark(piece, lead if last else "", only_words)
             else:
                 chain = self._continued(piece, last, lead)
-                if not chain and not last and not lead and self._multiplies(row, piece, next_sign):
+                opens_row = not (chain or last or lead or only_words)
+                if opens_row and self._multiplies(row, piece, next_sign):
                     chain, piece.atoms[0].space = self._main, NEW_ROW
                 chain = chain or self._open(piece, lead, beside=bool(last) or only_words)
                 chain.extend(piece.atoms)

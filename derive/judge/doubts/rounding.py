@@ -19,6 +19,7 @@ from derive.terms import (
 )
 
 FLOATING = 1e-9  # a relative gap that a calculator may leave
+TEN = Num(10)
 FAR = 0.2  # a relative gap that no rounding explains
 
 
@@ -38,7 +39,8 @@ def may_be_rounded(failure: Failure) -> Doubt | None:
     gap = abs(a - b)
     if 0 < gap < FLOATING * abs(a) and decimals:
         return hopeless
-    if claim.sign == r"\approx":
+    is_an_order = any(p.op == "pow" and p.args[0] == TEN for p in subterms(proposition.args[1]))
+    if claim.sign == r"\approx" or (is_an_order and not decimals and gap <= FAR * abs(a)):
         return rough if gap > FAR * abs(a) else hopeless
     if (
         1e-9 < gap % 1 == gap

@@ -51,8 +51,12 @@ def group(reader: Grammar, atom: Atom) -> Term:
         raise Unreadable("sets are not read as values")
     if atom.text in ("[)", "(]"):
         raise Unreadable("intervals are not read as values")
-    if atom.text == "()" and len(entries) == 2 and all(map(free_symbols, entries)):
-        reader.doubt("a pair in round brackets is an inner product")
+    is_a_pair = atom.text == "()" and len(entries) == 2 and all(map(free_symbols, entries))
+    inner_product, vector = (
+        f"a pair in round brackets is {a}" for a in ("an inner product", "a vector")
+    )
+    if is_a_pair and reader.either(entries[0] == entries[1], inner_product, vector):
+        return call("inner", *entries)
     return call("list", column(entries))
 
 
