@@ -98,7 +98,8 @@ def all_cases(options, scratch):
 
 def environment(cached, scratch):
     cache = {"DERIVE_NO_CACHE": str(int(not cached)), "DERIVE_CACHE_DIR": str(scratch / "cache")}
-    return os.environ | cache
+    inherited = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    return inherited | cache  # An installed package has its bytecode.
 
 
 def measure(case, scratch):
