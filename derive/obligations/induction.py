@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derive.context.context import Context
+from derive.context.heads import key_of
 from derive.context.hypotheses import Definition
 from derive.context.members import members_in, shifted, time_of
 from derive.context.recurrences import is_recurrent
@@ -43,7 +44,7 @@ def _closed_form(left: Term, right: Term, rule: Definition, context: Context) ->
         return None
     (count, ahead), (time, own) = time_of(left), time_of(rule.head)
     past = [time_of(member) for member in members_in(rule.body, family)]
-    known = [*members_in(right, family), *(r.head for r in context.definitions[family])]
+    known = [*members_in(right, family), *(r.head for r in context.definitions[key_of(rule.head)])]
     starts = [time_of(one)[1] for one in known if members_in(one) and time_of(one)[0] == ZERO]
     if (
         not past

@@ -45,6 +45,7 @@ _SIDE = re.compile(r"\\(left|right)\s*(\.?)")
 _LENGTH = re.compile(r"\*?\s*(\{)?\s*(?P<size>-?\d*\.?\d+)\s*(?P<unit>[a-z]{2})\s*(?(1)\})")
 _SPLIT_NAME = re.compile(r"^arg +(?=m(?:ax|in)$)")
 _PENALTY = re.compile(r"\[\d\]")
+_BOLD_MATHS = re.compile(r"\s*(?:\\[a-z]+\s*)?\\boldmath\s*\{?\$([^$]+)\$\}?\s*")
 _INLINE = re.compile(r"(\$|\\[()])")
 _LEFT_BRACE = re.compile(r"\\(?:\{|lbrace)[\s{]*$")
 _SCRIPTS = {"<super>": "sup", "<sub>": "sub"}
@@ -374,6 +375,8 @@ class _Scanner:
 
     def text_box(self, command: str, start: int) -> Atoms:
         first, last = self._raw_argument()
+        if bold := _BOLD_MATHS.fullmatch(self.text, first, last):
+            return in_font(r"\mathbf", self._inner(*bold.span(1)), start, self.at)
         content = _SPACING.sub(" ", self.text[first:last])
         if command == r"\textbf" and len(content) == 1:
             return [Atom("letter", content, start, self.at, bold=True)]

@@ -21,10 +21,12 @@ from derive.terms import (
     SUPPORT,
     ZERO,
     Sym,
+    Term,
     call,
     contains,
     free_symbols,
     name_of,
+    shape,
     subterms,
 )
 from derive.terms.latex import latex
@@ -86,7 +88,10 @@ def has_no_sure_meaning(failure: Failure) -> Doubt | None:
 def may_have_a_label(failure: Failure) -> Doubt | None:
     """Few authors raise a symbol to the power 0 or 1, unless its other powers stand beside it.
     Nor do they raise a sum to the power T."""
-    both = call("tuple", failure.obligation.left, failure.obligation.right)
+    left, right = failure.obligation.left, failure.obligation.right
+    if not failure.claim.previous and _is_a_marked_name(left, right):
+        return Doubt("superscript", f"nothing earlier says what ${failure.claim.left.text()}$ is")
+    both = call("tuple", left, right)
     powers = [part.args for part in subterms(both) if part.op == "pow" and name_of(part.args[0])]
     higher = {base for base, power in powers if power not in (ZERO, ONE)}
     labels = (base**power for base, power in powers if base not in higher)
@@ -95,6 +100,14 @@ def may_have_a_label(failure: Failure) -> Doubt | None:
         finding = f"it fails if ${latex(odd)}$ is a power"
         return Doubt("superscript", finding, "is its superscript a label?")
     return None
+
+
+def _is_a_marked_name(left: Term, right: Term) -> bool:
+    """Such as `p^T = ...` of a number p, or `p^M = ...` with no power M on the right."""
+    if left.op not in ("transpose", "pow") or not name_of(left.args[0]) or shape(left):
+        return False
+    marks = (name_of(mark) for mark in left.args[1:])
+    return all(mark.isupper() and mark not in free_symbols(right) for mark in marks)
 
 
 def has_many_strangers(failure: Failure) -> Doubt | None:

@@ -122,6 +122,8 @@ def _from_native(matrix: Any) -> Array:
 
 
 def matmul(a: Array, b: Array) -> Array:
+    if a.shape[1] != b.shape[0]:  # as blocks may leave them, whose sizes are tied in no shape
+        raise Unsupported("its shapes do not fit")
     if a.size * b.shape[1] > 50:
         left, right = _native(a), _native(b)
         if left is not None and right is not None:
