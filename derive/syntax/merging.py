@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container
 
 from derive.syntax import spellings as spelt
 from derive.syntax.atoms import Atom, Atoms, Brace, has, relates, split
 from derive.syntax.brackets import unbraced
+
+_INITIAL = re.compile(r"\\math[a-z]+\{([A-Z])\}")
 
 
 def in_font(font: str, inner: Atoms, start: int, end: int) -> Atoms:
@@ -52,6 +55,24 @@ def with_increments(atoms: Atoms, words: Container[str]) -> Atoms:
                 atom.text, atom.start, atom.space = name, joined.pop().start, sign.space
         joined.append(atom)
     return joined
+
+
+def with_initials(atoms: Atoms) -> Atoms:
+    """`\\mathbb{V}ar` as one word: its first letter alone has a font."""
+    for place in range(len(atoms) - 2, -1, -1):
+        initial = _INITIAL.fullmatch(atoms[place].text)
+        name = initial[1] if initial else ""
+        for last in range(place + 1, len(atoms) if initial else 0):
+            if not atoms[last - 1].bare or atoms[last].space or not atoms[last].text.islower():
+                break
+            name += atoms[last].text
+            if len(name) > 2 and name in spelt.WORDS:
+                whole = word(name, atoms[place].start, atoms[last].end)
+                whole.take_scripts(atoms[last])
+                whole.space = atoms[place].space
+                atoms[place : last + 1] = [whole]
+                break
+    return atoms
 
 
 def labelled(held: Atoms, label: Atoms) -> Atoms:

@@ -16,6 +16,7 @@ from derive.syntax.merging import (
     prose,
     with_fractions,
     with_increments,
+    with_initials,
     word,
 )
 
@@ -30,7 +31,8 @@ _TOKEN = re.compile(
       | 0\{,\}\d+ | \d+\{,\}\d\d?(?!\d)             # a number with a decimal comma
       | \d+ (?:(?:\{,\}|\\,|,\\!)\d{3})* (?:\.\d+)?      # one with its thousands apart, or plain
       | (?<!\.)\.\d+
-      | \.\.\. | ::?= | =: | <= | >= | \S
+      | I \s* (?:\\!\s*)+ [ENPR]                     # a blackboard letter, pushed together
+      | \.\.\. | ::?= | =: | == | <= | >= | \S
     )""",
     re.DOTALL | re.ASCII | re.VERBOSE,
 )
@@ -46,6 +48,7 @@ _LENGTH = re.compile(r"\*?\s*(\{)?\s*(?P<size>-?\d*\.?\d+)\s*(?P<unit>[a-z]{2})\
 _SPLIT_NAME = re.compile(r"^arg +(?=m(?:ax|in)$)")
 _PENALTY = re.compile(r"\[\d\]")
 _BOLD_MATHS = re.compile(r"\s*(?:\\[a-z]+\s*)?\\boldmath\s*\{?\$([^$]+)\$\}?\s*")
+_STYLED_LETTER = re.compile(r"((?:\s*\\(?:text[a-z]+|bf|it|sf|rm|tiny|small)\b[\s{]*)+)(\w)[\s}]*")
 _INLINE = re.compile(r"(\$|\\[()])")
 _LEFT_BRACE = re.compile(r"\\(?:\{|lbrace)[\s{]*$")
 _SCRIPTS = {"<super>": "sup", "<sub>": "sub"}
@@ -111,7 +114,7 @@ class _Scanner:
                 elif side[2] and has(found, r"\left|"):  # it may be closed in a later row
                     split_bar = True
         self.depth -= 1
-        return with_fractions(self._nested(with_increments(found, self.words)))
+        return with_fractions(self._nested(with_increments(with_initials(found), self.words)))
 
     def _nested(self, atoms: Atoms) -> Atoms:
         if (nested := nest(atoms, MAX_DEPTH - self.depth)) is None:
@@ -200,6 +203,8 @@ class _Scanner:
             return [Atom("sign", spelt.SIGNS[token], start, self.at)]
         if token in spelt.LETTERS:
             return [Atom("letter", spelt.LETTERS[token], start, self.at)]
+        if token.startswith("I") and token != "I":
+            return [Atom("letter", rf"\mathbb{{{token[-1]}}}", start, self.at)]
         if token[-1:].isdigit() and token.isascii() and token[0] != "\\":
             digits = re.sub(r"[^\d.]", "", _DECIMAL_COMMA.sub(r"\1.", token))
             if len(digits) > MAX_DIGITS:
@@ -251,7 +256,7 @@ class _Scanner:
     def transparent(self, token: str, start: int) -> Atoms:
         for _ in range(spelt.TRANSPARENT[token] - 1):
             self._raw_argument()
-        return self._argument()
+        return [atom for atom in self._argument() if atom.text != "$"]  # a box holds text
 
     def box(self, token: str, start: int) -> Atoms:
         """It groups what it holds, unless that is a term with its sign or a whole equation."""
@@ -269,10 +274,10 @@ class _Scanner:
             setattr(named[-1], spelt.DECORATIONS[token], decoration)
             named[0].start, named[-1].end = start, self.at
             return named
-        mark = decoration[0].sign if len(decoration) == 1 and token != r"\underset" else ""
-        if mark in spelt.VECTOR_ARROWS:
+        mark = decoration[0].sign if len(decoration) == 1 else ""
+        if mark in spelt.VECTOR_MARKS[spelt.DECORATIONS[token]]:
             return in_font(r"\vec", base, start, self.at)
-        if mark in spelt.SET_OVER:
+        if mark in spelt.SET_OVER and token != r"\underset":
             return [Atom("command", spelt.SET_OVER[mark], start, self.at, [base])]
         if len(decoration) == 1 and decoration[0].kind in ("sign", "letter"):
             return [Atom("unknown", token, start, self.at, [decoration, base])]
@@ -377,6 +382,10 @@ class _Scanner:
         first, last = self._raw_argument()
         if bold := _BOLD_MATHS.fullmatch(self.text, first, last):
             return in_font(r"\mathbf", self._inner(*bold.span(1)), start, self.at)
+        if styled := _STYLED_LETTER.fullmatch(self.text, first, last):
+            if "bf" in command + styled[1]:
+                return [Atom("letter", styled[2], start, self.at, bold=True)]
+            return [word(styled[2], start, self.at)]
         content = _SPACING.sub(" ", self.text[first:last])
         if command == r"\textbf" and len(content) == 1:
             return [Atom("letter", content, start, self.at, bold=True)]
@@ -447,7 +456,7 @@ _COMMANDS: dict[str, Callable[[_Scanner, str, int], Atoms]] = {
     **dict.fromkeys([r"\hspace", r"\hskip", r"\kern", r"\mkern", r"\mskip"], _Scanner.gap),
     **dict.fromkeys([r"\intertext", r"\shortintertext"], _Scanner.intertext),
     **dict.fromkeys(spelt.LONG_ARROWS, _Scanner.labelled_arrow),
-    **dict.fromkeys([r"\sqrt", r"\root", "√"], _Scanner.root),
+    **dict.fromkeys([r"\sqrt", r"\root", r"\surd", "√"], _Scanner.root),
     **dict.fromkeys([r"\eqref", r"\ref"], _Scanner.reference),
     **dict.fromkeys([*spelt.UPRIGHT, *spelt.BOLD, *spelt.ALPHABETS], _Scanner.font),
     **dict.fromkeys(spelt.TEXT, _Scanner.text_box),

@@ -25,7 +25,7 @@ _OTHER_RELATIONS = _commands(
 )
 RELATIONS = _aliases(
     {
-        "=": r"\eq ＝",
+        "=": r"\eq == ＝",
         ":=": r"\coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜ ≝",
         "=:": r"\eqqcolon ≕",
         r"\equiv": "≡",
@@ -100,8 +100,8 @@ SIGNS = (
         {
             "(": r"\lparen",
             ")": r"\rparen",
-            "[": r"\lbrack",
-            "]": r"\rbrack",
+            "[": r"\lbrack \llbracket ⟦",
+            "]": r"\rbrack \rrbracket ⟧",
             r"\{": r"\lbrace",
             r"\}": r"\rbrace",
             r"\langle": "⟨",
@@ -120,13 +120,13 @@ SIGNS = (
             "!": "",
             "&": "",
             "\\\\": r"\cr \newline",
-            r"\quad": r"\qquad",
+            r"\quad": r"\qquad \hfill \eqno",
             r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots \vdots \ddots ... … ⋯ ⋮",
             r"\sum": "∑",
             r"\prod": "∏",
             r"\bigcup": "⋃",
             r"\bigcap": "⋂",
-            r"\int": "∫",
+            r"\int": r"\intop ∫",
             r"\iint": "∬",
             r"\iiint": "∭",
             r"\partial": "∂",
@@ -182,7 +182,10 @@ CONNECTIVES = _names(
     "note recall let assuming substituting according due via such subject which we see s.t i.e"
 )
 
-BOLD = _commands("mathbf boldsymbol bm pmb bold vec overrightarrow underline mathbfit symbf bs vv")
+BOLD = _commands(
+    "mathbf boldsymbol bm pmb bold vec overrightarrow underline uline utilde undertilde bs vv "
+    "mathbfit symbf symbfit symbfup"
+)
 ALPHABETS = _aliases(
     {r"\mathcal": r"\mathscr \cal", r"\mathbb": r"\mathds \mathbbm \Bbb", r"\mathfrak": ""}
 )
@@ -203,7 +206,7 @@ ACCENTS = _aliases(
         r"\mathring": "",
     }
 )
-# The accents that `\overset` makes of a sign. An arrow makes a vector, as `\vec` does.
+# The accents that `\overset` makes of a sign.
 SET_OVER = {
     r"\sim": r"\tilde",
     r"\wedge": r"\hat",
@@ -211,7 +214,8 @@ SET_OVER = {
     r"\cdot": r"\dot",
     r"\circ": r"\mathring",
 }
-VECTOR_ARROWS = (r"\to", r"\rightharpoonup")
+# What makes a vector when it is set over or under a letter.
+VECTOR_MARKS = {"sup": (r"\to", r"\rightharpoonup"), "sub": (r"\sim",)}
 COMBINING = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde"}
 TWO_ARGUMENTS = _aliases(
     {r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom"}
@@ -230,16 +234,19 @@ BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZERS = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
 )
-BOXES = _commands("boxed tcboxmath tcbhighmath answer")
+BOXES = _commands("boxed Aboxed tcboxmath tcbhighmath answer")
 # These show their last argument and nothing else of meaning.
-TRANSPARENT = dict.fromkeys(
-    _commands(
-        "mathop mathbin mathrel mathord smash mathclap mathllap mathrlap lefteqn ensuremath "
-        "substack cancel bcancel xcancel alert shoveleft shoveright fbox hl mathpunct "
-        "mathinner"
-    ),
-    1,
-) | {r"\textcolor": 2, r"\colorbox": 2, r"\href": 2, r"\class": 2, r"\cssId": 2}
+TRANSPARENT = {
+    command: arguments
+    for arguments, names in {
+        1: "mathop mathbin mathrel mathord mathpunct mathinner smash smashoperator mathclap "
+        "mathllap mathrlap lefteqn ensuremath substack cancel bcancel xcancel alert shoveleft "
+        "shoveright fbox hl mathlarger mathsmaller",
+        2: "textcolor mathcolor colorbox href class cssId scalebox raisebox tikzmarknode",
+        3: "resizebox fcolorbox",
+    }.items()
+    for command in _commands(names)
+}
 # Widths, in eighteenths of a quad.
 SPACES = {
     **dict.fromkeys([r"\!", r"\negthinspace"], -3),
@@ -254,17 +261,19 @@ UNITS = {"mu": 1, "pt": 1.8, "px": 1.4, "mm": 5, "ex": 8, "em": 18, "cm": 51, "i
 INVISIBLE = dict.fromkeys(
     _commands(
         "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag small "
-        "footnotesize scriptsize tiny large Large LARGE huge normalsize hline pause hfill hfil "
+        "footnotesize scriptsize tiny large Large LARGE huge normalsize hline pause hfil "
         "allowbreak strut mathstrut relax qedhere qed it mathopen mathclose square blacksquare Box "
         "displaybreak nobreak nolinebreak / - IEEEnonumber IEEEyesnumber IEEEyessubnumber "
         "checkmark hidewidth boldmath unboldmath protect bgroup egroup aftergroup "
-        "begingroup endgroup checkoddpage reversemarginpar normalmarginpar"
+        "begingroup endgroup checkoddpage reversemarginpar normalmarginpar footnotemark "
+        "MoveEqLeft"
     )
     | {"\\", *SPACES},
     0,
 ) | dict.fromkeys(
     _commands(
-        "label tag phantom hphantom vphantom vspace color footnote noalign cline require index"
+        "label tag phantom hphantom vphantom vspace color footnote noalign cline require index "
+        "tikzmark leftroot uproot"
     ),
     1,
 )
@@ -279,6 +288,7 @@ TABLES = {
     **dict.fromkeys(["matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array"], "matrix"),
     **dict.fromkeys(["psmallmatrix", "bsmallmatrix"], "matrix"),
     **dict.fromkeys(["cases", "dcases", "numcases"], "cases"),
+    **dict.fromkeys(["NiceMatrix", "pNiceMatrix", "bNiceMatrix"], "matrix"),
     "vmatrix": "matrix",
     "rcases": "rows",
 }

@@ -28,7 +28,7 @@ from derive.reading.notation import (
 from derive.reading.notation.counts import double_factorial
 from derive.reading.notation.dots import DOTS
 from derive.reading.notation.grammar import Grammar, Read
-from derive.reading.notation.numerals import numeral
+from derive.reading.notation.numerals import exponent, numeral
 from derive.reading.notation.opaque import cause_of, under_binders
 from derive.reading.notation.punctuation import is_dots
 from derive.reading.notation.symbols import (
@@ -126,10 +126,20 @@ class Reader(Grammar):
             if found := read(self, atoms, place):
                 return found
         if atom.kind == "number":
-            number, end = numeral(atoms, place, self.vocabulary.decimal_commas)
-            return self.scripted(number, atoms[end - 1], atom.start), end
+            return self._number(atoms, place)
         core = self._core(atom).at((atom.start, atom.core_end))
         return self.scripted(core, atom), place + 1
+
+    def _number(self, atoms: Atoms, place: int) -> Read:
+        """`1.5e-3` is as a program prints it. `2e-1` is more likely to hold Euler's number."""
+        first = atoms[place]
+        number, end = numeral(atoms, place, self.vocabulary.decimal_commas)
+        if found := exponent(self.text, atoms, end):
+            likely = "." in first.text or first.text == "1"
+            if self.either(likely, "e stands for a power of ten", "e is a factor"):
+                tens, end = found
+                number = (number * call("pow", 10, tens)).at(span_of(atoms[place:end]))
+        return self.scripted(number, atoms[end - 1], first.start), end
 
     def _core(self, atom: Atom) -> Term:
         match atom.kind, atom.text:

@@ -59,6 +59,12 @@ _OPERATORS: dict[str, Build] = {
     "erfc": lambda x: 1 - call("erf", x),
     "logit": lambda p: call("log", p / (1 - p)),
 }
+# The names that other countries and typists give them.
+_SYNONYMS = {
+    "sen": "sin", "tg": "tan", "ctg": "cot", "cotg": "cot", "cosec": "csc", "arctg": "arctan",
+    "sh": "sinh", "ch": "cosh", "Det": "det",
+}  # fmt: skip
+_OPERATORS |= {synonym: _OPERATORS[name] for synonym, name in _SYNONYMS.items()}
 _INVERSES = {
     **{name: _op(f"arc{name}") for name in _ANGULAR[:3]},
     "erf": _op("erfinv"),

@@ -23,12 +23,15 @@ _UNCLEAR = "the variable of a sum or optimum is not clear"
 
 class Header:
     def __init__(self, reader: Grammar, sign: Atom, body: Atoms) -> None:
-        self._reader, self._top, self._body = reader, sign.sup, body
+        self._reader, self._top, self._body = reader, _upper_limit(sign), body
         self._counts = sign.kind != "word"  # a sum runs over whole numbers
         self.bound: list[tuple[Term, Term]] = []
         self.conditions: list[Term] = []
         self._pending: list[Term] = []  # variables with no domain yet
-        sub = without_layout([COMMA if a.sign in _SEPARATORS else a for a in sign.sub or []])
+        sub = sign.sub or []
+        if self._counts and not self._top and (ends := _both_limits(sub)):
+            sub, self._top = ends
+        sub = without_layout([COMMA if atom.sign in _SEPARATORS else atom for atom in sub])
         if all(atom.kind == "number" for atom in sub):
             self._add_unnamed(sub)
         elif has(sub, r"\dots") and len(sides := split(sub, ["="])) == 2:
@@ -160,6 +163,23 @@ class Header:
         return call(
             "range", 1, self._reader.expression([end]).at(None) if end else size_to_find(name)
         )
+
+
+def _upper_limit(sign: Atom) -> Atoms | None:
+    """It may name the index again, as in `\\sum_{i=1}^{i=n}`."""
+    match split(sign.sup or [], ["="]):
+        case [index, last] if spell(index) == spell(split(sign.sub or [], ["="])[0]):
+            return last
+    return sign.sup
+
+
+def _both_limits(sub: Atoms) -> tuple[Atoms, Atoms] | None:
+    """`i = 1` and `n`, of `i = 1:n`, `i = 1..n` or `i = \\overline{1, n}`."""
+    if len(sub) < 3 or sub[1].sign != "=" or relates(span := sub[2:]):
+        return None
+    barred = len(span) == 1 and span[0].text == r"\bar" and span[0].bare
+    ends = list(filter(None, split(span[0].parts[0], [","]) if barred else split(span, [":", "."])))
+    return (sub[:2] + ends[0], ends[1]) if len(ends) == 2 else None
 
 
 def _index_places(atom: Atom) -> Atoms:

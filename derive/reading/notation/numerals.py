@@ -1,4 +1,4 @@
-"""Numbers that take more than one atom: `1,000`, `2,5` and `0.1\\overline{6}`."""
+"""Numbers that take more than one atom: `1,000`, `2,5`, `1.5e-3` and `0.1\\overline{6}`."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from derive.terms import Num, Term
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL = re.compile(r"\d+,\d+")
 _PADDED = re.compile(r"0\d")
+_EXPONENT = re.compile(r"[eE]([-+]?\d{1,3})(?![\d.])")
 _LONGEST = 25  # atoms
 _UNCLEAR = "it is not clear what a comma between digits means"
 
@@ -33,6 +34,16 @@ def numeral(atoms: Atoms, place: int, decimal_commas: bool) -> tuple[Term, int]:
         raise Unreadable(_UNCLEAR)
     value, end = _repeating(digits, atoms, end)
     return Num(value, (atoms[place].start, atoms[end - 1].core_end)), end
+
+
+def exponent(text: str, atoms: Atoms, place: int) -> tuple[int, int] | None:
+    """The -3 of `1.5e-3`, whose `e` stands here, and the place after it."""
+    digits = atoms[place - 1]
+    if digits.bare and (typed := _EXPONENT.match(text, digits.end)):
+        for end, atom in enumerate(atoms[place : place + 3], place + 1):
+            if atom.end == typed.end():
+                return int(typed[1]), end
+    return None
 
 
 def is_in_a_number(atoms: Atoms, place: int) -> bool:
