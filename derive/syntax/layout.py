@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derive.syntax.atoms import NEW_ROW, WIDE, Atom, Atoms, has, relates, split, walk
 from derive.syntax.brackets import LAYOUT, repeats
 from derive.syntax.pieces import JOINERS, PUNCTUATION, Piece, is_label, pieces
-from derive.syntax.spellings import ARROWS, CONGRUENT, MODULO, OPERATORS, RELATIONS
+from derive.syntax.spellings import ARROWS, CONGRUENT, IN_LAW, MODULO, OPERATORS, RELATIONS
 
 
 class Margin(NamedTuple):
@@ -59,6 +59,7 @@ def chains(atoms: Atoms) -> list[Chain]:
     for chain in layout.found:
         _skip_elided_sides(chain)
         _mark_congruences(chain)
+        _mark_equal_laws(chain)
     return layout.found
 
 
@@ -209,3 +210,11 @@ def _mark_congruences(chain: Chain) -> None:
         for sign in chain.signs:
             if sign.sign in ("=", r"\equiv"):
                 sign.respell(CONGRUENT)
+
+
+def _mark_equal_laws(chain: Chain) -> None:
+    """`X \\overset{d}{=} Y` does not let one stand for the other."""
+    for sign in chain.signs:
+        marks = sign.sup or sign.sub or []
+        if sign.sign == "=" and len(marks) == 1 and marks[0].text in IN_LAW:
+            sign.respell(CONGRUENT)

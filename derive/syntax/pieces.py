@@ -6,14 +6,16 @@ import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from derive.syntax.atoms import WIDE, Atom, Atoms, has, relates, split
+from derive.syntax.atoms import WIDE, Atom, Atoms, has, relates, split, walk
 from derive.syntax.brackets import LAYOUT
-from derive.syntax.spellings import ARROWS, BIG, CONNECTIVES, OPERATORS, RELATIONS
+from derive.syntax.spellings import ARROWS, BIG, BLANK, CONNECTIVES, OPERATORS, RELATIONS
 
 PUNCTUATION = (",", ".", ";", ":")
 JOINERS = {*OPERATORS, *RELATIONS}
 
 _CALLED = re.compile(r"(?:^|\{)(?:p|P|Pr|E|I|1)\}?$")  # their brackets are never a remark
+_LEADERS = (r"\dots", "-", ".")
+_TYPED = 5  # a space wider than that between factors
 _AHEAD = 60  # atoms that may show what a gap or comma means
 
 
@@ -26,7 +28,7 @@ class Piece:
 
 def pieces(row: Atoms) -> list[Piece]:
     """Cut a row at gaps, prose, arrows and the commas between statements."""
-    found = [Piece()]
+    found, row = [Piece()], _with_its_number_apart(row)
     column, gap, related = 0, False, False
     for place, atom in enumerate(row):
         current, rest = found[-1].atoms, row[place + 1 : place + _AHEAD]
@@ -53,6 +55,34 @@ def pieces(row: Atoms) -> list[Piece]:
 def is_label(atoms: Atoms) -> bool:
     """One bracket by itself, as around an equation's number or its reason."""
     return len(atoms) == 1 and atoms[0].text in ("()", "[]") and atoms[0].bare
+
+
+def _with_its_number_apart(row: Atoms) -> Atoms:
+    """An equation's number, typed behind a space or a leader: `a = b \\dots (2)`."""
+    if len(row) < 4 or not (_is_a_number(row[0]) or _is_a_number(row[-1])):
+        return row
+    if _is_a_number(row[0]) and row[1].space >= _TYPED and _has_letters(row):
+        row[1].space = WIDE
+    leader = list(takewhile(lambda atom: atom.sign in _LEADERS, row[-2::-1]))
+    body = row[: -1 - len(leader)]
+    if not (_is_a_number(row[-1]) and relates(body)) or body[-1].sign in JOINERS:
+        return row
+    match leader:
+        case []:
+            apart = row[-1].space >= _TYPED and _has_letters(split(body, RELATIONS)[-1])
+        case [one]:  # not the last factor of n (n - 1) ... (2)
+            apart = one.sign == r"\dots" and body[-1].kind != "group"
+        case _:
+            apart = True
+    return [*body, Atom("sign", r"\quad", body[-1].end, row[-1].start), row[-1]] if apart else row
+
+
+def _is_a_number(label: Atom) -> bool:
+    return is_label([label]) and all(a.kind == "number" or a.sign == "." for a in label.parts[0])
+
+
+def _has_letters(atoms: Atoms) -> bool:
+    return any(atom.kind == "letter" for atom in walk(atoms))
 
 
 def _formula_in(atoms: Atoms) -> Atoms:
@@ -157,8 +187,12 @@ def _stays_inside(piece: Atoms, place: int) -> bool:
     return multiplies and not relates(item)
 
 
+def _ends_a_proof(piece: Atoms) -> bool:
+    return piece[-1].sign == BLANK and not has(piece[-2:-1], *JOINERS)
+
+
 def _trim(piece: Atoms) -> Atoms:
-    while piece and piece[-1].sign in PUNCTUATION:
+    while piece and (piece[-1].sign in PUNCTUATION or _ends_a_proof(piece)):
         piece = piece[:-1]
     while piece and piece[0].sign in PUNCTUATION:
         piece = piece[1:]

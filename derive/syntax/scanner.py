@@ -32,7 +32,7 @@ _TOKEN = re.compile(
       | \d+ (?:(?:\{,\}|\\,|,\\!)\d{3})* (?:\.\d+)?      # one with its thousands apart, or plain
       | (?<!\.)\.\d+
       | I \s* (?:\\!\s*)+ [ENPR]                     # a blackboard letter, pushed together
-      | \.\.\. | ::?= | =: | == | <= | >= | \S
+      | \.\.\. | ::?= | =: | == | (?<=\s)!=(?=\s) | <= | >= | \S
     )""",
     re.DOTALL | re.ASCII | re.VERBOSE,
 )
@@ -42,9 +42,10 @@ _OPTION = re.compile(r"\*?(?:\s*\[[-\d.\s]+[a-z]{2}\])?")
 _NAME = re.compile(r"[^\W\d_][\w.-]*")
 _OPTIONS = re.compile(r"\s*\[[^\]]*\]")
 _SPACING = re.compile(r"\\[,;:! ]|~")
-_TYPED = {"<=": r"\le", ">=": r"\ge", "::=": ":="}
+_TYPED = {"<=": r"\le", ">=": r"\ge", "::=": ":=", "!=": r"\ne"}
 _SIDE = re.compile(r"\\(left|right)\s*(\.?)")
 _LENGTH = re.compile(r"\*?\s*(\{)?\s*(?P<size>-?\d*\.?\d+)\s*(?P<unit>[a-z]{2})\s*(?(1)\})")
+_NO_LENGTH = re.compile(r"\s*[0.]+\s*[a-z]")
 _SPLIT_NAME = re.compile(r"^arg +(?=m(?:ax|in)$)")
 _PENALTY = re.compile(r"\[\d\]")
 _BOLD_MATHS = re.compile(r"\s*(?:\\[a-z]+\s*)?\\boldmath\s*\{?\$([^$]+)\$\}?\s*")
@@ -179,10 +180,9 @@ class _Scanner:
                 self._raw_argument()
             if token == r"\displaybreak":
                 self._skip(_PENALTY)
-        elif token in spelt.WITH_OPTIONS:
+        elif token in spelt.MARGIN_NOTES:
             self._skip(_OPTIONS)
-            for _ in range(spelt.WITH_OPTIONS[token]):
-                self._raw_argument()
+            self._raw_argument()
             if token == r"\marginnote":
                 self._skip(_OPTIONS)
         elif token.startswith(("(\\", r"\left", r"\right")) and token[-1] in ".)":
@@ -235,7 +235,10 @@ class _Scanner:
     def font(self, token: str, start: int) -> Atoms:
         if self._peek() == "*":
             self._token()
-        return in_font(token, self._argument(), start, self.at)
+        inner = self._argument()
+        if token in (r"\underline", r"\uline") and not without_layout(inner):
+            return [Atom("sign", spelt.BLANK, start, self.at)]
+        return in_font(token, inner, start, self.at)
 
     def accent(self, token: str, start: int) -> Atoms:
         parts = [self._argument()]
@@ -256,12 +259,36 @@ class _Scanner:
     def transparent(self, token: str, start: int) -> Atoms:
         for _ in range(spelt.TRANSPARENT[token] - 1):
             self._raw_argument()
-        return [atom for atom in self._argument() if atom.text != "$"]  # a box holds text
+        return self._contents()
+
+    def _contents(self) -> Atoms:
+        """The argument of a box, which may hold its formula between dollars."""
+        return [atom for atom in self._argument() if atom.text != "$"]
+
+    def stroke(self, token: str, start: int) -> Atoms:
+        """What is cancelled still counts, but not a relation, nor a number with its remainder."""
+        inner = self._argument()
+        if inner and inner[-1].kind == "number" and self._peek() in ("^", "_"):
+            return [Atom("unknown", token, start, self.at, [inner])]
+        for atom in inner:
+            if atom.sign in spelt.RELATIONS:
+                atom.respell(r"\nsim")
+        return inner
+
+    def rule(self, token: str, start: int) -> Atoms:
+        """One with no width is a strut."""
+        self._skip(_OPTIONS)
+        sizes = [self.text[slice(*self._raw_argument())] for _ in "wh"]
+        return (
+            [] if any(map(_NO_LENGTH.match, sizes)) else [Atom("sign", spelt.BLANK, start, self.at)]
+        )
 
     def box(self, token: str, start: int) -> Atoms:
         """It groups what it holds, unless that is a term with its sign or a whole equation."""
         self._skip(_OPTIONS)
-        inner = self._argument()
+        inner = self._contents()
+        if not without_layout(inner):
+            return [Atom("sign", spelt.BLANK, start, self.at)]
         return inner if has(inner[:1], "+", "-") else braced(inner, start, self.at)
 
     def decoration(self, token: str, start: int) -> Atoms:
@@ -453,6 +480,8 @@ _COMMANDS: dict[str, Callable[[_Scanner, str, int], Atoms]] = {
     r"\vdotswithin": _Scanner.dots,
     r"\cancelto": _Scanner.labelled_brace,
     r"\not": _Scanner.negation,
+    r"\rule": _Scanner.rule,
+    **dict.fromkeys(spelt.STROKES, _Scanner.stroke),
     **dict.fromkeys([r"\hspace", r"\hskip", r"\kern", r"\mkern", r"\mskip"], _Scanner.gap),
     **dict.fromkeys([r"\intertext", r"\shortintertext"], _Scanner.intertext),
     **dict.fromkeys(spelt.LONG_ARROWS, _Scanner.labelled_arrow),

@@ -17,6 +17,7 @@ def _commands(names: str) -> frozenset[str]:
 
 
 CONGRUENT = r"\cong"
+BLANK = r"\square"  # for the reader to fill in, unless it ends a proof
 # Relations that make no step.
 _OTHER_RELATIONS = _commands(
     "supset supseteq subsetneq supsetneq nsubseteq sqsubseteq ni prec lesssim gtrsim lessapprox "
@@ -86,6 +87,7 @@ OPERATORS = _aliases(
 ADDITIVE = ("+", "-", r"\pm", r"\mp")
 TIMES = (r"\cdot", r"\times", "*")
 MODULO = _commands("bmod mod pmod") | {"mod", "modulo"}
+IN_LAW = _names(r"d D L \mathcal{D} \mathcal{L} law dist distr")  # as marks on an equals sign
 # Signs that act on what follows them.
 BIG = _commands(
     "sum prod int iint iiint oint bigcup bigcap bigoplus bigotimes bigvee bigwedge nabla"
@@ -140,6 +142,7 @@ SIGNS = (
             r"\prime": r"\textprime",
             r"\neg": r"\lnot ¬",
             r"\emptyset": r"\varnothing ∅",
+            BLANK: r"\Box \blacksquare □ ■ ∎",
             r"\%": "",
             r"\over": "",
             r"\choose": "",
@@ -234,14 +237,15 @@ BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZERS = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
 )
-BOXES = _commands("boxed Aboxed tcboxmath tcbhighmath answer")
+STROKES = _commands("cancel bcancel xcancel sout")
+BOXES = _commands("boxed Aboxed fbox tcboxmath tcbhighmath answer")
 # These show their last argument and nothing else of meaning.
 TRANSPARENT = {
     command: arguments
     for arguments, names in {
         1: "mathop mathbin mathrel mathord mathpunct mathinner smash smashoperator mathclap "
-        "mathllap mathrlap lefteqn ensuremath substack cancel bcancel xcancel alert shoveleft "
-        "shoveright fbox hl mathlarger mathsmaller",
+        "mathllap mathrlap lefteqn ensuremath substack alert shoveleft "
+        "shoveright hl mathlarger mathsmaller",
         2: "textcolor mathcolor colorbox href class cssId scalebox raisebox tikzmarknode",
         3: "resizebox fcolorbox",
     }.items()
@@ -262,7 +266,7 @@ INVISIBLE = dict.fromkeys(
     _commands(
         "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag small "
         "footnotesize scriptsize tiny large Large LARGE huge normalsize hline pause hfil "
-        "allowbreak strut mathstrut relax qedhere qed it mathopen mathclose square blacksquare Box "
+        "allowbreak strut mathstrut relax qedhere qed it mathopen mathclose "
         "displaybreak nobreak nolinebreak / - IEEEnonumber IEEEyesnumber IEEEyessubnumber "
         "checkmark hidewidth boldmath unboldmath protect bgroup egroup aftergroup "
         "begingroup endgroup checkoddpage reversemarginpar normalmarginpar footnotemark "
@@ -277,8 +281,7 @@ INVISIBLE = dict.fromkeys(
     ),
     1,
 )
-# Those that may have options, before or after their arguments: a strut, and notes in the margin.
-WITH_OPTIONS = {r"\rule": 2, **dict.fromkeys(_commands("marginnote marginpar sidenote"), 1)}
+MARGIN_NOTES = _commands("marginnote marginpar sidenote")
 
 ALIGNMENTS = _names(
     "align aligned alignat alignedat flalign split gather gathered multline multlined equation "

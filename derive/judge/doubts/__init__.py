@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from derive.judge.doubts import assertion, grounds, reading, rounding
+from derive.judge.doubts import assertion, grounds, reading, rounding, shorthand
 from derive.judge.doubts.doubt import Doubt
 from derive.judge.failures import Failure
 
@@ -23,6 +23,8 @@ _FINDERS: tuple[Finder, ...] = (
     assertion.may_be_an_equation,
     assertion.may_be_another_model,
     assertion.may_be_loose,
+    shorthand.may_mean_either_sign,
+    shorthand.may_renew_its_constant,
     assertion.is_hedged,
     reading.may_have_a_label,
     reading.may_be_complex,

@@ -33,7 +33,7 @@ from derive.terms.kinds import is_function
 def not_asserted(failure: Failure) -> Doubt | None:
     claim, purpose = failure.claim, failure.obligation.purpose
     left, right = failure.obligation.left, failure.obligation.right
-    if "asked" in claim.moods and not claim.previous:
+    if "questioned" in claim.moods or ("asked" in claim.moods and not claim.previous):
         return Doubt("asked", "the note only asks this")
     if not failure.is_direct or purpose in ("claim", "bound", "law"):
         return None
@@ -180,6 +180,8 @@ def may_be_loose(failure: Failure) -> Doubt | None:
         return Doubt("loose", "its remainder may take up the difference")
     if any(map(is_infinitesimal, free_symbols(call("tuple", *sides)))):
         return Doubt("loose", "it is not exact, but may drop infinitesimals")
+    if "qualified" in claim.moods:
+        return Doubt("loose", "it is not exact", "does the mark on its sign weaken it?")
     exact = failure.goal.kind == "expands to" or "stationary" in claim.moods
     if claim.sign == r"\approx" or "loose" not in claim.moods or exact:
         return None

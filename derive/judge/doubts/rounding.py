@@ -37,7 +37,9 @@ def may_be_rounded(failure: Failure) -> Doubt | None:
     if a is None or b is None:
         return doubt if any(_last_place(number) < 0.1 for number in decimals) else None
     gap = abs(a - b)
-    if 0 < gap < FLOATING * abs(a) and decimals:
+    if (0 < gap < FLOATING * abs(a) and decimals) or (b in (0, 1) and 0 < gap < FLOATING):
+        return hopeless
+    if claim.right.text().endswith(r"\%") and not decimals and gap <= 0.005:
         return hopeless
     is_an_order = any(p.op == "pow" and p.args[0] == TEN for p in subterms(proposition.args[1]))
     if claim.sign == r"\approx" or (is_an_order and not decimals and gap <= FAR * abs(a)):

@@ -145,6 +145,7 @@ class Teller:
             right = right.beside(left)
             claim = Claim(meant, span, left, right, role, moods, previous, place, formula.display)
             claim.arrow = chain.arrow.sign if chain.arrow and not claims else ""
+            claim.moods |= _moods_of(sign)
             claim.suggestions = in_margin(chain.remarks)
             _take_margins(reader, claim, step, chain.margins, told)
             if previous:
@@ -217,6 +218,16 @@ def _meaning(sign: Atom) -> str:
     if sign.sign == "=" and marks & {"def", r"\Delta", "df"}:
         return ":="
     return r"\propto" if sign.sign == "=" and marks & {"c", "+"} else sign.sign
+
+
+def _moods_of(sign: Atom) -> set[str]:
+    """A mark on a sign says that it is still to be tested or brought about. Any other that is no
+    reference and no reason in words may qualify it, as `x \\to 0` does."""
+    marks = (sign.sup or []) + (sign.sub or [])
+    if any(mark.text in ("?", "!", "set") for mark in marks):
+        return {"questioned"}
+    explains = is_label(marks) or all(m.kind in ("text", "word") or m.sign == "," for m in marks)
+    return set() if explains or _meaning(sign) != "=" else {"qualified"}
 
 
 def _condition(reader: Reader, chain: Chain) -> list[Term]:

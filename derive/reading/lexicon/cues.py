@@ -92,6 +92,7 @@ MOODS = {
     "loose": cue(
         r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"
         r"|mod(?:ulo)?|boolean|negligible|neglect\w+|leading[- ]order|nearest|rounded|rounding"
+        r"|(?:finite|galois) fields?|in characteristic|in binary|quaternions?|floating[- ]point"
     ),
     "rescaled": cue(r"(?:drop|ignor|omit|neglect|discard|absorb)\w*|(?:re)?scaling"),
     "cited": cue(r"(?:since|because|using|recall(?: that)?) ‹0›"),

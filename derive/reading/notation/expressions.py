@@ -228,6 +228,8 @@ class Reader(Grammar):
                 return call("T", base**-ONE, *power, span=span)
         if spell(sup) == "H" and "H" not in values:
             raise Unreadable("a conjugate transpose is not read")
+        if last.bold and not before:
+            self.doubt("an underlined or bold exponent is no power")
         return call("pow", base, self.expression(sup), span=span)
 
     def _transposes(self, base: Term, mark: Atom) -> bool:

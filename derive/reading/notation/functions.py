@@ -13,7 +13,7 @@ from derive.reading.notation.punctuation import has_separators, is_bracket, unsc
 from derive.reading.notation.symbols import letter, spell, stem
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following, has, split
-from derive.terms import PI, Num, Term, call
+from derive.terms import PI, Num, Term, call, free_symbols
 from derive.terms.complex import IMAGINARY_PART, REAL_PART
 from derive.terms.operators import FUNCTIONS
 
@@ -101,6 +101,9 @@ def _operator(reader: Grammar, atoms: Atoms, place: int) -> Read:
         argument, end = reader.expression([replace(angle[0], sup=None)]) * PI / 180, place + 2
     elif group is None:
         argument, end = reader.tight_product(atoms, place + 1, partial(_takes, reader, head))
+        if head.text in _ANGULAR and _is_divided_inside(reader, argument, atoms[end : end + 2]):
+            divisor, end = reader.factor(atoms, end + 1)
+            argument /= divisor
     elif head.text == "det" or (head.text == "diag" and has_separators(group)):
         argument, end = reader.expression([unscripted(group)]), place + 2
     else:
@@ -133,6 +136,14 @@ def _takes(reader: Grammar, head: Atom, factor: Atom) -> bool:
     if is_apart or (factor.text == "d" and factor.bare):
         return reader.choose("a function takes all the factors after it")
     return not reader.choose("a function takes one factor only")
+
+
+def _is_divided_inside(reader: Grammar, angle: Term, after: Atoms) -> bool:
+    """`\\sin \\pi/2` is the sine of a fraction, and `\\sin x/2` may be."""
+    if [atom.sign or atom.kind for atom in after] != ["/", "number"]:
+        return False
+    likely = not free_symbols(angle)
+    return reader.either(likely, "a slash divides the angle", "a slash divides the function")
 
 
 def _own_brackets(reader: Grammar, atoms: Atoms, place: int) -> Atom | None:

@@ -1,0 +1,51 @@
+"""Does a symbol stand for more than one value, as is the custom?"""
+
+from __future__ import annotations
+
+import re
+
+from derive.judge.doubts.doubt import Doubt
+from derive.judge.evidence import spot_check
+from derive.judge.failures import Failure
+from derive.numeric import Agreement
+from derive.reading.notation.grammar import PLUS_MINUS
+from derive.terms import ONE, ZERO, Term, call, contains, free_symbols, shape, substitute
+
+_OF_INTEGRATION = re.compile(r"[Cc](?:_\d)?")
+
+
+def may_mean_either_sign(failure: Failure) -> Doubt | None:
+    """With ± on one side only, both signs cannot be meant at once."""
+    proposition, name = failure.fullest.form.proposition, PLUS_MINUS.name
+    if proposition.op != "=" or sum(name in free_symbols(side) for side in proposition.args) != 1:
+        return None
+    gap = proposition.args[0] - proposition.args[1]
+    plus, minus = (substitute(gap, {name: sign}) for sign in (ONE, -ONE))
+    if not shape(gap) and _agree(plus * minus, ZERO, failure):
+        return Doubt("loose", "it holds for one of the two signs")
+    return None
+
+
+def may_renew_its_constant(failure: Failure) -> Doubt | None:
+    """A constant of integration keeps its name as it absorbs others: `e^{x + C} = C e^x`."""
+    proposition, claim = failure.fullest.form.proposition, failure.claim
+    if proposition.op != "=":
+        return None
+    left, right = proposition.args
+    given = free_symbols(claim.head) if claim.previous and claim.head else {"c"}
+    for name in free_symbols(left).keys() & free_symbols(right).keys():
+        if _OF_INTEGRATION.fullmatch(name) and name not in given and _follows_calculus(failure):
+            before = substitute(left, {name: ZERO})
+            if any(_agree(before, substitute(right, {name: c}), failure) for c in (ZERO, ONE)):
+                return Doubt("loose", f"it holds if ${name}$ is a new constant on the right")
+    return None
+
+
+def _follows_calculus(failure: Failure) -> bool:
+    claims = (c for c in failure.context.passage.claims if c.start <= failure.claim.start)
+    sides = (side.raw() for claim in claims for side in (claim.left, claim.right))
+    return any(contains(side, "integral", "derivative") for side in sides if side)
+
+
+def _agree(left: Term, right: Term, failure: Failure) -> bool:
+    return isinstance(spot_check(call("=", left, right), failure.fullest.form.known), Agreement)
