@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -33,6 +34,7 @@ from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.shapes import matrix_shape
 
 ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
+_ROUGHLY = re.compile(r"\W*(?:a|cdot)(?:ppr|sy|\b)")  # over a tilde
 _CONES = {"++": "definite", "+": "semidefinite"}  # the subscripts of S^n
 
 
@@ -198,6 +200,8 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
             said.independence.append([subject])
     if len(subjects) > 1 and sign.sup:
         said.independence.append(subjects)
+    if _ROUGHLY.match(spell(sign.sup or [])):
+        return True
     if moments := _two_moments(reader, right):
         for subject in subjects:
             said.facts += stated_moments(member(subject), moments[0], moments[1], bool(right[1:]))

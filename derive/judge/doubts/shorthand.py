@@ -34,7 +34,8 @@ def may_renew_its_constant(failure: Failure) -> Doubt | None:
     left, right = proposition.args
     given = free_symbols(claim.head) if claim.previous and claim.head else {"c"}
     for name in free_symbols(left).keys() & free_symbols(right).keys():
-        if _OF_INTEGRATION.fullmatch(name) and name not in given and _follows_calculus(failure):
+        is_new = name not in given and not failure.context.about([name])
+        if _OF_INTEGRATION.fullmatch(name) and is_new and _follows_calculus(failure):
             before = substitute(left, {name: ZERO})
             if any(_agree(before, substitute(right, {name: c}), failure) for c in (ZERO, ONE)):
                 return Doubt("loose", f"it holds if ${name}$ is a new constant on the right")

@@ -21,7 +21,7 @@ from derive.reading.sentences import PLACEHOLDER, Formula, Section, Sentence
 from derive.reading.statements import Said, add_labels, base_of, declares, member
 from derive.syntax import Atom, Chain, Margin, chains, has, split, walk
 from derive.syntax.pieces import is_label
-from derive.terms import Term, name_of
+from derive.terms import Term, free_symbols, name_of
 
 Moods = frozenset[str]
 
@@ -39,11 +39,11 @@ class Told:
     claims: list[Claim] = field(default_factory=list)
     request: Request | None = None
 
-    def confine_facts(self, first: int) -> None:
-        """Make the restrictions among the facts from this one on hold for their case alone."""
+    def take_restrictions(self, first: int) -> list[Term]:
+        """Those among the facts from this one on, which then no longer count as facts."""
         stated = self.said.facts[first:]
         self.said.facts[first:] = [fact for fact in stated if fact.op not in _RESTRICTIONS]
-        self.said.passing += [fact for fact in stated if fact.op in _RESTRICTIONS]
+        return [fact for fact in stated if fact.op in _RESTRICTIONS]
 
 
 class Teller:
@@ -192,8 +192,10 @@ def _take_declarations(reader: Reader, chain: Chain, role: Role, moods: Moods, t
     is_result = role == "conclude" or (role == "state" and "goal" in moods)
     conditioned = any(atom.sign == "|" for atom in chain.sides[0])
     only_declares = declares(reader, chain, told.said, shown=is_result and not conditioned)
-    if role == "case" or (chain.beside and only_declares):
-        told.confine_facts(first)
+    if "alternative" in moods:
+        told.said.tied.update(*map(free_symbols, told.take_restrictions(first)))
+    elif role == "case" or (chain.beside and only_declares):
+        told.said.passing += told.take_restrictions(first)
     return only_declares
 
 

@@ -20,12 +20,14 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
         if not _goes_on_with_list(sentence, number, role):
             role, aside = _own_role(sentence, number)
             listed_moods = {"aside"} if aside else set()
+            listed_moods |= {"denied"} if cues.WAIVED.search(sentence.gaps[number]) else set()
         if formula.display and cues.ASSERTS.search(sentence.gaps[number]):
             supposed = False
         if role == "state" and _is_assumed(sentence, number, supposed):
             role = "assume"
-        if role in ("state", "assume") and _is_an_alternative(sentence, number):
+        if role in ("state", "assume", "case") and _is_an_alternative(sentence, number):
             role = "case"
+            listed_moods.add("alternative")
         supposed &= role != "conclude"
         if not formula.display and cues.UNIT.match(sentence.gaps[number + 1]):
             listed_moods.add("loose")

@@ -33,8 +33,8 @@ NAMES: dict[Property, re.Pattern[str]] = {
     "centred": cue(r"cent(?:e?re|ere)d"),
     "disjoint": cue(r"disj(?:oint|unkt|unt)\w*|mutually exclusive|incompatible"),
     "symmetric": cue(r"symmetr(?:ic|y)"),
-    "commuting": cue(r"commut\w+"),
-    "orthogonal": cue(r"orth?o(?:gonal|normal)\w*|perpendicular\w*"),
+    "commuting": cue(r"commut(?!e with)\w+"),
+    "orthogonal": cue(r"orth?o(?:gonal(?! proj| col| row)|normal)\w*|perpendicular\w*"),
     "idempotent": cue(r"idempoten\w+|projection matri\w+|hat matrix"),
     "unit length": cue(r"unit (?:length|norm|vectors?)"),
     "sum to one": cue(r"(?:sums?|adds?)(?: up)? to (?:one|1)"),
@@ -88,7 +88,9 @@ def is_hedged(text: str) -> bool:
 
 _QUALIFIES = re.compile(
     r"\b(?!(?:mutual|joint|strict|statistical|stochastical|identical|normal|clear)ly)"
-    r"(?:\w+ly|\w+wise|from|or|almost|skew|anti|non|semi)[ -]$"
+    r"(?:\w+ly|\w+wise|from|or|almost|skew|anti|non|semi|quasi|pseudo|block|false|half(?: an?)?"
+    r"|unnormali[sz]ed|(?:product|multiple) of(?: an?)?"
+    r"|whose (?!entr|elem|compon|row|col)\w+ (?:is|are))[ -]$"
 )
 _OR = re.compile(r" or\b")
 

@@ -31,8 +31,8 @@ PHRASE_END = cue(
     r"|which"
 )
 NEGATED = cue(
-    r"(?:not|neither|never|nor|n't)(?: \w+){0,2}? (?:positive[- ]\w+|[\w-]+)(?: \w+ic)?"
-    r"|non-(?!neg|sing)\w+"
+    r"(?:not|neither|never|nor|n't)(?: (?:\w+ly|always|even|assumed|required|to|be|an?))*"
+    r" (?:positive[- ]\w+|[\w-]+)(?: \w+ic)?|non-(?!neg|sing)\w+"
 )
 COUNTED = re.compile(r"\s*(?:independent(?! of)|i\.?i\.?d)[^,;‹]*\w\ws\b")
 PLURAL = cue(r"\w+s|data")
@@ -90,16 +90,16 @@ PROPERTIES: dict[re.Pattern[str], Callable[[Term], Term]] = {
         r"full[- ](?:column |row )?rank|linearly independent (?:columns|rows)": _trait("full_rank"),
         r"orthonormal columns": _trait("orthonormal"),
         r"positive (?:entries|elements|components)": _positive,
-        r"positive diagonal": _trait("definite"),
         r"unit (?:(?:eigen)?vector|length|norm)s?": lambda x: call("=", call("norm", x, 2) ** 2, 1),
         r"i\.?i\.?d|identically distributed|random sample": _trait("identical"),
         r"zero[- ]mean|mean[- ]zero": lambda x: call("=", call("expect", x), 0),
         r"unit[- ]variance": lambda x: call("=", call("variance", x), 1),
     }.items()
 }
+POSITIVE_DIAGONAL = cue(r"positive diagonal")
 # Words about symbols taken together.
 RELATIONSHIPS: dict[re.Pattern[str], Callable[[Term, Term], Term]] = {
-    cue(r"commut\w+"): lambda a, b: call("=", a * b, b * a),
+    cue(r"commut\w+(?! with)"): lambda a, b: call("=", a * b, b * a),
     cue(r"distinct|different|unequal"): lambda a, b: call("!=", a, b),
     cue(r"uncorrelated"): lambda a, b: call("=", call("covariance", a, b), 0),
 }
@@ -145,6 +145,13 @@ PARAMETER = re.compile(
     r"s?(?: vector| matrix| parameter)?[ (]*$",
     re.IGNORECASE,
 )
+# A sample mean is not the mean, nor an inverse variance the variance. Only these words keep it.
+ANOTHER_MOMENT = re.compile(
+    r"\b(?!(?:with|and|ha(?:s|ve|ving)|of|is|are|be|by|an?|the|its|their|some|common|same|shared|equal"
+    r"|identical|respective|true|population|(?:un)?known|given|fixed|constant|finite|positive|zero"
+    r"|definite|diagonal|full|isotropic|marginal|prior|posterior|noise|error|variance)\b)[a-z]+[ -]"
+    r"(?:mean|(?:co)?variance|standard deviation|scale)s?(?: vector| matrix| parameter)?[ (]*$"
+)
 # How arrays are made. A sentence needs one of the first words for any of the others to be tried.
 STRUCTURE = re.compile(r"row|column|basis|unit vec|number of|[Ee]igen|ecompos|factori|SVD|Chol")
 _IS = r",? (?:be|is|are|denot\w+|as|for) (?:the |an? |its )?"
@@ -170,7 +177,8 @@ COUNT = re.compile(
 EIGEN_OF = re.compile(rf"eigen\w+ (?:‹\d+› )?of {_NOUN}‹(\d+)›(?! ?matri)")
 EIGENVALUE = re.compile(rf"‹(\d+)›{_IS}(?:\w+ )?eigenvalue|eigenvalues? ‹(\d+)›")
 EIGENVECTOR = re.compile(
-    rf"‹(\d+)›{_IS}(?:(?!left)\w+ )?eigenvector|(?<!left )eigenvectors? ‹(\d+)›"
+    rf"‹(\d+)›{_IS}(?:(?!left|generali)\w+ )?eigenvector"
+    r"|(?<!left )(?<!generali[sz]ed )eigenvectors? ‹(\d+)›"
 )
 ALL_EIGENVALUES = cue(r"the eigenvalues")
 FACTORISATION = re.compile(

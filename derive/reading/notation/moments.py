@@ -84,7 +84,9 @@ def _is_moment(reader: Grammar, head: Atom, after: Atom) -> bool:
     if len(name) > 1 or head.text.startswith(r"\mathbb"):
         return after.sign in ("", r"\sum", r"\prod")
     if name == "E" and vocabulary.averages_in_italics and not head.bold:
-        upright |= after.text == "[]" or "E" not in vocabulary.quantities
+        upright |= "E" not in vocabulary.quantities or (
+            after.text == "[]" and "E" not in reader.operands
+        )
     if name == "C" or not is_bracket(after) or (not upright and stem(head) in reader.operands):
         return name == "E" and upright and not after.sign
     if name == "V":

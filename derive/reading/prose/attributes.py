@@ -72,9 +72,10 @@ def _facts(subject: Term, wording: Wording) -> Iterator[Term]:
     found = [f(element) for table, texts in tables for c, f in table.items() if affirms(c, *texts)]
     if call("is_diagonal", element) in found:  # its other entries are not positive
         found = [call("definite", element) if f == call("<", 0, element) else f for f in found]
+        found += [call("definite", element)] if affirms(words.POSITIVE_DIAGONAL, whole) else []
     yield from found
     sums_to_one = call("=", call("T", call("ones", size_to_find(subject.span))) * element, 1)
-    if words.SIMPLEX.search(whole) and isinstance(subject, Sym):
+    if affirms(words.SIMPLEX, whole) and isinstance(subject, Sym):
         yield from (call("<", 0, subject), sums_to_one)
     if affirms(words.ONE_HOT, *phrases) and "vector" in whole:
         yield from (call("in", element, call("set", 0, 1)), sums_to_one)

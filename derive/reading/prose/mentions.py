@@ -162,6 +162,8 @@ class Description:
                 word = found[1].lower()
                 role = _SYNONYMS.get(word, word)
                 self.called.setdefault(word, []).extend(mention.subjects)
+                if words.ANOTHER_MOMENT.search(self.gaps[mention.first]):
+                    continue
                 self.parameters.setdefault(role, mention.subjects)
                 if owner:
                     owner.parameters.setdefault(role, mention.subjects)
