@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from derive.context.domains import Domain
 from derive.reading.model import Claim
 from derive.reading.notation.grammar import PLUS_MINUS
 from derive.reading.outline import END, Place
@@ -78,6 +79,7 @@ class Definition(Hypothesis):
 
     afresh: bool = False  # it hides what its head meant before, and is no other form of that
     fixed: bool = False  # a solution or an observation: it does not vary under a derivative
+    domain: Domain = field(default_factory=Domain)  # of a function
 
     @property
     def head(self) -> Term:

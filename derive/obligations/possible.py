@@ -284,7 +284,8 @@ def _independent(step: _Step) -> Iterator[Possibility]:
 
 
 def _uncorrelated(step: _Step) -> Iterator[Possibility]:
-    for a, b in combinations(step.random, 2):
+    indexed = {part.args[0] for part in subterms(step.proposition) if part.op == "index"}
+    for a, b in combinations((x for x in step.random if x not in indexed), 2):
         yield _case(
             "uncorrelated", "are uncorrelated", [a, b], call("=", call("covariance", a, b), 0)
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, product
 
 from derive.reading.notation import sets
 from derive.reading.notation.distributions import distribution
@@ -35,6 +35,7 @@ from derive.terms.shapes import matrix_shape
 
 ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
 _ROUGHLY = re.compile(r"\W*(?:a|cdot)(?:ppr|sy|\b)")  # over a tilde
+_SPREADS = ("\\", "s", "S")  # how the name of a standard deviation begins
 _CONES = {"++": "definite", "+": "semidefinite"}  # the subscripts of S^n
 
 
@@ -152,7 +153,7 @@ def _link(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> 
         case r"\perp" if len(parts := split(right, ["|"])) == 2:
             said.facts.append(factorisation(reader, *map(reader.items, (left, *parts))))
         case r"\perp":
-            said.independence.append(reader.items(left) + reader.items(right))
+            said.independence += map(list, product(reader.items(left), reader.items(right)))
         case r"\succ" | r"\succeq" if spell(right) == "0":
             for matrix in reader.items(left):
                 said.facts.append(
@@ -262,10 +263,14 @@ def _listing(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
     return True
 
 
+def _is_a_variance(term: Term) -> bool:
+    return term.op == "pow" and term.args[1] == TWO and name_of(term.args[0]).startswith(_SPREADS)
+
+
 def _bound(reader: Reader, left: Atoms, order: str, right: Atoms, said: Said) -> bool:
     lows, highs = reader.items(left), reader.items(right)
     if highs == [ZERO] and order == ">":  # a positive variance has a positive root
-        lows = [low.args[0] if low.op == "pow" and low.args[1] == TWO else low for low in lows]
+        lows = [low.args[0] if _is_a_variance(low) else low for low in lows]
     if not any(all(view_of(member(term)) for term in side) for side in (lows, highs)):
         return False
     if max(len(left), len(right)) > 12 or any(a.sign in (r"\sum", r"\int") for a in left + right):

@@ -39,11 +39,11 @@ class Told:
     claims: list[Claim] = field(default_factory=list)
     request: Request | None = None
 
-    def take_restrictions(self, first: int) -> list[Term]:
-        """Those among the facts from this one on, which then no longer count as facts."""
+    def take(self, first: int, *kinds: str) -> list[Term]:
+        """The facts of these kinds, from this one on. They then no longer count as facts."""
         stated = self.said.facts[first:]
-        self.said.facts[first:] = [fact for fact in stated if fact.op not in _RESTRICTIONS]
-        return [fact for fact in stated if fact.op in _RESTRICTIONS]
+        self.said.facts[first:] = [fact for fact in stated if fact.op not in kinds]
+        return [fact for fact in stated if fact.op in kinds]
 
 
 class Teller:
@@ -193,9 +193,9 @@ def _take_declarations(reader: Reader, chain: Chain, role: Role, moods: Moods, t
     conditioned = any(atom.sign == "|" for atom in chain.sides[0])
     only_declares = declares(reader, chain, told.said, shown=is_result and not conditioned)
     if "alternative" in moods:
-        told.said.tied.update(*map(free_symbols, told.take_restrictions(first)))
+        told.said.described.update(*map(free_symbols, told.take(first, "~", *_RESTRICTIONS)))
     elif role == "case" or (chain.beside and only_declares):
-        told.said.passing += told.take_restrictions(first)
+        told.said.passing += told.take(first, *_RESTRICTIONS)
     return only_declares
 
 

@@ -172,7 +172,8 @@ def _items(told: Told, shapes: Shapes) -> Iterator[Item]:
     start = sentence.formulas[0].start
     if said.renewed:
         yield Renewal(frozenset(said.renewed), start)
-    independence = [call("independent", *map(member, group)) for group in said.independence]
+    apart = [] if _are_related(told) else said.independence
+    independence = [call("independent", *map(member, group)) for group in apart]
     lasting, passing = list(said.facts), list(said.passing)
     (passing if cues.SUPPOSES.match(sentence.text.strip()) else lasting).extend(independence)
     for facts, passes in ((lasting, False), (passing, True)):
@@ -183,6 +184,18 @@ def _items(told: Told, shapes: Shapes) -> Iterator[Item]:
                     is_implied = one.op == "definite" and not contains(typed, "definite")
                     yield Fact(one, written, sentence.place, passes, is_implied)
     yield from sorted(told.claims, key=lambda claim: "aside" not in claim.opening.moods)
+
+
+def _are_related(told: Told) -> bool:
+    """`x_i \\sim F` makes independent draws, unless its sentence denies that or gives them a
+    covariance."""
+    if not told.said.independence or words.INDEPENDENT.search(
+        words.NEGATED.sub("", told.sentence.text)
+    ):
+        return False
+    sides = ((claim.left.raw(), claim.right.raw()) for claim in told.claims)
+    covary = any(left and left.op == "covariance" and right != ZERO for left, right in sides)
+    return covary or bool(words.DEPENDENT.search(told.sentence.text))
 
 
 def _expressions(claims: Iterable[Claim]) -> Iterator[tuple[Term | None, Term]]:

@@ -25,8 +25,8 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
             supposed = False
         if role == "state" and _is_assumed(sentence, number, supposed):
             role = "assume"
-        if role in ("state", "assume", "case") and _is_an_alternative(sentence, number):
-            role = "case"
+        if _is_an_alternative(sentence, number):
+            role = "case" if role in ("state", "assume") else role
             listed_moods.add("alternative")
         supposed &= role != "conclude"
         if not formula.display and cues.UNIT.match(sentence.gaps[number + 1]):
@@ -35,7 +35,8 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
             listed_moods.add("explains")
         led = {"led"} if any(map(str.isalpha, sentence.before(number))) else set()
         hedged = {"hedged"} if cues.HEDGE.match(sentence.gaps[number + 1]) else set()
-        yield role, moods_in(sentence.around(number)) | listed_moods | led | hedged
+        some = {"denied"} if _is_of_some_member(sentence, number) else set()
+        yield role, moods_in(sentence.around(number)) | listed_moods | led | hedged | some
 
 
 def role_of_chain(chain: Chain, of_formula: Role) -> Role:
@@ -70,6 +71,15 @@ def _is_an_alternative(sentence: Sentence, number: int) -> bool:
     between = range(max(number, 1), min(number + 2, len(sentence.formulas)))
     joined = any(sentence.gaps[gap].strip(" ,") == "or" for gap in between)
     return joined and not sentence.formulas[number].display
+
+
+def _is_of_some_member(sentence: Sentence, number: int) -> bool:
+    """ "x_i > 0 for some i" says nothing of any one x_i."""
+    formulas = sentence.formulas[number : number + 2]
+    if len(formulas) < 2 or not cues.FOR_SOME.match(sentence.gaps[number + 1]):
+        return False
+    first = (atom for subject in formulas[0].atoms[:1] for atom in subject.sub or [])
+    return any(index.text == atom.text for index in first for atom in formulas[1].atoms[:1])
 
 
 def _own_role(sentence: Sentence, number: int) -> tuple[Role, bool]:

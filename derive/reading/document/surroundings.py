@@ -5,9 +5,11 @@ from __future__ import annotations
 from functools import cache
 
 from derive.reading.lexicon import cues
-from derive.reading.lexicon.properties import is_read_whole, suggested
+from derive.reading.lexicon.properties import NAMES, Property, is_read_whole, suggested
 from derive.reading.model import Suggestion
 from derive.reading.prose import Description
+from derive.reading.statements import member
+from derive.terms import name_of
 
 NEAR = 3  # sentences over which a suggestion carries
 _STANDING = cues.cue(r"all|throughout|always")
@@ -68,7 +70,19 @@ class Surroundings:
         description = self._descriptions[number]
         text = description.sentence.text
         found = list(suggested(cues.SUPPOSES.split(text)[0] if lasting else text))
-        return [Suggestion(*pair, frozenset(description.symbols)) for pair in found]
+        return [Suggestion(name, said, _spoken_of(name, description)) for name, said in found]
+
+
+def _spoken_of(name: Property, description: Description) -> frozenset[str]:
+    """Words that describe some symbols, or a pair or a product, suggest nothing of the others."""
+    owners = [m for m in description.mentions if NAMES[name].search(m.after)]
+    formulas = description.sentence.formulas
+    if any(formulas[number].atoms[0].text == "()" for number in description.spaces):
+        return frozenset([""])
+    if not owners:
+        return frozenset(description.symbols)
+    subjects = (subject for owner in owners for subject in owner.subjects)
+    return frozenset(name_of(member(subject)) for subject in subjects)
 
 
 def in_margin(remarks: str) -> tuple[Suggestion, ...]:

@@ -118,9 +118,11 @@ HEDGE = re.compile(  # a condition in words, after a formula
     r"[\s,]*(?:only )?(?:when(?:ever)?|if|provided|as long as|unless|assuming) (?!and only)[a-z]"
 )
 WAIVED = cue(  # just before a formula
-    r"(?:unless|(?:not|\w+n't|cannot|no longer|no need to|never|without|drop\w*|relax\w*)(?: the)?"
+    r"(?:unless|whether|(?:probability|chance|event) that"
+    r"|(?:not|\w+n't|cannot|no longer|no need to|never|without|drop\w*|relax\w*)(?: the)?"
     r" (?:assum|requir|suppos|impos|know|guarantee|condition|constraint)\w*(?: that)?)\s*$"
 )
+FOR_SOME = re.compile(r"[\s,]*for (?:some|(?:at least|exactly|only) one) $")
 CHOSEN = cue(r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find)\b.*such that[ :]*$")
 GIVEN_BY = cue(r"where\b.*\b(?:is|are|denotes?|represents?)\b.*$")
 COMPLEX = re.compile(

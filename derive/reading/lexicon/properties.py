@@ -43,7 +43,10 @@ NAMES: dict[Property, re.Pattern[str]] = {
     "held fixed": cue(r"(?:h[eo]ld|ke[ep]+t?)\w*(?: \S+)? (?:fixed|constant)|no gradient"),
 }
 _OPPOSITES = cue(r"depend[ea]n(?:ce|t|tly)|correlated")
-_DENIES = cue(r"not|\w+n't|cannot|no(?! bias| gradient)|never|without|whether|neither|drop\w*")
+_DENIES = cue(
+    r"not|\w+n't|cannot|no(?! bias| gradient)|never|without|whether|neither|drop\w*|absence|lack"
+    r"|regardless"
+)
 _CLAUSE_END = re.compile(r"[,;:]|\b(?:but|so|then)\b")
 _WORD = re.compile(r"[^\W\d]+(?:'\w+)?")
 
@@ -75,7 +78,7 @@ def suggested(text: str) -> Iterator[tuple[Property, bool]]:
 def is_affirmed(text: str, found: re.Match[str]) -> bool:
     """Whether nothing in its clause denies or qualifies a word."""
     clause = _CLAUSE_END.split(text[: found.start()])[-1]
-    return not (is_hedged(clause) or _QUALIFIES.search(clause) or _OR.match(text, found.end()))
+    return not (is_hedged(clause) or _QUALIFIES.search(clause) or _UNDOES.match(text, found.end()))
 
 
 def affirms(pattern: re.Pattern[str], *texts: str) -> bool:
@@ -89,10 +92,10 @@ def is_hedged(text: str) -> bool:
 _QUALIFIES = re.compile(
     r"\b(?!(?:mutual|joint|strict|statistical|stochastical|identical|normal|clear)ly)"
     r"(?:\w+ly|\w+wise|from|or|almost|skew|anti|non|semi|quasi|pseudo|block|false|half(?: an?)?"
-    r"|unnormali[sz]ed|(?:product|multiple) of(?: an?)?"
+    r"|log|effective|(?:change|difference) in|unnormali[sz]ed|(?:product|multiple) of(?: an?)?"
     r"|whose (?!entr|elem|compon|row|col)\w+ (?:is|are))[ -]$"
 )
-_OR = re.compile(r" or\b")
+_UNDOES = re.compile(r" (?:or|(?:is|does) not|fails)\b")
 
 
 def is_read_whole(text: str) -> bool:

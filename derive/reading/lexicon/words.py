@@ -46,6 +46,10 @@ def _positive(x: Term) -> Term:
     return call("<", 0, x)
 
 
+def is_a_bit(x: Term) -> Term:
+    return call("in", x, call("set", 0, 1))
+
+
 def _count(x: Term) -> Term:
     return call("in", x, call("range", 1, INFINITY))
 
@@ -77,7 +81,7 @@ ADJECTIVES: dict[re.Pattern[str], Callable[[Term], Term]] = {
         r"non-?negative(?![- ]def)": lambda x: call("<=", 0, x),
         r"negative(?= (?:real|number|constant|scalar)|[\s,.]*$)": lambda x: call("<", x, 0),
         r"non-?zero": lambda x: call("!=", x, 0),
-        r"binary": lambda x: call("in", x, call("set", 0, 1)),
+        r"binary(?! (?:entrop|classif|cross|log|tree|search|oper|relat))": is_a_bit,
         r"probabilit(?:y|ies)(?= ?$)": lambda x: call("in", x, call("interval", 0, 1)),
         r"random(?: \w+)? (?:variable|vector|matri|quantit|sample)\w*|r\.v\."
         r"|random(?=[\s,.]*$)": _trait("random"),
@@ -105,8 +109,9 @@ RELATIONSHIPS: dict[re.Pattern[str], Callable[[Term, Term], Term]] = {
 }
 INDEPENDENT = cue(
     r"(?<!linearly )(?<!conditionally )independent(?:ly)?(?! of| variable| given| conditional)"
-    r"|i\.?i\.?d|random sample"
+    r"|i\.?i\.?d|random sample(?![^.;]* without replacement)"
 )
+DEPENDENT = cue(r"(?:auto)?correlated|dependent(?! on| variable)|not (?:\w+ )?independent")
 CONDITIONALLY_INDEPENDENT = re.compile(
     r"‹(\d+)› (?:and ‹(\d+)› )?(?:\w+ ){1,2}(?:conditionally )?independent(?: of ‹(\d+)›)?,? "
     r"(?:given|conditional on|conditioned on) ‹(\d+)›"

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from derive.reading.lexicon import cues, words
 from derive.reading.lexicon.properties import affirms
 from derive.reading.prose.mentions import Description, Mention, Wording
-from derive.reading.sentences import PLACEHOLDER
+from derive.reading.sentences import PLACEHOLDER, Formula
 from derive.reading.shapes.views import SOME
 from derive.reading.statements import Said, base_of, member
+from derive.syntax import has
 from derive.terms import Shape, Sym, Term, call, free_symbols, name_of
 from derive.terms.kinds import size_to_find
 
@@ -59,11 +60,18 @@ def _wording(description: Description, mention: Mention, place: int, count: int)
 
 
 def _describe(said: Said, description: Description, subject: Term, wording: Wording) -> None:
-    said.facts += _facts(subject, wording)
+    signed = any(map(_lists_signs, description.sentence.formulas))  # so "binary" is not 0 or 1
+    bit = words.is_a_bit(member(subject))
+    said.facts += (fact for fact in _facts(subject, wording) if not (signed and fact == bit))
     if wording.calls_it(words.CONSTANT):
         said.constants.add(name_of(member(subject)))
     if (shape := _shape(description, subject, wording)) is not None:
         said.declare(subject, shape)
+
+
+def _lists_signs(formula: Formula) -> bool:
+    sets = (atom.parts[0] for atom in formula.atoms if atom.text == r"\{\}")
+    return any(has(members, "-", r"\pm") for members in sets)
 
 
 def _facts(subject: Term, wording: Wording) -> Iterator[Term]:
@@ -78,7 +86,7 @@ def _facts(subject: Term, wording: Wording) -> Iterator[Term]:
     if affirms(words.SIMPLEX, whole) and isinstance(subject, Sym):
         yield from (call("<", 0, subject), sums_to_one)
     if affirms(words.ONE_HOT, *phrases) and "vector" in whole:
-        yield from (call("in", element, call("set", 0, 1)), sums_to_one)
+        yield from (words.is_a_bit(element), sums_to_one)
 
 
 def _shape(description: Description, subject: Term, wording: Wording) -> Shape | None:

@@ -19,6 +19,7 @@ def add_among(said: Said, description: Description, mention: Mention, subjects: 
     apart = affirms(words.INDEPENDENT, text) and not is_hedged(description.lead(mention))
     if apart and subjects and all(s.op != "pow" for s in subjects):
         alike = (m for m in description.mentions if m.after and m.after == mention.after)
+        alike = (m for m in alike if m.subjects[0].op != "array" or m is mention)
         partners = [s for m in alike for s in m.subjects if view_of(member(s))]
         said.independence.append(partners or subjects)
     for cue, fact in words.RELATIONSHIPS.items():
@@ -45,6 +46,6 @@ def add_independence(said: Said, description: Description) -> None:
         for a, b in product(*(description.subjects(int(number)) for number in pair)):
             said.facts.append(call("=", call("covariance", member(a), member(b)), 0))
     for one, other in words.INDEPENDENT_OF.findall(sentence.text):
-        both = description.subjects(int(one)) + description.subjects(int(other))
-        if len(both) > 1 and all(name_of(member(term)) for term in both):
-            said.independence.append(both)
+        for both in product(description.subjects(int(one)), description.subjects(int(other))):
+            if all(name_of(member(term)) for term in both):
+                said.independence.append(list(both))
