@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from derive.context.context import Context, letter_of
 from derive.context.conventions import conventional_definitions
-from derive.context.domains import Domain
+from derive.context.domains import LIMITED, Domain
 from derive.context.heads import (
     derivative_variable,
     has_order_term,
@@ -287,10 +287,18 @@ class _Lesson:
         shape(equation := call("=", head, value))
         fields = self._source(lifetime, standing)
         fields |= {"afresh": afresh and standing != "failing", "fixed": self._is_fixed(head, value)}
-        about = self.context.about(free_symbols(head))
-        beside = (fact.proposition for fact in about if fact.start > self.claim.start)
-        domain = Domain.stated(head, (*beside, *self.claim.conditions))
+        domain = Domain.stated(head, self._bounds_beside(head))
         self.context = self.context.with_definition(Definition(equation, **fields, domain=domain))
+
+    def _bounds_beside(self, head: Term) -> tuple[Term, ...]:
+        """Those after it in its sentence, and those of the case that it stands in."""
+        claim = self.claim
+        facts = (
+            fact.proposition
+            for fact in self.context.about(free_symbols(head))
+            if fact.start > claim.start or (fact.passing and fact.paragraph == claim.paragraph)
+        )
+        return *facts, *claim.conditions
 
     def _covers_some_members(self, head: Term, value: Term) -> bool:
         """`x_i = 0 for i ≥ 3` does not define the whole family, nor does `x_i = 0 for i ≠ j`."""
@@ -300,7 +308,7 @@ class _Lesson:
         about = self.context.about(index.name for index in indices)
         nearby = [fact.proposition for fact in about if fact.paragraph == claim.paragraph]
         bounds = (*nearby, *claim.conditions)
-        is_limited = "hedged" in claim.moods or any(bound.op == "<" for bound in bounds)
+        is_limited = claim.moods & LIMITED or any(bound.op == "<" for bound in bounds)
         if indices and not free_symbols(value) and is_limited:
             return True
         return any(

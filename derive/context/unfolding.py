@@ -158,7 +158,8 @@ class Unfolding:
         if term.op in BINDERS:
             variable, domain, body = term.args
             inner = self.unfold(body, held | {name_of(variable)})
-            if domain.op == "interval" and self._leaves_a_domain(body, variable, *domain.args):
+            functions = (rule for rule in self.used if rule.domain)
+            if any(rule.domain.is_left_by(term, rule.head.args[0]) for rule in functions):
                 raise TooDeep
             return densities.over_support(
                 self.context, Call(term.op, (variable, self.unfold(domain, held), inner))
@@ -175,11 +176,6 @@ class Unfolding:
             return self.unfold(spelled, held)
         held = held | {_RANDOM} if term.op in MOMENTS else held
         return map_args(term, lambda arg: self.unfold(arg, held))
-
-    def _leaves_a_domain(self, body: Term, variable: Term, *ends: Term) -> bool:
-        """Whether the variable runs where a formula that was put in does not hold."""
-        left = [rule.head.args[0] for rule in self.used if rule.domain.excludes(*ends)]
-        return any(call("apply", f, variable) in subterms(body) for f in left)
 
     def _on_each_entry(self, f: Term, arguments: list[Term], held: frozenset[str]) -> Term | None:
         """A function that is defined for numbers, at a vector and with the shape of that."""
@@ -241,7 +237,7 @@ class Unfolding:
         if not self.opens(rule) and not (held and self._hides(term, value, held)):
             self.closed[term] = rule
             return None
-        if term.op == "apply" and rule.domain.excludes(term.args[-1]):
+        if rule.domain.excludes(term):
             raise TooDeep
         used, self.used = self.used, self.used | {rule: None}
         self._stack.append(rule)

@@ -25,6 +25,8 @@ _FINDERS: tuple[Finder, ...] = (
     assertion.may_be_loose,
     shorthand.may_mean_either_sign,
     shorthand.may_renew_its_constant,
+    shorthand.may_change_units,
+    shorthand.may_be_one_piece,
     assertion.is_hedged,
     reading.may_have_a_label,
     reading.may_be_complex,

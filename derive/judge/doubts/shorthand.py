@@ -1,9 +1,10 @@
-"""Does a symbol stand for more than one value, as is the custom?"""
+"""Does a symbol stand for more than one number, as is the custom?"""
 
 from __future__ import annotations
 
 import re
 
+from derive.context.domains import LIMITED
 from derive.judge.doubts.doubt import Doubt
 from derive.judge.evidence import spot_check
 from derive.judge.failures import Failure
@@ -39,6 +40,25 @@ def may_renew_its_constant(failure: Failure) -> Doubt | None:
             before = substitute(left, {name: ZERO})
             if any(_agree(before, substitute(right, {name: c}), failure) for c in (ZERO, ONE)):
                 return Doubt("loose", f"it holds if ${name}$ is a new constant on the right")
+    return None
+
+
+def may_change_units(failure: Failure) -> Doubt | None:
+    """After "r = 5 percent", r may be put in as 0.05."""
+    for rule in failure.fullest.form.definitions:
+        if rule.is_a_value and rule.claim and "measured" in rule.claim.moods:
+            finding = "it fails with the number on line {line}"
+            return Doubt("loose", finding, "is that converted to another unit?", source=rule.start)
+    return None
+
+
+def may_be_one_piece(failure: Failure) -> Doubt | None:
+    """Words may limit a function's formula to values that we could not work out."""
+    for rule in failure.fullest.form.definitions:
+        is_limited = rule.claim and rule.claim.moods & LIMITED
+        if is_limited and rule.head.op in ("apply", "index") and not rule.domain:
+            finding = "it fails if the formula on line {line} holds everywhere"
+            return Doubt("loose", finding, "does it?", source=rule.start)
     return None
 
 

@@ -21,7 +21,7 @@ from derive.reading.sentences import PLACEHOLDER, Formula, Section, Sentence
 from derive.reading.statements import Said, add_labels, base_of, declares, member
 from derive.syntax import Atom, Chain, Margin, chains, has, split, walk
 from derive.syntax.pieces import is_label
-from derive.terms import Term, free_symbols, name_of
+from derive.terms import Term, call, free_symbols, name_of
 
 Moods = frozenset[str]
 
@@ -88,8 +88,11 @@ class Teller:
         for formula in sentence.formulas[:1]:
             opening = self.text[formula.start : formula.end]
             moods |= {mood for mood, limit in cues.LIMITS.items() if limit.search(opening)}
-        for formula, (role, own_moods) in zip(sentence.formulas, roles(sentence), strict=True):
-            self._formula(formula, role, moods | own_moods, told)
+        for number, (role, own_moods) in enumerate(roles(sentence)):
+            first = len(told.claims)
+            self._formula(sentence.formulas[number], role, moods | own_moods, told)
+            for claim in told.claims[first:]:
+                claim.conditions += _on_an_interval(claim, description, number + 1)
         for claim in told.claims:
             claim.variables, claim.mentioned = _variables(description), description.symbols
 
@@ -176,6 +179,14 @@ def _take_margins(
                 told.said.tied |= {atom.text for atom in letters if atom.kind == "letter"}
 
 
+def _on_an_interval(claim: Claim, description: Description, number: int) -> tuple[Term, ...]:
+    """The bounds on x in "f(x) = 2x on [0, 1]"."""
+    ends = description.interval(number) if cues.ON.match(description.gaps[number]) else ()
+    if not ends or not (head := claim.opening.left.raw()) or head.op != "apply":
+        return ()
+    return call("<=", ends[0], head.args[1]), call("<=", head.args[1], ends[1])
+
+
 def _variables(description: Description) -> tuple[str, ...]:
     """The x of "up to terms that do not depend on x"."""
     lists = cues.VARIABLES.findall(description.sentence.text)
@@ -193,7 +204,7 @@ def _take_declarations(reader: Reader, chain: Chain, role: Role, moods: Moods, t
     conditioned = any(atom.sign == "|" for atom in chain.sides[0])
     only_declares = declares(reader, chain, told.said, shown=is_result and not conditioned)
     if "alternative" in moods:
-        told.said.described.update(*map(free_symbols, told.take(first, "~", *_RESTRICTIONS)))
+        told.said.tied.update(*map(free_symbols, told.take(first, "~", *_RESTRICTIONS)))
     elif role == "case" or (chain.beside and only_declares):
         told.said.passing += told.take(first, *_RESTRICTIONS)
     return only_declares

@@ -30,12 +30,12 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
             listed_moods.add("alternative")
         supposed &= role != "conclude"
         if not formula.display and cues.UNIT.match(sentence.gaps[number + 1]):
-            listed_moods.add("loose")
+            listed_moods |= {"loose", "measured"}
         if cues.GIVEN_BY.search(sentence.before(number)):
             listed_moods.add("explains")
         led = {"led"} if any(map(str.isalpha, sentence.before(number))) else set()
         hedged = {"hedged"} if cues.HEDGE.match(sentence.gaps[number + 1]) else set()
-        some = {"denied"} if _is_of_some_member(sentence, number) else set()
+        some = {"denied"} if _holds_somewhere(sentence, number) else set()
         yield role, moods_in(sentence.around(number)) | listed_moods | led | hedged | some
 
 
@@ -73,8 +73,10 @@ def _is_an_alternative(sentence: Sentence, number: int) -> bool:
     return joined and not sentence.formulas[number].display
 
 
-def _is_of_some_member(sentence: Sentence, number: int) -> bool:
-    """ "x_i > 0 for some i" says nothing of any one x_i."""
+def _holds_somewhere(sentence: Sentence, number: int) -> bool:
+    """As "x_i > 0 for some i" and "f(x) = 0 elsewhere" do, which tell of no one value."""
+    if cues.ELSEWHERE.match(sentence.gaps[number + 1]) and not sentence.formulas[number].display:
+        return True
     formulas = sentence.formulas[number : number + 2]
     if len(formulas) < 2 or not cues.FOR_SOME.match(sentence.gaps[number + 1]):
         return False

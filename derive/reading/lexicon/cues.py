@@ -95,6 +95,7 @@ MOODS = {
         r"|(?:finite|galois) fields?|in characteristic|in binary|quaternions?|floating[- ]point"
     ),
     "rescaled": cue(r"(?:drop|ignor|omit|neglect|discard|absorb)\w*|(?:re)?scaling"),
+    "piecewise": cue(r"otherwise|elsewhere|‹0› (?:if|when\w*) ‹0›(?: and ‹0›)? (?:is|are)"),
     "cited": cue(r"(?:since|because|using|recall(?: that)?) ‹0›"),
     "near zero": cue(r"small|tiny|taylor|maclaurin"),
     "optimum": cue(
@@ -122,6 +123,8 @@ WAIVED = cue(  # just before a formula
     r"|(?:not|\w+n't|cannot|no longer|no need to|never|without|drop\w*|relax\w*)(?: the)?"
     r" (?:assum|requir|suppos|impos|know|guarantee|condition|constraint)\w*(?: that)?)\s*$"
 )
+ON = re.compile(r"[\s,]*(?:on|over)(?: the(?: \w+)? interval)? $")
+ELSEWHERE = re.compile(r"[\s,]*(?:otherwise|elsewhere|else)\s*(?:[.,;)]|$)")
 FOR_SOME = re.compile(r"[\s,]*for (?:some|(?:at least|exactly|only) one) $")
 CHOSEN = cue(r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find)\b.*such that[ :]*$")
 GIVEN_BY = cue(r"where\b.*\b(?:is|are|denotes?|represents?)\b.*$")

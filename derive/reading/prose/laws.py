@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 
 from derive.reading.lexicon import words
-from derive.reading.notation import sets
 from derive.reading.notation.distributions import distribution
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.prose.mentions import Description, Mention, Parameters
@@ -50,7 +49,7 @@ def add(
             *stated_moments(value, own.get("mean", ZERO), own["variance"], True),
         ]
     if named := _named_family(description, mention):
-        if law := _named_law(named, own, nearby, _interval(description, mention.last + 1)):
+        if law := _named_law(named, own, nearby, description.interval(mention.last + 1)):
             said.facts.append(call("~", value, law))
             return
         said.tied.add(name_of(value))
@@ -120,12 +119,3 @@ def _named_law(
         given |= dict(zip(roles, ends, strict=True))
     complete = len(set(roles)) == len(roles) and all(role in given for role in roles)
     return call(family, *(given[role] for role in roles)) if complete else None
-
-
-def _interval(description: Description, number: int) -> tuple[Term, ...]:
-    """The ends of the interval that this formula is, if there is such a formula."""
-    for formula in description.sentence.formulas[number : number + 1]:
-        with suppress(Unreadable):
-            within = sets.domain(description.reader(formula), formula.atoms)
-            return within.args if within.op == "interval" else ()
-    return ()

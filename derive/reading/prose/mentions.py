@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from derive.reading.lexicon import cues, words
+from derive.reading.notation import sets
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.sentences import Formula, Sentence
@@ -98,6 +100,14 @@ class Description:
     def lead(self, mention: Mention) -> str:
         """The words of the sentence before a mention."""
         return self.sentence.before(mention.first)
+
+    def interval(self, number: int) -> tuple[Term, ...]:
+        """The ends of the interval that this formula is, if there is such a formula."""
+        for formula in self.sentence.formulas[number : number + 1]:
+            with suppress(Unreadable):
+                within = sets.domain(self.reader(formula), formula.atoms)
+                return within.args if within.op == "interval" else ()
+        return ()
 
     def _space(self, number: int) -> Shape | None:
         """The shape that a formula such as `n \\times d` or `R^d` gives to its neighbours."""
