@@ -10,7 +10,18 @@ from derive.judge.evidence import spot_check
 from derive.judge.failures import Failure
 from derive.numeric import Agreement
 from derive.reading.notation.grammar import PLUS_MINUS
-from derive.terms import ONE, ZERO, Term, call, contains, free_symbols, shape, substitute
+from derive.terms import (
+    ONE,
+    ZERO,
+    Term,
+    call,
+    contains,
+    free_symbols,
+    name_of,
+    shape,
+    substitute,
+    subterms,
+)
 
 _OF_INTEGRATION = re.compile(r"[Cc](?:_\d)?")
 
@@ -34,7 +45,8 @@ def may_renew_its_constant(failure: Failure) -> Doubt | None:
         return None
     left, right = proposition.args
     given = free_symbols(claim.head) if claim.previous and claim.head else {"c"}
-    for name in free_symbols(left).keys() & free_symbols(right).keys():
+    added = {name_of(term) for part in subterms(left) if part.op == "add" for term in part.args}
+    for name in sorted(added & free_symbols(right).keys()):
         is_new = name not in given and not failure.context.about([name])
         if _OF_INTEGRATION.fullmatch(name) and is_new and _follows_calculus(failure):
             before = substitute(left, {name: ZERO})
