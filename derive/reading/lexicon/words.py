@@ -150,11 +150,10 @@ PARAMETER = re.compile(
     r"s?(?: vector| matrix| parameter)?[ (]*$",
     re.IGNORECASE,
 )
-# A sample mean is not the mean, nor an inverse variance the variance. Only these words keep it.
-ANOTHER_MOMENT = re.compile(
-    r"\b(?!(?:with|and|ha(?:s|ve|ving)|of|is|are|be|by|an?|the|its|their|some|common|same|shared|equal"
-    r"|identical|respective|true|population|(?:un)?known|given|fixed|constant|finite|positive|zero"
-    r"|definite|diagonal|full|isotropic|marginal|prior|posterior|noise|error|variance)\b)[a-z]+[ -]"
+ANOTHER_MOMENT = re.compile(  # a sample mean is not the mean, nor an inverse variance the variance
+    r"\b(?:sample|empirical|estimated|unbiased|pooled|running|moving|trimmed|weighted|conditional"
+    r"|asymptotic|geometric|harmonic|circular|inverse|log|relative|squared|root|half|cross|scaled"
+    r"|normali[sz]ed)[ -]"
     r"(?:mean|(?:co)?variance|standard deviation|scale)s?(?: vector| matrix| parameter)?[ (]*$"
 )
 # How arrays are made. A sentence needs one of the first words for any of the others to be tried.
