@@ -28,7 +28,7 @@ MAX_FACTS = 60
 Relevant = dict[Term, Hypothesis | None]  # each as the engines get it, with its source in the note
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def symbols_in(term: Term) -> Mapping[str, Sym]:
     """Free symbols, with the sizes in their shapes."""
     return {**free_symbols(term), **sizes_in(term)}

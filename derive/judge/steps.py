@@ -10,6 +10,7 @@ from functools import lru_cache
 from derive.algebra import Proof
 from derive.context.densities import SPELLED_OUT
 from derive.context.hypotheses import Definition
+from derive.context.matching import options
 from derive.context.relevance import symbols_in
 from derive.context.unfolding import TooDeep
 from derive.judge.proceeding import Proceeding
@@ -38,6 +39,7 @@ _FAILS = {"=": "does not equal", r"\propto": "is not proportional to"}
 def findings(excerpt: Excerpt) -> dict[Claim, Finding]:
     """The verdict on each of its own steps, with its grounds."""
     findings.cache_clear()
+    options.cache_clear()  # its keys hold the last one's claims
     gc.collect(1)  # cheapest now, as the last one's points and proofs have just died
     found = Proceeding(read(excerpt), excerpt.text, excerpt.start).findings()
     return {claim: finding for claim, finding in found.items() if claim.start >= excerpt.start}

@@ -60,7 +60,7 @@ DERIVED: dict[str, Callable[..., Term]] = {
 }
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def lower(term: Term) -> Term:
     """The same value, in the operators of `operators.py` alone. Spans mean nothing afterwards."""
     return rewrite(term, _opened) if contains(term, *DERIVED) else term

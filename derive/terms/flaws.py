@@ -15,7 +15,7 @@ from derive.terms.term import Call, Sym, Term, contains, subterms
 _CHECKED = {*BINDERS, "matrix", "density", "~", "norm", "identity", "ones"}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def flaw(term: Term) -> str:
     """Why the term has no meaning, in words for users. Empty if it has one."""
     try:
@@ -56,7 +56,7 @@ def clash(terms: Iterable[Term]) -> str:
     return ""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _symbols_with_sizes(term: Term) -> tuple[tuple[str, Sym], ...]:
     free = free_symbols(term)
     parts = subterms(term) if contains(term, *BINDERS) else ()

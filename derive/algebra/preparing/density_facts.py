@@ -54,7 +54,7 @@ def deviations(facts: Facts, claim: Term) -> tuple[Term, ...]:
     )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _implied(term: Term) -> tuple[Term, ...]:
     if term.op in ("cases", "implies", "or"):
         return ()

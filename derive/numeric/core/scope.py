@@ -94,7 +94,7 @@ class Scope:
         return sizes
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def definition(term: Term) -> Term:
     """A derived operator, opened by one level."""
     opened = DERIVED[term.op](*term.args)

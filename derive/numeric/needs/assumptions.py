@@ -51,7 +51,7 @@ def label_of(term: Term) -> str:
     return label.name if isinstance(label, Label) else name_of(label)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def names_in(term: Term) -> tuple[frozenset[str], frozenset[str]]:
     """The free symbols and the random variables of outcomes, and the symbols in shapes."""
     labels = (label_of(part) for part in subterms(term) if part.op == "outcome")
@@ -101,7 +101,7 @@ def conclusion_of(fact: Term) -> Term:
     return fact
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def simplified(fact: Term) -> tuple[Term, ...]:
     """Facts that imply this one. A law brings its support and the conditions on its parameters."""
     fact = _as_bound(fact)
@@ -126,7 +126,7 @@ def simplified(fact: Term) -> tuple[Term, ...]:
     return tuple(found)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def facts_of_law(law: Term, x: Term) -> tuple[Term, ...]:
     row = DISTRIBUTIONS[law.op]
     facts = call("in", x, row.support(*law.args)), *row.conditions(x, *law.args)

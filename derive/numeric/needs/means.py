@@ -69,7 +69,7 @@ def _with_plain_minus_one(term: Term) -> Term:
     return Num(-1) if term == -ONE else term
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def members_used(term: Term) -> dict[str, list[Term]]:
     """For each family of which a term takes only some members, those members."""
     parts = subterms(term)

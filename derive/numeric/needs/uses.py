@@ -69,7 +69,7 @@ class Use(NamedTuple):
     detail: Term | Style | int | str | None = None
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def uses(term: Term) -> tuple[Use, ...]:
     """What the term says about its free symbols."""
     if isinstance(term, Sym):
