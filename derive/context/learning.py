@@ -27,7 +27,7 @@ from derive.context.hypotheses import (
     Strength,
     core,
 )
-from derive.reading.model import EQUALS, Claim, Fact, Passage, Renewal, Retraction
+from derive.reading.model import EQUALS, Claim, EndOfCase, Fact, Passage, Renewal, Retraction
 from derive.reading.notation.events import COMPARISONS
 from derive.reading.notation.opaque import cause_of
 from derive.reading.notation.symbols import plain_name
@@ -97,13 +97,16 @@ def entering(context: Context, passage: Passage) -> Context:
     return context
 
 
-def told(context: Context, item: Fact | Renewal | Retraction) -> Context:
+def told(context: Context, item: Fact | Renewal | Retraction | EndOfCase) -> Context:
     if isinstance(item, Renewal):
         return replace(
             context, renewed={**context.renewed, **dict.fromkeys(item.names, item.start)}
         )
     if isinstance(item, Retraction):
         return context.without(lambda fact: fact.proposition.op == _RETRACTED.get(item.name))
+    if isinstance(item, EndOfCase):
+        about = item.names and context.about(item.names)
+        return context.without(lambda case: case.passing and (about is None or case in about))
     stated, place = item.proposition, item.place
     context = context.at(max(item.start, context.position), place.number)
     lifetime: Lifetime = "equation" if core(stated).op == "=" else "declaration"

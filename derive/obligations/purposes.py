@@ -29,6 +29,7 @@ from derive.terms.distributions import DISTRIBUTIONS
 
 RESTATED_WITHIN = 6  # paragraphs
 CALCULATIONS = (*MOMENTS, "derivative", "integral", "limit")
+_TRANSFORMS = ("pow", "log", "add", "div")
 
 
 def purpose_of(claim: Claim, left: Term, right: Term, context: Context) -> Purpose:
@@ -47,13 +48,13 @@ def purpose_of(claim: Claim, left: Term, right: Term, context: Context) -> Purpo
 
 
 def _states_a_model(claim: Claim, left: Term, right: Term, context: Context) -> bool:
-    """A joint law, the law of a square, a recurrence or a normalisation, of symbols that nothing
-    else describes."""
+    """A joint law, the law of a transform, a recurrence or a normalisation, of symbols that
+    nothing else describes."""
     subjects = [left]
     if claim.sign == r"\sim" and left.op == "matrix":
         subjects = [entry for row in left.args for entry in row.args]
-    elif claim.sign == r"\sim" and left.op == "pow" and claim.role != "conclude":
-        subjects = [left.args[0]]
+    elif claim.sign == r"\sim" and left.op in _TRANSFORMS and claim.role != "conclude":
+        subjects = [*free_symbols(left).values()]
     elif claim.sign != "=" or claim.role != "conclude":
         return False
     elif left.op == "sum" and right == ONE and left.args[2].op == "index":

@@ -191,6 +191,12 @@ class Retraction(NamedTuple):
     name: Property
 
 
+class EndOfCase(NamedTuple):
+    """ "Otherwise ..." ends every open case, and "for all x ..." those of x."""
+
+    names: frozenset[str] | None = None
+
+
 class Request(NamedTuple):
     """A comment that asks for a result. `text` has `‹k›` for the terms of formula k."""
 
@@ -199,7 +205,7 @@ class Request(NamedTuple):
     terms: list[list[tuple[str, Term | None]]]
 
 
-Item = Fact | Claim | Renewal | Retraction | Request
+Item = Fact | Claim | Renewal | Retraction | EndOfCase | Request
 
 
 @dataclass(eq=False)

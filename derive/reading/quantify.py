@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from derive.terms import Call, Shape, ShapeError, Sym, Term, call, free_symbols, shape, subterms
+from derive.terms import (
+    INFINITY,
+    ONE,
+    Call,
+    Shape,
+    ShapeError,
+    Sym,
+    Term,
+    call,
+    free_symbols,
+    shape,
+    subterms,
+)
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.kinds import is_internal
 from derive.terms.operators import TRAITS
 from derive.terms.shapes import same_size
 
 MOMENTS = ("expect", "variance", "covariance")
+_OF_VALUES = ("~", "<", "<=", "in", "=")
 _TRAITS_OF_SQUARES = ("is_diagonal", "lower_triangular", "upper_triangular")
 _TRAITS_OF_ANY_SHAPE = ("real", "integer", "random", "identical", "independent")
 
@@ -46,6 +60,32 @@ def for_all(proposition: Term, *conditions: Term) -> Term:
     for index, domain in indices.items():
         proposition = call("forall", index, domain, proposition)
     return proposition
+
+
+def is_about_some_members(fact: Term, beside: Iterable[Term]) -> bool:
+    """As `x_i > 0` is beside `i ≤ k`, if the family has n members."""
+    indices: dict[Term, Term] = dict(free_indices(fact).items()) if fact.op in _OF_VALUES else {}
+    ranges = (limits for other in beside for limits in _limits(other))
+    return any(
+        _leaves_out(low, high, indices[i].args[1]) for i, low, high in ranges if i in indices
+    )
+
+
+def _limits(fact: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """Of each term that the fact bounds, with that term first."""
+    if fact.op == "and":
+        yield from (limits for part in fact.args for limits in _limits(part))
+    elif fact.op == "in" and fact.args[1].op == "range":
+        yield fact.args[0], fact.args[1].args[0], fact.args[1].args[1]
+    elif fact.op in ("<", "<="):
+        low, high = fact.args
+        yield from ((low, ONE, high), (high, low, INFINITY))
+
+
+def _leaves_out(low: Term, high: Term, size: Term) -> bool:
+    known = free_symbols(size).keys()
+    has_an_end = high not in (INFINITY, size) and not any(map(is_internal, known))
+    return bool(free_symbols(low)) or (has_an_end and known.isdisjoint(free_symbols(high)))
 
 
 def _family(term: Term) -> Term:

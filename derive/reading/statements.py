@@ -16,6 +16,7 @@ from derive.reading.notation.symbols import is_symbol, letter, spell, stem, unwr
 from derive.reading.notation.unreadable import Unreadable
 from derive.reading.shapes.views import SOME, Declared, view_of
 from derive.syntax import Atom, Atoms, Chain, has, split, walk
+from derive.syntax.atoms import relates
 from derive.terms import (
     ONE,
     REALS,
@@ -57,6 +58,7 @@ class Said:
     facts: list[Term] = field(default_factory=list)
     passing: list[Term] = field(default_factory=list)  # facts that hold for one case
     independence: list[list[Term]] = field(default_factory=list)
+    given: list[tuple[Term, Term]] = field(default_factory=list)  # the N and n of `X | N = n ~`
     declared: Declared = field(default_factory=Declared)
     uses: list[Term] = field(default_factory=list)  # terms that only tell shapes
     named: list[tuple[Term, Term]] = field(default_factory=list)  # definitions in words
@@ -191,7 +193,8 @@ def _membership(reader: Reader, left: Atoms, right: Atoms, said: Said) -> bool:
 
 
 def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> bool:
-    subjects = reader.items(split(left, ["|"])[0])
+    own, *conditions = split(left, ["|"])
+    subjects = reader.items(own)
     if not all(view_of(member(subject)) for subject in subjects):
         return False
     for subject in subjects:
@@ -202,6 +205,9 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
     if len(subjects) > 1 and sign.sup:
         said.independence.append(subjects)
     if _ROUGHLY.match(spell(sign.sup or [])):
+        return True
+    if not all(_is_general(reader, c, said) for part in conditions for c in split(part, [","])):
+        said.tied.update(name_of(member(subject)) for subject in subjects)
         return True
     if moments := _two_moments(reader, right):
         for subject in subjects:
@@ -219,6 +225,17 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
             call("~", subject if joint or subject.op == "list" else member(subject), law)
         )
         said.mention(subject.args[0] if subject.op == "list" else subject)
+    return True
+
+
+def _is_general(reader: Reader, condition: Atoms, said: Said) -> bool:
+    """A law given `N = n` holds for every value. One given `N = 0` or `N > n` is one case."""
+    if not relates(condition):
+        return True
+    sides = split(condition, ["="])
+    if len(sides) != 2 or not name_of(value := reader.expression(sides[1])):
+        return False
+    said.given.append((reader.expression(sides[0]), value))
     return True
 
 

@@ -57,6 +57,7 @@ def chains(atoms: Atoms) -> list[Chain]:
     for row, next_row in pairwise([*rows, []]):
         layout.take(row, _first_sign(next_row))
     for chain in layout.found:
+        _join_conditions(chain)
         _skip_elided_sides(chain)
         _mark_congruences(chain)
         _mark_equal_laws(chain)
@@ -190,6 +191,17 @@ def _add_margin(chain: Chain, atoms: Atoms, between_rows: bool) -> None:
 def _words(atoms: Atoms) -> str:
     inner = atoms[0].parts[0] if atoms[0].kind == "group" else atoms
     return " ".join(atom.text for atom in inner if atom.kind in ("text", "word"))
+
+
+def _join_conditions(chain: Chain) -> None:
+    """All of `X | N = n` is the subject of the law after it, with or without brackets."""
+    signs, first = [sign.sign for sign in chain.signs], chain.sides[0]
+    if r"\sim" not in signs:
+        return
+    if is_label(first) and has(first[0].parts[0], "|"):
+        chain.sides[0] = first[0].parts[0]
+    for _ in range(signs.index(r"\sim") if has(first, "|") else 0):
+        chain.sides[0] += [chain.signs.pop(0), *chain.sides.pop(1)]
 
 
 def _skip_elided_sides(chain: Chain) -> None:

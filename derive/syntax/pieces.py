@@ -180,11 +180,20 @@ def _stays_inside(piece: Atoms, place: int) -> bool:
     if in_a_number and (after.kind == "number" or after.text == r"\bar"):
         return True
     item = split(piece[place + 1 : place + _AHEAD], [","])[0]
+    if mark.sign == "," and _parts_conditions(piece, place):
+        return True
     if mark.sign == ",":
         is_remark = len(piece) == place + 2 and after.kind == "word" and after.text.islower()
         return r"\dots" in (before.sign, after.sign) or not (relates(item) or is_remark)
     multiplies = mark.sign == "." and after.kind not in ("unknown", "sign") and after.space < WIDE
     return multiplies and not relates(item)
+
+
+def _parts_conditions(piece: Atoms, place: int) -> bool:
+    """As the comma of `X | Y = y, Z = z \\sim F` does."""
+    before = split(piece[max(0, place - _AHEAD) : place], [r"\sim"])[-1]
+    after = split(piece[place : place + _AHEAD], ["|"])[0]
+    return has(before, "|") and has(after, r"\sim")
 
 
 def _ends_a_proof(piece: Atoms) -> bool:

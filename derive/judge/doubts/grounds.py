@@ -20,6 +20,7 @@ from derive.terms import (
     call,
     contains,
     free_symbols,
+    name_of,
     subterms,
 )
 from derive.terms.latex import latex
@@ -141,6 +142,21 @@ def rests_on_the_unsure(failure: Failure) -> Doubt | None:
     name = "unchecked" if far is None else "renewed" if renewed or by_chance else "far"
     question = "which of the two is right?" if unsure else "does that line still apply?"
     return Doubt(name, "it fails by line {line}", question, source=source.start)
+
+
+def may_be_conditional(failure: Failure) -> Doubt | None:
+    """Authors leave out the bar of E[X | N], and that of a posterior mean."""
+    obligation, context = failure.obligation, failure.context
+    if obligation.left.op not in MOMENTS or contains(obligation.right, *MOMENTS):
+        return None
+    laws = [core(fact).args for fact in failure.fullest.form.known if core(fact).op == "~"]
+    drawn = {name_of(variable) for variable, _ in laws}
+    parameters = {name for _, law in laws for name in free_symbols(law)}
+    kept = drawn & parameters & free_symbols(obligation.right).keys()
+    updated = drawn & context.passage.priors & free_symbols(obligation.left).keys()
+    if kept or (updated and failure.claim.moods.isdisjoint({"all read", "prior"})):
+        return Doubt("event", "it fails as it stands", "is it conditional on something?")
+    return None
 
 
 def was_not_shown(failure: Failure) -> Doubt | None:

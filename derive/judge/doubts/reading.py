@@ -34,7 +34,8 @@ from derive.terms.latex import latex
 MAX_TRADED = 4
 _SUBSCRIPTED = re.compile(r"_\{?([ij])")
 _HAVE_A_TOTAL = ("conditional", "density", "exp", "apply")  # such an integrand may be a density
-_COUNTED_TWO_WAYS = ("geometric", "negative_binomial")
+_STARTS_VARY = ("geometric", "negative_binomial", "pareto")  # books differ on the lowest value
+_OF_ANY_RING = {"", "=", "add", "neg", "mul", "div", "pow", "index", "matrix", "tuple", "det"}
 
 
 def changes_the_unread(failure: Failure) -> Doubt | None:
@@ -64,6 +65,14 @@ def may_be_complex(failure: Failure) -> Doubt | None:
     return Doubt("complex", "it fails for real numbers", question)
 
 
+def may_use_another_arithmetic(failure: Failure) -> Doubt | None:
+    """In a finite field, say. Only sums and products mean something else there."""
+    parts = subterms(failure.simplest.form.proposition)
+    if "other arithmetic" in failure.claim.moods and all(p.op in _OF_ANY_RING for p in parts):
+        return Doubt("loose", "it fails for ordinary numbers", "does it use another arithmetic?")
+    return None
+
+
 def has_no_sure_meaning(failure: Failure) -> Doubt | None:
     """An integral without limits may be an antiderivative, and a geometric law counts two ways."""
     form, both = (
@@ -79,9 +88,9 @@ def has_no_sure_meaning(failure: Failure) -> Doubt | None:
     if antiderivative and failure.goal.note != "as an antiderivative":
         finding, question = "it fails for integrals over everything", "are they antiderivatives?"
         return Doubt("antiderivative", finding, "" if substituted else question)
-    if any(contains(fact, *_COUNTED_TWO_WAYS) for fact in form.known):
-        finding = "it fails for the usual way of counting"
-        return Doubt("counting", finding, "does the law count the other way?")
+    if any(contains(fact, *_STARTS_VARY) for fact in form.known):
+        finding = "it fails for the usual form of the law"
+        return Doubt("counting", finding, "does the law start at another value?")
     return None
 
 

@@ -24,6 +24,10 @@ from derive.terms import (
 )
 
 _OF_INTEGRATION = re.compile(r"[Cc](?:_\d)?")
+_OTHER_VALUES = {
+    "measured": "is that converted to another unit?",  # "r = 5 percent" is put in as 0.05
+    "rival": "is the other number of that sentence meant?",
+}
 
 
 def may_mean_either_sign(failure: Failure) -> Doubt | None:
@@ -55,12 +59,12 @@ def may_renew_its_constant(failure: Failure) -> Doubt | None:
     return None
 
 
-def may_change_units(failure: Failure) -> Doubt | None:
-    """After "r = 5 percent", r may be put in as 0.05."""
+def may_mean_another_value(failure: Failure) -> Doubt | None:
     for rule in failure.fullest.form.definitions:
-        if rule.is_a_value and rule.claim and "measured" in rule.claim.moods:
-            finding = "it fails with the number on line {line}"
-            return Doubt("loose", finding, "is that converted to another unit?", source=rule.start)
+        for mood, question in _OTHER_VALUES.items():
+            if rule.is_a_value and rule.claim and mood in rule.claim.moods:
+                finding = "it fails with the number on line {line}"
+                return Doubt("loose", finding, question, source=rule.start)
     return None
 
 

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
+from derive.reading.document.conditioning import Conditioning
 from derive.reading.document.network import Network
 from derive.reading.document.roles import moods_in, role_of_chain, roles
 from derive.reading.document.surroundings import Surroundings, in_margin
 from derive.reading.lexicon import cues
 from derive.reading.lexicon.cues import Role
-from derive.reading.model import EQUALS, Claim, Request, Side
+from derive.reading.model import EQUALS, Claim, EndOfCase, Request, Side
 from derive.reading.notation.events import event
 from derive.reading.notation.expressions import Reader
 from derive.reading.notation.unreadable import Unreadable
@@ -38,6 +39,7 @@ class Told:
     loose: list[Term] = field(default_factory=list)  # displays that hold one expression
     claims: list[Claim] = field(default_factory=list)
     request: Request | None = None
+    ends: EndOfCase | None = None
 
     def take(self, first: int, *kinds: str) -> list[Term]:
         """The facts of these kinds, from this one on. They then no longer count as facts."""
@@ -57,15 +59,15 @@ class Teller:
         self.network = Network()
 
     def tell(self, section: Section) -> Iterator[Told]:
-        self.network = Network()
+        self.network, conditioning = Network(), Conditioning()
         descriptions = [Description(sentence, self.reader) for sentence in section.sentences]
         parameters: defaultdict[int, Parameters] = defaultdict(dict)  # by paragraph
         for description in reversed(descriptions):
             parameters[description.sentence.place.number] |= description.parameters
-        surroundings = Surroundings(descriptions, section.title)
+        surroundings = Surroundings(descriptions, section.title, self.text)
         for number, description in enumerate(descriptions):
             sentence = description.sentence
-            told = Told(sentence)
+            told = Told(sentence, ends=_ended_case(description))
             if sentence.comment:
                 terms = list(map(self._listed, sentence.formulas))
                 told.request = Request(sentence.comment, sentence.text.strip(), terms)
@@ -75,6 +77,7 @@ class Teller:
                     claim.suggestions += surroundings.suggestions(number)
                 nearby = parameters[sentence.place.number]
                 add_described(told.said, description, nearby, self.conventions)
+                conditioning.apply(told.said, told.claims)
             yield told
 
     def _listed(self, formula: Formula) -> list[tuple[str, Term | None]]:
@@ -93,6 +96,8 @@ class Teller:
             self._formula(sentence.formulas[number], role, moods | own_moods, told)
             for claim in told.claims[first:]:
                 claim.conditions += _on_an_interval(claim, description, number + 1)
+        for claim in _rival_values(told.claims):
+            claim.moods |= {"rival"}
         for claim in told.claims:
             claim.variables, claim.mentioned = _variables(description), description.symbols
 
@@ -159,6 +164,23 @@ class Teller:
         if formula.display and not chain.beside:
             self.last_side, self.last_claim = sides[-1], previous
         return claims
+
+
+def _ended_case(description: Description) -> EndOfCase | None:
+    if not (found := cues.LEAVES_A_CASE.match(description.sentence.text)):
+        return None
+    subjects = description.subjects(0) if found[1] else None
+    return EndOfCase(None if subjects is None else frozenset(map(name_of, map(member, subjects))))
+
+
+def _rival_values(claims: list[Claim]) -> list[Claim]:
+    """Those that give a symbol a number, where the sentence gives it another too."""
+    values: defaultdict[Term, dict[Term, Claim]] = defaultdict(dict)
+    for claim in claims:
+        left, right = claim.left.raw(), claim.right.raw()
+        if left and right and name_of(left) and claim.sign == "=" and not free_symbols(right):
+            values[left][right] = claim
+    return [claim for rivals in values.values() if len(rivals) > 1 for claim in rivals.values()]
 
 
 def _take_margins(

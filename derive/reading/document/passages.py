@@ -10,7 +10,7 @@ from derive.reading.document.randomness import randomness
 from derive.reading.lexicon import cues, properties, words
 from derive.reading.model import Claim, Fact, Item, Passage, Renewal, Retraction
 from derive.reading.notation.dots import DOTS
-from derive.reading.quantify import general
+from derive.reading.quantify import general, is_about_some_members
 from derive.reading.sentences import Sentence
 from derive.reading.shapes.inference import Habits, Shapes
 from derive.reading.shapes.ranks import shows_arrays
@@ -18,6 +18,7 @@ from derive.reading.shapes.views import SOME, Declared, calls_of, view_of, views
 from derive.reading.statements import member
 from derive.terms import INFINITY, ZERO, ShapeError, Term, call, contains, name_of, shape, subterms
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.kinds import spelling
 
 _GAMMA_FAMILY = ("gamma", "gamma_law", "inverse_gamma", "beta", "dirichlet")
 
@@ -165,6 +166,8 @@ def _items(told: Told, shapes: Shapes) -> Iterator[Item]:
         ]
         yield request._replace(terms=terms)
         return
+    if told.ends:
+        yield told.ends
     if not sentence.formulas:
         denied = (name for name, affirmed in properties.suggested(sentence.text) if not affirmed)
         yield from map(Retraction, denied)
@@ -176,14 +179,27 @@ def _items(told: Told, shapes: Shapes) -> Iterator[Item]:
     independence = [call("independent", *map(member, group)) for group in apart]
     lasting, passing = list(said.facts), list(said.passing)
     (passing if cues.SUPPOSES.match(sentence.text.strip()) else lasting).extend(independence)
+    beside = list(map(shapes.typed, (*lasting, *passing)))
     for facts, passes in ((lasting, False), (passing, True)):
         for fact in facts:
             if DOTS not in subterms(fact) and _well_shaped(typed := shapes.typed(fact)):
                 written = next((p.span[0] for p in subterms(fact) if p.span), start)
-                for one in general(typed):
-                    is_implied = one.op == "definite" and not contains(typed, "definite")
-                    yield Fact(one, written, sentence.place, passes, is_implied)
+                yield from _filed(Fact(typed, written, sentence.place, passes), beside)
     yield from sorted(told.claims, key=lambda claim: "aside" not in claim.opening.moods)
+
+
+def _filed(fact: Fact, beside: list[Term]) -> Iterator[Fact | Renewal]:
+    """What holds for some members of a family, or as one of two laws, only casts doubt on what was
+    said before."""
+    stated = fact.proposition
+    laws = {f.args[1] for f in beside if f.op == stated.op == "~" and f.args[0] == stated.args[0]}
+    if len(laws) > 1 or is_about_some_members(stated, beside):
+        subjects = stated.args[:1] if laws else (s for s in stated.args if s.op == "index")
+        yield Renewal(frozenset(map(spelling, map(name_of, subjects))), fact.start)
+        return
+    for one in general(stated):
+        is_implied = one.op == "definite" and not contains(stated, "definite")
+        yield fact._replace(proposition=one, implied=is_implied)
 
 
 def _are_related(told: Told) -> bool:

@@ -28,6 +28,7 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
         if _is_an_alternative(sentence, number):
             role = "case" if role in ("state", "assume") else role
             listed_moods.add("alternative")
+        partly = {"alternative"} if _holds_in_part(sentence, number) else set()
         supposed &= role != "conclude"
         if not formula.display and cues.UNIT.match(sentence.gaps[number + 1]):
             listed_moods |= {"loose", "measured"}
@@ -36,7 +37,7 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
         led = {"led"} if any(map(str.isalpha, sentence.before(number))) else set()
         hedged = {"hedged"} if cues.HEDGE.match(sentence.gaps[number + 1]) else set()
         some = {"denied"} if _holds_somewhere(sentence, number) else set()
-        yield role, moods_in(sentence.around(number)) | listed_moods | led | hedged | some
+        yield role, moods_in(sentence.around(number)) | listed_moods | led | hedged | some | partly
 
 
 def role_of_chain(chain: Chain, of_formula: Role) -> Role:
@@ -73,14 +74,21 @@ def _is_an_alternative(sentence: Sentence, number: int) -> bool:
     return joined and not sentence.formulas[number].display
 
 
+def _holds_in_part(sentence: Sentence, number: int) -> bool:
+    before, _, after = sentence.text.partition(f"‹{number}›")
+    return bool(cues.PARTLY_BEFORE.search(before[-40:]) or cues.PARTLY_AFTER.match(after))
+
+
 def _holds_somewhere(sentence: Sentence, number: int) -> bool:
     """As "x_i > 0 for some i" and "f(x) = 0 elsewhere" do, which tell of no one value."""
     if cues.ELSEWHERE.match(sentence.gaps[number + 1]) and not sentence.formulas[number].display:
         return True
     formulas = sentence.formulas[number : number + 2]
+    first = [atom for subject in formulas[0].atoms[:1] for atom in subject.sub or []]
+    if cues.SOME_OF.search(sentence.gaps[number]) and not formulas[0].display:
+        return any(index.text in ("i", "j", "k") for index in first)
     if len(formulas) < 2 or not cues.FOR_SOME.match(sentence.gaps[number + 1]):
         return False
-    first = (atom for subject in formulas[0].atoms[:1] for atom in subject.sub or [])
     return any(index.text == atom.text for index in first for atom in formulas[1].atoms[:1])
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from functools import cache
 
-from derive.reading.lexicon import cues
+from derive.reading.lexicon import cues, words
 from derive.reading.lexicon.properties import NAMES, Property, is_read_whole, suggested
 from derive.reading.model import Suggestion
 from derive.reading.prose import Description
+from derive.reading.sentences import Sentence
 from derive.reading.statements import member
 from derive.terms import name_of
 
@@ -18,12 +19,15 @@ _STANDING = cues.cue(r"all|throughout|always")
 class Surroundings:
     """The sentences of one section, by number."""
 
-    def __init__(self, descriptions: list[Description], title: str) -> None:
+    def __init__(self, descriptions: list[Description], title: str, text: str) -> None:
         self._shows_errors = bool(cues.SHOWS_ERRORS.search(title))
         self._descriptions = descriptions
         self._sentences = sentences = [description.sentence for description in descriptions]
         unread = (n for n, sentence in enumerate(sentences) if not is_read_whole(sentence.text))
         self._first_unread = next(unread, len(sentences) + 1)
+        spelt = (title + _with_formulas(sentence, text) for sentence in sentences)
+        exotic = (n for n, whole in enumerate(spelt) if cues.OTHER_ARITHMETIC.search(whole))
+        self._first_exotic = next(exotic, len(sentences))
         self._doubted = {  # the first sentence that casts doubt on the rest of its paragraph
             sentence.place.number: number
             for number, sentence in reversed(list(enumerate(sentences)))
@@ -43,6 +47,7 @@ class Surroundings:
             "denied": self._doubted.get(sentence.place.number, number) < number
             or any(cues.RETRACTED.search(self._sentences[n].text) for n in remark),
             "asked": self._is_asked(number) or self._shows_errors,
+            "other arithmetic": self._first_exotic <= number,
             "all read": self._first_unread > max([number, *remark]),
         }
         return frozenset(mood for mood, holds in applies.items() if holds)
@@ -73,11 +78,21 @@ class Surroundings:
         return [Suggestion(name, said, _spoken_of(name, description)) for name, said in found]
 
 
+def _with_formulas(sentence: Sentence, text: str) -> str:
+    return " ".join(["", sentence.text, *(text[f.start : f.end] for f in sentence.formulas)])
+
+
 def _spoken_of(name: Property, description: Description) -> frozenset[str]:
     """Words that describe some symbols, or a pair or a product, suggest nothing of the others."""
     owners = [m for m in description.mentions if NAMES[name].search(m.after)]
     formulas = description.sentence.formulas
-    if any(formulas[number].atoms[0].text == "()" for number in description.spaces):
+    of_parts = any(m.subjects[1:] and words.WITHIN_EACH.search(m.after) for m in owners)
+    of_either = any(map(description.lists_alternatives, owners))
+    if (
+        of_parts
+        or of_either
+        or any(formulas[number].atoms[0].text == "()" for number in description.spaces)
+    ):
         return frozenset([""])
     if not owners:
         return frozenset(description.symbols)

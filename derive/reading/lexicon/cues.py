@@ -81,6 +81,7 @@ MOODS = {
     ),
     "log-likelihood": cue(r"log[- ]?likelihood|log of the likelihood"),
     "negative": cue(r"negative log[- ]?likelihood|NLL"),
+    "prior": cue(r"prior(?:i)?"),
     "density": cue(r"density|p\.?[dm]\.?f|mass function"),
     "update": cue(
         r"updat\w+|iterat\w+|repeat\w*|replac\w+|assign\w*|rescal\w+|redefin\w+|overload\w*"
@@ -91,8 +92,8 @@ MOODS = {
     ),
     "loose": cue(
         r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"
-        r"|mod(?:ulo)?|boolean|negligible|neglect\w+|leading[- ]order|nearest|rounded|rounding"
-        r"|(?:finite|galois) fields?|in characteristic|in binary|quaternions?|floating[- ]point"
+        r"|mod(?:ulo)?|negligible|neglect\w+|leading[- ]order|nearest|rounded|rounding"
+        r"|floating[- ]point"
     ),
     "rescaled": cue(r"(?:drop|ignor|omit|neglect|discard|absorb)\w*|(?:re)?scaling"),
     "piecewise": cue(r"otherwise|elsewhere|‹0› (?:if|when\w*) ‹0›(?: and ‹0›)? (?:is|are)"),
@@ -126,12 +127,32 @@ WAIVED = cue(  # just before a formula
 ON = re.compile(r"[\s,]*(?:on|over)(?: the(?: \w+)? interval)? $")
 ELSEWHERE = re.compile(r"[\s,]*(?:otherwise|elsewhere|else)\s*(?:[.,;)]|$)")
 FOR_SOME = re.compile(r"[\s,]*for (?:some|(?:at least|exactly|only) one) $")
+PARTLY_BEFORE = cue(  # these two say that a formula holds only in part, or only roughly
+    r"(?:typically|usually|often|sometimes|mostly|approximately|asymptotically|roughly"
+    r"|with probability (?!one|1\b)\S+),? ?$"
+)
+PARTLY_AFTER = re.compile(
+    r"[\s,(]*(?:(?:but )?(?:truncated|restricted|censored|rounded|approximately|asymptotically)"
+    r"|(?:for (?:all|every) ‹\d+› )?except|with probability (?:one half|0\.)"
+    r"|for (?:all |every )?(?:odd|even|most|almost|(?:sufficiently )?(?:large|small)) ‹)"
+)
+SOME_OF = cue(
+    r"(?:(?:least|most|exactly|only|that) one|not all|some|(?:one|some|most) of)(?: the)? $"
+)
 CHOSEN = cue(r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find)\b.*such that[ :]*$")
 GIVEN_BY = cue(r"where\b.*\b(?:is|are|denotes?|represents?)\b.*$")
 COMPLEX = re.compile(
     r"\\in *(?:\\mathbb *\{? *C\b|ℂ)|[Ii]maginary|[Hh]ermitian"
     r"|[Cc]omplex[ -](?:number|valued|conjugate|variable|vector|matri|plane|root)"
     r"|(?:be|is|are) complex[.,]"
+)
+OTHER_ARITHMETIC = re.compile(  # in words or in a formula
+    r"\b(?:boolean|(?:finite|galois) fields?|(?:in|of) characteristic|modular arithmetic|octal"
+    r"|(?:quater|octo)nion\w*|tropical|max-plus|ordinal (?:arithmetic|addition)|hexadecimal"
+    r"|in binary(?! [a-z]{5})|binary (?:addition|arithmetic)|in base|(?:legendre|jacobi) symbols?"
+    r"|transpositions|cycle notation|symmetric group)\b"
+    r"|\\mathbb *\{? *[ZF]\}? *(?:/|_ *\{? *[1-9a-z])|\bGF\}? *\(",
+    re.IGNORECASE,
 )
 SHOWS_ERRORS = cue(
     r"(?:common|typical|frequent) errors?|mistakes|misconceptions?|fallacies"
@@ -153,6 +174,11 @@ PROOF = re.compile(r"\s*(?:proof|pf|solution|answer(?! to))\b", re.IGNORECASE)
 EXAMPLE = re.compile(r"\s*(?:ex[ae]mp\w*|exer\w*|problem|question|answer to|exmp|ex|eg)\b", re.I)
 TITLE = re.compile(r"\s*(?:\w+|Answer to \w+ \S+)(?: [\d.]+\w?)?(?: \([^)]*\))? ?(?:[.:]|$)")
 SUPPOSES = cue(r"if|when|whenever|provided|in case")  # what follows holds for a case alone
+LEAVES_A_CASE = re.compile(  # for the symbols of the formula, if there is one
+    r"\W*(?:(?:But|However|Now),? )?(?:(?:In general|More generally|Otherwise|If not)\b"
+    r"|For (?:all|any|every|general|(?:an )?arbitrary) (?:\w+ ){0,2}‹(0)›)",
+    re.IGNORECASE,
+)
 RENEWS = re.compile(r"\s*(?:be|denotes?|represents?|stands? for)\b")
 LIMITS = {  # in the formula that opens a sentence, as in "As h → 0"
     "at infinity": re.compile(r"\\(?:to|rightarrow) *\+?\\infty"),

@@ -93,6 +93,8 @@ _QUALIFIES = re.compile(
     r"\b(?!(?:mutual|joint|strict|statistical|stochastical|identical|normal|clear)ly)"
     r"(?:\w+ly|\w+wise|from|or|almost|skew|anti|non|semi|quasi|pseudo|block|false|half(?: an?)?"
     r"|log|effective|(?:change|difference) in|unnormali[sz]ed|(?:product|multiple) of(?: an?)?"
+    r"|the (?:former|latter|first|second|last)(?: is| being)?(?: an?)?"
+    r"|(?:one|some|either|none) of (?:which|them) (?:is|are)(?: an?)?"
     r"|whose (?!entr|elem|compon|row|col)\w+ (?:is|are))[ -]$"
 )
 _UNDOES = re.compile(r" (?:or|(?:is|does) not|fails)\b")

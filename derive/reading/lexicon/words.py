@@ -34,6 +34,7 @@ NEGATED = cue(
     r"(?:not|neither|never|nor|n't)(?: (?:\w+ly|always|even|assumed|required|to|be|an?))*"
     r" (?:positive[- ]\w+|[\w-]+)(?: \w+ic)?|non-(?!neg|sing)\w+"
 )
+RESPECTIVE = re.compile(r" ?(?:be|are|denote) (?P<list>[^‹]+?),? \(?respectively")
 COUNTED = re.compile(r"\s*(?:independent(?! of)|i\.?i\.?d)[^,;‹]*\w\ws\b")
 PLURAL = cue(r"\w+s|data")
 
@@ -111,6 +112,7 @@ INDEPENDENT = cue(
     r"(?<!linearly )(?<!conditionally )independent(?:ly)?(?! of| variable| given| conditional)"
     r"|i\.?i\.?d|random sample(?![^.;]* without replacement)"
 )
+WITHIN_EACH = cue(r"(?:with|ha(?:s|ve|ving)) (?:[\w.]+ )?(?:independent|i\.?i\.?d\.?) [a-z ]+s")
 DEPENDENT = cue(r"(?:auto)?correlated|dependent(?! on| variable)|not (?:\w+ )?independent")
 CONDITIONALLY_INDEPENDENT = re.compile(
     r"‹(\d+)› (?:and ‹(\d+)› )?(?:\w+ ){1,2}(?:conditionally )?independent(?: of ‹(\d+)›)?,? "

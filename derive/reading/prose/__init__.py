@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.reading.lexicon import cues, properties, words
 from derive.reading.prose import attributes, laws, parametrisations, relations, structures
-from derive.reading.prose.mentions import Description, Parameters
+from derive.reading.prose.mentions import Description, Mention, Parameters
 from derive.reading.prose.parametrisations import Conventions
 from derive.reading.shapes.views import view_of
 from derive.reading.statements import Said, member
@@ -28,7 +28,7 @@ def add_described(
         first = len(said.facts)
         attributes.add(said, description, mention, subjects)
         relations.add_among(said, description, mention, subjects)
-        said.facts[first:] = _asserted(said, said.facts[first:], description.lead(mention))
+        said.facts[first:] = _asserted(said, said.facts[first:], description, mention)
         for place, subject in enumerate(subjects):
             laws.add(said, description, mention, subject, place, nearby)
     said.facts = [parametrisations.as_described(description, fact, standing) for fact in said.facts]
@@ -43,10 +43,14 @@ def _counts(subjects: list[Term], after: str) -> bool:
     return len(subjects) == 1 and not subjects[0].args and bool(words.COUNTED.match(after))
 
 
-def _asserted(said: Said, facts: list[Term], lead: str) -> list[Term]:
-    """A description after "whether" or "not" restricts nothing, and one after "if" only a case."""
+def _asserted(
+    said: Said, facts: list[Term], description: Description, mention: Mention
+) -> list[Term]:
+    """A description after "whether" or "not", or of "A or B", restricts nothing. One after "if"
+    restricts only a case."""
+    lead = description.lead(mention)
     restrictions = [fact for fact in facts if fact.op not in ("random", "real")]
-    if not properties.is_hedged(lead):
+    if not properties.is_hedged(lead) and not description.lists_alternatives(mention):
         if not cues.SUPPOSES.search(lead):
             return facts
         said.passing += restrictions

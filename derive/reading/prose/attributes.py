@@ -50,6 +50,8 @@ def add(said: Said, description: Description, mention: Mention, subjects: list[T
 
 def _wording(description: Description, mention: Mention, place: int, count: int) -> Wording:
     """A singular reaches only the nearest formula: "a matrix A and b" does not describe b."""
+    if count > 1 and (own := _respective(mention.after, count)):
+        return Wording(mention.before, own[place])
     in_first = not place or place < len(description.subjects(mention.first))
     in_last = place >= count - len(description.subjects(mention.last))
     singular = _ENDS_IN_NOUN.search(mention.before) and not words.PLURAL.search(mention.before)
@@ -57,6 +59,13 @@ def _wording(description: Description, mention: Mention, place: int, count: int)
         mention.before if in_first or not singular else "",
         mention.after if in_last or words.SAID_OF_ALL.match(mention.after) else "",
     )
+
+
+def _respective(after: str, count: int) -> list[str]:
+    """The words for each subject, in "are positive and negative, respectively"."""
+    found = words.RESPECTIVE.match(after)
+    parts = re.split(r",? and |, ", found["list"]) if found else []
+    return [f" is {part}" for part in parts] if len(parts) == count else []
 
 
 def _describe(said: Said, description: Description, subject: Term, wording: Wording) -> None:

@@ -101,6 +101,9 @@ class Description:
         """The words of the sentence before a mention."""
         return self.sentence.before(mention.first)
 
+    def lists_alternatives(self, mention: Mention) -> bool:
+        return " or " in self.gaps[mention.first + 1 : mention.last + 1]
+
     def interval(self, number: int) -> tuple[Term, ...]:
         """The ends of the interval that this formula is, if there is such a formula."""
         for formula in self.sentence.formulas[number : number + 1]:

@@ -17,7 +17,9 @@ def add_among(said: Said, description: Description, mention: Mention, subjects: 
     """As in "x and y are independent". For "distinct x_i and x_j" it is the indices that differ."""
     text = mention.description
     apart = affirms(words.INDEPENDENT, text) and not is_hedged(description.lead(mention))
-    if apart and subjects and all(s.op != "pow" for s in subjects):
+    if apart and not affirms(words.INDEPENDENT, words.WITHIN_EACH.sub("", text)):
+        said.independence += ([subject] for subject in subjects)  # "with independent entries"
+    elif apart and subjects and all(s.op != "pow" for s in subjects):
         alike = (m for m in description.mentions if m.after and m.after == mention.after)
         alike = (m for m in alike if m.subjects[0].op != "array" or m is mention)
         partners = [s for m in alike for s in m.subjects if view_of(member(s))]
