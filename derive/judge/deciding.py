@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from derive.context.learning import Outcome
 from derive.context.unfolding import TooDeep, Unfolding, as_copied
-from derive.judge import verdict
+from derive.judge import reach, verdict
 from derive.judge.choices import OtherReading, other_readings
 from derive.judge.evidence import spot_check
 from derive.judge.failures import Failure
@@ -18,13 +18,12 @@ from derive.obligations import Obligation
 from derive.obligations.forms import form_of
 from derive.obligations.purposes import is_restated
 from derive.obligations.residual import residual
-from derive.reading.model import EQUALS, Claim
+from derive.reading.model import Claim
 from derive.reading.notation.opaque import cause_of
-from derive.terms import ShapeError, call, contains, free_symbols, subterms
+from derive.terms import ShapeError, call
 
 MENDED = "it holds once line {line} is mended"
 INHERITED = "inherits line {line}"
-_REAL_ONLY = ("norm", "sqrt", "log", "variance", "covariance")
 
 
 def decide(
@@ -36,8 +35,8 @@ def decide(
 ) -> Finding:
     """With `sound_only` it rests on no unchecked line. `settled` is a choice of notation that the
     other steps have made in the usual way."""
-    if obligation.context.passage.over_complex and _needs_reals(obligation):
-        return verdict.unchecked("derive reads it for real numbers only")
+    if obstacle := reach.obstacle(obligation):
+        return verdict.unchecked(obstacle)
     attempts: list[Attempt] = []
     copied = None
     for goal in obligation.goals:
@@ -126,15 +125,6 @@ def _assumed_by(obligation: Obligation) -> Claim | None:
     assumed = obligation.context.assumed
     pairs = (sides, residual(*sides)) if assumed else ()
     return next(filter(None, (assumed.get((left, sign, right)) for left, right in pairs)), None)
-
-
-def _needs_reals(obligation: Obligation) -> bool:
-    """An identity that is true of the reals is true of complex numbers too, unless it has these."""
-    both = call("tuple", obligation.left, obligation.right)
-    varying = [part for part in subterms(both) if part.args and free_symbols(part.args[0])]
-    has_root = any(contains(part.args[1], "div") for part in varying if part.op == "pow")
-    real_only = any(part.op in _REAL_ONLY for part in varying)
-    return obligation.claim.sign not in EQUALS or has_root or real_only
 
 
 def _has_failed(premise: object, attempts: list[Attempt]) -> bool:

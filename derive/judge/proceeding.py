@@ -81,6 +81,8 @@ class Proceeding:
             if "goal" in claim.moods and claim.role in ("state", "conclude"):
                 self._theorems += [] if finding.confirmed else [claim]
                 return
+            if finding.doubt and finding.doubt.name == "doubted":
+                return
             if finding.verdict == "given" and claim.role == "assume":
                 self._conditions.append(claim)
             with suppress(ShapeError):

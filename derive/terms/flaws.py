@@ -10,7 +10,7 @@ from derive.terms.derived import DERIVED
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import BINDERS
 from derive.terms.shapes import ShapeError, same_shape, same_size, shape
-from derive.terms.term import Call, Sym, Term, contains, subterms
+from derive.terms.term import INFINITY, ONE, ZERO, Call, Sym, Term, contains, subterms
 
 _CHECKED = {*BINDERS, "matrix", "density", "~", "norm", "identity", "ones"}
 
@@ -24,6 +24,8 @@ def flaw(term: Term) -> str:
         symbols = {part.digest: part for part in parts if isinstance(part, Sym)}.values()
         found = [_flaw_of_symbol(symbol) for symbol in symbols if symbol.shape]
         found += [_flaw_of_call(part) for part in parts if part.op in _CHECKED]
+        if INFINITY in parts and any(map(_is_indeterminate, parts)):
+            return "it is an indeterminate form"
         if len({symbol.name for symbol in symbols}) < len(symbols):
             found += [_flaw_among_arguments(part) for part in parts if part.args]
         return next(filter(None, found), "") or clash([term])
@@ -70,6 +72,14 @@ def _flaw_of_symbol(symbol: Sym) -> str:
     if any(map(shape, symbol.shape)):
         return f"a size of ${symbol.name}$ is not a number"
     return clash([symbol])
+
+
+def _is_indeterminate(term: Term) -> bool:
+    present = set(term.args) if term.op in ("add", "mul") else set()
+    return (
+        term in (INFINITY / INFINITY, ONE**INFINITY, INFINITY**ZERO)
+        or {INFINITY, -INFINITY if term.op == "add" else ZERO} <= present
+    )
 
 
 def _flaw_among_arguments(term: Term) -> str:

@@ -35,6 +35,8 @@ def not_asserted(failure: Failure) -> Doubt | None:
     left, right = failure.obligation.left, failure.obligation.right
     if "questioned" in claim.moods or ("asked" in claim.moods and not claim.previous):
         return Doubt("asked", "the note only asks this")
+    if "doubted" in claim.moods:
+        return Doubt("doubted", "it fails, as the note may mean to show")
     if not failure.is_direct or purpose in ("claim", "bound", "law"):
         return None
     if claim.role == "assume" and not claim.display and not claim.previous:
@@ -182,7 +184,8 @@ def may_be_loose(failure: Failure) -> Doubt | None:
         return Doubt("loose", "it is not exact, but may drop infinitesimals")
     if "qualified" in claim.moods:
         return Doubt("loose", "it is not exact", "does the mark on its sign weaken it?")
-    exact = failure.goal.kind == "expands to" or "stationary" in claim.moods
+    is_solved = "stationary" in claim.moods and any(map(free_symbols, sides))
+    exact = failure.goal.kind == "expands to" or is_solved
     if claim.sign == r"\approx" or "loose" not in claim.moods or exact:
         return None
     return Doubt("loose", "it is not exact", "is it an approximation?")

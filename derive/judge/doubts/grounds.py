@@ -17,12 +17,15 @@ from derive.obligations.purposes import CALCULATIONS
 from derive.obligations.residual import residual
 from derive.reading.quantify import MOMENTS, free_indices
 from derive.terms import (
+    Sym,
+    Term,
     call,
     contains,
     free_symbols,
     name_of,
     subterms,
 )
+from derive.terms.kinds import twin
 from derive.terms.latex import latex
 
 _OPERATIONS = ("add", "mul", "div", "pow", "sqrt", "log", "exp", "max", "min", "transpose", "trace")
@@ -196,11 +199,23 @@ def is_rescued(failure: Failure) -> Doubt | None:
         return None
     context = failure.context
     introduced = case.symbols <= context.passage.introduced and not case.by_name
-    if case.facts and introduced and "all read" in failure.claim.moods:
+    entrywise = context.about(map(twin, case.symbols))  # "u > 0" may speak of every u_i
+    if case.facts and introduced and "all read" in failure.claim.moods and not entrywise:
         return None
-    answer = " and ".join(f"${latex(fact)}$" for fact in case.facts)
+    answer = " and ".join(f"${latex(_of_members(fact))}$" for fact in case.facts)
     answer = answer if all(f.op in ("=", "<", "in") for f in case.facts) else case.words
     mimics = failure.repairs and not failure.repairs[0].undoes(_ARITHMETIC)
     name = "mimicked" if mimics or not case.facts else "rescued"
     finding = f"it holds only if {case.words}"
     return Doubt(name, finding, "is that so?", answer if case.facts else None)
+
+
+def _of_members(fact: Term) -> Term:
+    """A bound on a family is written for its general member."""
+    if fact.op not in ("<", "in"):
+        return fact
+    sides = (
+        call("index", s, Sym("i")) if isinstance(s, Sym) and len(s.shape) == 1 else s
+        for s in fact.args
+    )
+    return call(fact.op, *sides)

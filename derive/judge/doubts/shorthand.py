@@ -26,6 +26,7 @@ from derive.terms import (
 _OF_INTEGRATION = re.compile(r"[Cc](?:_\d)?")
 _OTHER_VALUES = {
     "measured": "is that converted to another unit?",  # "r = 5 percent" is put in as 0.05
+    "changed": "do the words before this step change it?",
     "rival": "is the other number of that sentence meant?",
 }
 
@@ -62,7 +63,8 @@ def may_renew_its_constant(failure: Failure) -> Doubt | None:
 def may_mean_another_value(failure: Failure) -> Doubt | None:
     for rule in failure.fullest.form.definitions:
         for mood, question in _OTHER_VALUES.items():
-            if rule.is_a_value and rule.claim and mood in rule.claim.moods:
+            source = failure.claim if mood == "changed" else rule.claim
+            if rule.is_a_value and source and mood in source.moods:
                 finding = "it fails with the number on line {line}"
                 return Doubt("loose", finding, question, source=rule.start)
     return None

@@ -23,14 +23,15 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
             listed_moods |= {"denied"} if cues.WAIVED.search(sentence.gaps[number]) else set()
         if formula.display and cues.ASSERTS.search(sentence.gaps[number]):
             supposed = False
-        if role == "state" and _is_assumed(sentence, number, supposed):
+        chosen = role in ("state", "conclude") and cues.CHOSEN.search(sentence.before(number))
+        if chosen or (role == "state" and supposed and _is_assumed(sentence, number)):
             role = "assume"
         if _is_an_alternative(sentence, number):
             role = "case" if role in ("state", "assume") else role
             listed_moods.add("alternative")
         partly = {"alternative"} if _holds_in_part(sentence, number) else set()
         supposed &= role != "conclude"
-        if not formula.display and cues.UNIT.match(sentence.gaps[number + 1]):
+        if cues.UNIT.match(sentence.gaps[number + 1]):
             listed_moods |= {"loose", "measured"}
         if cues.GIVEN_BY.search(sentence.before(number)):
             listed_moods.add("explains")
@@ -109,8 +110,6 @@ def _explains(sentence: Sentence, number: int) -> bool:
     return gap.endswith("and ") and any("where" in earlier for earlier in earlier_gaps)
 
 
-def _is_assumed(sentence: Sentence, number: int, supposed: bool) -> bool:
+def _is_assumed(sentence: Sentence, number: int) -> bool:
     """A display after "let ..." is mostly a claim, except in a theorem."""
-    if supposed and (sentence.place.states_theorem or not sentence.formulas[number].display):
-        return True
-    return bool(cues.CHOSEN.search(sentence.before(number)))
+    return sentence.place.states_theorem or not sentence.formulas[number].display

@@ -7,6 +7,7 @@ from functools import cache
 from derive.reading.lexicon import cues, words
 from derive.reading.lexicon.properties import NAMES, Property, is_read_whole, suggested
 from derive.reading.model import Suggestion
+from derive.reading.outline import END
 from derive.reading.prose import Description
 from derive.reading.sentences import Sentence
 from derive.reading.statements import member
@@ -25,9 +26,11 @@ class Surroundings:
         self._sentences = sentences = [description.sentence for description in descriptions]
         unread = (n for n, sentence in enumerate(sentences) if not is_read_whole(sentence.text))
         self._first_unread = next(unread, len(sentences) + 1)
-        spelt = (title + _with_formulas(sentence, text) for sentence in sentences)
-        exotic = (n for n, whole in enumerate(spelt) if cues.OTHER_ARITHMETIC.search(whole))
-        self._first_exotic = next(exotic, len(sentences))
+        spelt = [_with_formulas(sentence, text) for sentence in sentences]
+        self._settings = {  # the sentence with which each begins
+            setting: next((n for n, one in enumerate([title, *spelt], -1) if cue.search(one)), END)
+            for setting, cue in cues.SETTINGS.items()
+        }
         self._doubted = {  # the first sentence that casts doubt on the rest of its paragraph
             sentence.place.number: number
             for number, sentence in reversed(list(enumerate(sentences)))
@@ -42,12 +45,14 @@ class Surroundings:
 
     def moods(self, number: int) -> frozenset[str]:
         sentence, remark = self._sentences[number], self._remark_after(number)
+        remarks = [self._sentences[n].text for n in remark]
         applies = {
             "goal": sentence.place.states_theorem,
             "denied": self._doubted.get(sentence.place.number, number) < number
-            or any(cues.RETRACTED.search(self._sentences[n].text) for n in remark),
+            or any(map(cues.RETRACTED.search, remarks)),
+            "doubted": any(cues.MOODS["doubted"].match(text.strip()) for text in remarks),
             "asked": self._is_asked(number) or self._shows_errors,
-            "other arithmetic": self._first_exotic <= number,
+            **{setting: first <= number for setting, first in self._settings.items()},
             "all read": self._first_unread > max([number, *remark]),
         }
         return frozenset(mood for mood, holds in applies.items() if holds)
@@ -79,7 +84,7 @@ class Surroundings:
 
 
 def _with_formulas(sentence: Sentence, text: str) -> str:
-    return " ".join(["", sentence.text, *(text[f.start : f.end] for f in sentence.formulas)])
+    return " ".join([sentence.text, *(text[f.start : f.end] for f in sentence.formulas)])
 
 
 def _spoken_of(name: Property, description: Description) -> frozenset[str]:

@@ -64,6 +64,11 @@ MOODS = {
         r"|contradict\w+|tempt\w+|absurd|fallacy|disprove|counterexample"
         r"|(?:na[iï]ve(?:ly)?|might|may) (?:guess|expect|think|hope|believe)\w*"
     ),
+    "doubted": cue(
+        r"wrong|false(?![- ](?:pos|neg|disc|alarm))|incorrect|invalid|bogus|fake|flawed|nonsense"
+        r"|na[iï]ve(?! bayes)|typo|misprint|errat(?:um|a)|paradox|impossible|no solutions?"
+        r"|which fails|no!|oops|[❌✗✘].?"
+    ),
     "goal": cue(
         r"(?<!we can )(?:show|showing|prove|proving|verify) that"
         r"|(?:want|wish|need|like|aim) to (?:show|prove)"
@@ -81,6 +86,7 @@ MOODS = {
     ),
     "log-likelihood": cue(r"log[- ]?likelihood|log of the likelihood"),
     "negative": cue(r"negative log[- ]?likelihood|NLL"),
+    "changed": cue(r"(?:doubl|halv|tripl|increas|decreas|rais|lower)(?:e|ing)? (?:the|it)"),
     "prior": cue(r"prior(?:i)?"),
     "density": cue(r"density|p\.?[dm]\.?f|mass function"),
     "update": cue(
@@ -93,7 +99,7 @@ MOODS = {
     "loose": cue(
         r"approximat\w+|roughly|taylor|first[- ]order|second[- ]order|asymptotic\w*|large|small"
         r"|mod(?:ulo)?|negligible|neglect\w+|leading[- ]order|nearest|rounded|rounding"
-        r"|floating[- ]point"
+        r"|floating[- ]point|significant (?:figures?|digits?)|crude|rough|in (?:thousands|millions)"
     ),
     "rescaled": cue(r"(?:drop|ignor|omit|neglect|discard|absorb)\w*|(?:re)?scaling"),
     "piecewise": cue(r"otherwise|elsewhere|‹0› (?:if|when\w*) ‹0›(?: and ‹0›)? (?:is|are)"),
@@ -120,7 +126,7 @@ HEDGE = re.compile(  # a condition in words, after a formula
     r"[\s,]*(?:only )?(?:when(?:ever)?|if|provided|as long as|unless|assuming) (?!and only)[a-z]"
 )
 WAIVED = cue(  # just before a formula
-    r"(?:unless|whether|(?:probability|chance|event) that"
+    r"(?:unless|whether|(?:and|but) not|rather than|(?:probability|chance|event) that"
     r"|(?:not|\w+n't|cannot|no longer|no need to|never|without|drop\w*|relax\w*)(?: the)?"
     r" (?:assum|requir|suppos|impos|know|guarantee|condition|constraint)\w*(?: that)?)\s*$"
 )
@@ -139,25 +145,39 @@ PARTLY_AFTER = re.compile(
 SOME_OF = cue(
     r"(?:(?:least|most|exactly|only|that) one|not all|some|(?:one|some|most) of)(?: the)? $"
 )
-CHOSEN = cue(r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find)\b.*such that[ :]*$")
+CHOSEN = cue(
+    r"(?:let|there (?:is|be|exists?)|consider|choose|pick|find|determine)\b.*"
+    r"(?:such that|for which)[ :]*$"
+)
 GIVEN_BY = cue(r"where\b.*\b(?:is|are|denotes?|represents?)\b.*$")
 COMPLEX = re.compile(
     r"\\in *(?:\\mathbb *\{? *C\b|ℂ)|[Ii]maginary|[Hh]ermitian"
     r"|[Cc]omplex[ -](?:number|valued|conjugate|variable|vector|matri|plane|root)"
     r"|(?:be|is|are) complex[.,]"
 )
-OTHER_ARITHMETIC = re.compile(  # in words or in a formula
-    r"\b(?:boolean|(?:finite|galois) fields?|(?:in|of) characteristic|modular arithmetic|octal"
-    r"|(?:quater|octo)nion\w*|tropical|max-plus|ordinal (?:arithmetic|addition)|hexadecimal"
-    r"|in binary(?! [a-z]{5})|binary (?:addition|arithmetic)|in base|(?:legendre|jacobi) symbols?"
-    r"|transpositions|cycle notation|symmetric group)\b"
-    r"|\\mathbb *\{? *[ZF]\}? *(?:/|_ *\{? *[1-9a-z])|\bGF\}? *\(",
-    re.IGNORECASE,
-)
+# In words or in a formula. Each is a mood of the rest of its section.
+SETTINGS = {
+    "other arithmetic": re.compile(
+        r"\b(?:boolean|(?:finite|galois) fields?|(?:in|of) characteristic|modular arithmetic|octal"
+        r"|(?:quater|octo)nion\w*|tropical|max-plus|ordinal (?:arithmetic|addition)|hexadecimal"
+        r"|in binary(?! [a-z]{5})|binary (?:addition|arithmetic)|in base|symmetric group"
+        r"|(?:legendre|jacobi) symbols?|transpositions|cycle notation)\b"
+        r"|\\mathbb *\{? *[ZF]\}? *(?:/|_ *\{? *[1-9a-z])|\bGF\}? *\(",
+        re.IGNORECASE,
+    ),
+    "noncommuting": cue(
+        r"non-?(?:abelian|commutative)|(?:quater|octo)nions?|commutators?|(?:lie|clifford) algebra"
+        r"|(?:be a|in any|elements? of a) (?:finite )?(?:group|ring)(?! of)"
+        r"|(?:one|differential)[- ]forms"
+    ),
+    "stochastic": cue(r"brownian|wiener process|It[oô]|stochastic (?:differential|calculus)"),
+}
 SHOWS_ERRORS = cue(
     r"(?:common|typical|frequent) errors?|mistakes|misconceptions?|fallacies"
 )  # a title
-DOUBTS_THE_REST = cue(r"for contradiction|to the contrary|true or false")  # of its paragraph
+DOUBTS_THE_REST = cue(  # of its paragraph
+    r"for contradiction|to the contrary|true or false|(?:bogus|fake|flawed) (?:proof|argument)"
+)
 RETRACTED = cue(  # in the sentence after
     r"(?:this|that|which|it) (?:\w+ )?(?:is|was|would be) (?:\w+ )?"
     r"(?:wrong|incorrect|false|not (?:true|right|correct|valid))"

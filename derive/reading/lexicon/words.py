@@ -113,7 +113,10 @@ INDEPENDENT = cue(
     r"|i\.?i\.?d|random sample(?![^.;]* without replacement)"
 )
 WITHIN_EACH = cue(r"(?:with|ha(?:s|ve|ving)) (?:[\w.]+ )?(?:independent|i\.?i\.?d\.?) [a-z ]+s")
-DEPENDENT = cue(r"(?:auto)?correlated|dependent(?! on| variable)|not (?:\w+ )?independent")
+DEPENDENT = cue(
+    r"(?:auto)?correlated|dependent(?! on| variable)|not (?:\w+ )?independent|exchangeable"
+    r"|without replacement|marginal(?:ly|s)?|stationary|markov|gaussian process"
+)
 CONDITIONALLY_INDEPENDENT = re.compile(
     r"‹(\d+)› (?:and ‹(\d+)› )?(?:\w+ ){1,2}(?:conditionally )?independent(?: of ‹(\d+)›)?,? "
     r"(?:given|conditional on|conditioned on) ‹(\d+)›"
@@ -125,7 +128,7 @@ SIMPLEX = cue(
 )
 ONE_HOT = cue(r"one[- ]hot|1-of-\w+")
 NOUNS = {
-    cue(r"matri(?:x|ces)"): 2,
+    cue(r"matri(?:x|ces)|linear operators"): 2,
     cue(r"vectors?"): 1,
     cue(r"scalars?|numbers?|integers?"): 0,
 }

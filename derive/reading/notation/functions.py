@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 from derive.reading.notation import calls
@@ -13,7 +14,7 @@ from derive.reading.notation.punctuation import has_separators, is_bracket, unsc
 from derive.reading.notation.symbols import letter, spell, stem
 from derive.reading.notation.unreadable import Unreadable
 from derive.syntax import Atom, Atoms, following, has, split
-from derive.terms import PI, Num, Term, call, free_symbols
+from derive.terms import PI, Num, Term, call, free_symbols, subterms
 from derive.terms.complex import IMAGINARY_PART, REAL_PART
 from derive.terms.operators import FUNCTIONS
 
@@ -71,10 +72,12 @@ _INVERSES = {
     "logit": _op("sigmoid"),
     **dict.fromkeys(["sigmoid", "expit"], _OPERATORS["logit"]),
 }
+_DEGREES = "angles are in degrees"
+_RIGHT_ANGLES = [Num(Fraction(90 * turns)) for turns in (1, 2, 3, 4)]
 # What an operator may also mean when its argument is a number from ten up.
 _OF_A_NUMBER: dict[str, tuple[str, Build]] = {
     "log": ("the logarithm is to base 10", lambda x: call("log", x) / call("log", 10)),
-    **{name: ("angles are in degrees", _in_degrees(name)) for name in ("sin", "cos", "tan")},
+    **{name: (_DEGREES, _in_degrees(name)) for name in ("sin", "cos", "tan")},
 }
 _OWN_GAMMA = r"$\Gamma$ is not the gamma function"
 # Letters that name a function when they are called with this many arguments.
@@ -166,6 +169,9 @@ def _own_brackets(reader: Grammar, atoms: Atoms, place: int) -> Atom | None:
 
 def _meaning(reader: Grammar, head: Atom, argument: Term) -> Build:
     large = isinstance(argument, Num) and argument.value >= 10
+    shifted = argument.op == "add" and any(part in _RIGHT_ANGLES for part in subterms(argument))
+    if shifted and head.text in _ANGULAR:
+        reader.doubt(_DEGREES)
     if large and head.text in _OF_A_NUMBER and not head.sub:
         reading, build = _OF_A_NUMBER[head.text]
         if reader.choose(reading):
