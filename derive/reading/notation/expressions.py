@@ -149,10 +149,8 @@ class Reader(Grammar):
                 return INFINITY
             case "command", r"\frac":
                 return Call("div", tuple(self.expression(self._balanced(p)) for p in atom.parts))
-            case "command", r"\binom" if self.choose("a binomial coefficient is a column vector"):
-                return matrices.column(list(map(self.expression, atom.parts)))
             case "command", r"\binom":
-                return groups.binomial(self.expression(atom.parts[0]), self.items(atom.parts[1]))
+                return groups.binomial(self, *atom.parts)
             case "command", r"\sqrt":
                 root, *degree = map(self.expression, atom.parts)
                 return root ** (ONE / degree[0]) if degree else call("sqrt", root)

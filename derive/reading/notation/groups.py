@@ -160,10 +160,13 @@ def subscripted(reader: Grammar, term: Term, brackets: Atom) -> Term:
     return call("index", term, *map(reader.expression, indices))
 
 
-def binomial(top: Term, bottom: list[Term]) -> Term:
+def binomial(reader: Grammar, upper: Atoms, lower: Atoms) -> Term:
     """With several lower entries, the multinomial coefficient."""
-    counts = [count.args[0] if count.op == "list" else count for count in bottom]
+    top = reader.expression(upper)
+    counts = [count.args[0] if count.op == "list" else count for count in reader.items(lower)]
     if len(counts) == 1 and counts[0].op != "array":
+        if reader.choose("a binomial coefficient is a column vector"):
+            return column([top, *counts])
         return call("binomial", top, counts[0])
     return call("factorial", top) / call("mul", ONE, *map(_factorials, counts))
 
