@@ -200,7 +200,9 @@ def _join_conditions(chain: Chain) -> None:
         return
     if is_label(first) and has(first[0].parts[0], "|"):
         chain.sides[0] = first[0].parts[0]
-    for _ in range(signs.index(r"\sim") if has(first, "|") else 0):
+    count = signs.index(r"\sim")
+    barred = [has(side, "|") for side in chain.sides[: count + 1]]
+    for _ in range(count if barred[0] and not any(barred[1:]) else 0):
         chain.sides[0] += [chain.signs.pop(0), *chain.sides.pop(1)]
 
 

@@ -79,10 +79,14 @@ class Ring:
         self, sizes: Sizes, budget: Budget, ends: tuple[Scalar, Scalar] | None = None
     ) -> None:
         self.level, self.budget, self.ends = new_level(), budget, ends
-        self.count = math.prod(sizes)
+        self._sizes, self.count = sizes, math.prod(sizes)
         self.atoms: dict[int, Atom] = {}
         self.entries = [Formal(self, {monomial_of(j): UNIT}) for j in range(self.count)]
-        self.variable: Value = assemble(self.entries, sizes)
+
+    @property
+    def variable(self) -> Value:
+        """Not stored: a cycle through a numpy array is never collected."""
+        return assemble(self.entries, self._sizes)
 
     def terms(self, x: Scalar) -> dict[int, Scalar]:
         """The coefficient of each monomial."""
