@@ -9,6 +9,7 @@ safety      which repairs the note bears out
 steps       puts findings into words
 """
 
+from derive.judge.evidence import forget
 from derive.judge.steps import findings, judge, rule_on
 
-__all__ = ["findings", "judge", "rule_on"]
+__all__ = ["findings", "forget", "judge", "rule_on"]

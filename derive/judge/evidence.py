@@ -57,3 +57,9 @@ def spot_check(proposition: Term, known: tuple[Term, ...], points: int = 4) -> E
 @lru_cache(maxsize=512)
 def last_proof(proposition: Term, known: tuple[Term, ...]) -> Proof | None:
     return prove(proposition, Facts(known), thorough=True)
+
+
+def forget() -> None:
+    """Evidence holds whole points, and is of use only when the same part is judged again."""
+    for remembering in (weigh, spot_check, last_proof):
+        remembering.cache_clear()

@@ -40,7 +40,7 @@ def available_cores() -> int:
 
 def collect_seldom() -> None:
     """Points and proofs leave cycles that die young. Older objects are mostly cached terms."""
-    gc.set_threshold(2000, 1000, 100)
+    gc.set_threshold(2000, 1000, 30)
 
 
 def judge_all(excerpts: Iterator[Excerpt], jobs: int) -> Iterator[tuple[Excerpt, Judged]]:
@@ -61,11 +61,18 @@ def _judge(excerpt: Excerpt) -> Judged:
         return f"not checked; {OUR_BUG}: {error!r}"
 
 
+def _judge_once(excerpt: Excerpt) -> Judged:
+    from derive.judge import forget
+
+    forget()
+    return _judge(excerpt)
+
+
 def _in_parallel(excerpts: Iterator[Excerpt], jobs: int) -> Iterator[tuple[Excerpt, Judged]]:
     """A worker has one at a time, so its death costs no other. That one gets a second try."""
     from multiprocessing.connection import wait
 
-    workers = [Worker(_judge) for _ in range(jobs)]
+    workers = [Worker(_judge_once) for _ in range(jobs)]
     idle = list(workers)
     busy: dict[object, tuple[Worker[Excerpt, Judged], Excerpt, int]] = {}  # by pipe
     try:

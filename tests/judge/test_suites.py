@@ -129,3 +129,9 @@ def test_an_answer_decides_its_step(text):
             comment = ["", f"<!-- derive: assume {step.answer} -->"]
             after = steps_of([*lines[:start], *comment, *lines[start:]])
             assert after[number - len(steps)].verdict in ("proved", "tested", "given"), step.answer
+
+
+def test_the_reason_names_the_first_piece_that_was_not_read():
+    unknown = [f"\\foo{letter}" for letter in "abcdefgh"]
+    (step,) = steps_of([f"$$u + {' + '.join(unknown)} = 2u + 1$$"])
+    assert unknown[0] in step.reason

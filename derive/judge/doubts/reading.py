@@ -42,9 +42,9 @@ def changes_the_unread(failure: Failure) -> Doubt | None:
     proposition = failure.simplest.form.proposition
     if not cause_of(proposition):
         return None
-    left, right = (set(opaque_parts(side)) for side in residual(*proposition.args[:2]))
-    if left != right:
-        return Doubt("opaque", cause_of(call("tuple", *(left ^ right))))
+    left, right = (list(opaque_parts(side)) for side in residual(*proposition.args[:2]))
+    if changed := [part for part in (*left, *right) if (part in left) != (part in right)]:
+        return Doubt("opaque", cause_of(changed[0]))
     question = "has the part that was not read a special value?"
     return Doubt("opaque", cause_of(proposition), question) if left else None
 
