@@ -44,6 +44,7 @@ class Context:
     seen: frozenset[str] = frozenset()  # in earlier steps
     parameters: frozenset[str] = frozenset()  # those that definitions are made of
     entangled: frozenset[str] = frozenset()  # by earlier formulas that we could not follow
+    partly_known: frozenset[str] = frozenset()  # by facts that hold in part, and were not kept
     observed: frozenset[str] = frozenset()  # values in the step at hand, and not signal plus noise
     last_used: Mapping[Hypothesis, int] = field(default_factory=dict)  # by a confirmed step
     renewed: Mapping[str, int] = field(default_factory=dict)  # where a symbol last got a meaning
@@ -152,6 +153,7 @@ class Context:
             equations=(),
             gradients={},
             assumed={},
+            partly_known=frozenset(),
             symbols={**self.symbols, **passage.symbols},
             introduced=self.introduced | passage.introduced,
             described=(self.described - passage.redeclared) | passage.described,

@@ -114,7 +114,7 @@ class Factors:
         if (indices := _indices(rule.head, rule.head.args[1:], outcome)) is None:
             return self._of_members(rule.head, outcome, present)
         body = with_plain_indices(substitute(rule.body, indices))
-        for noise in reversed([*_variables(body)]):
+        for noise in reversed([*_variables(body, self.context)]):
             source = outcome_of(noise)
             law = self._from_law(source, []) if self.context.law(source.args[0]) else None
             if not law or law.density.op != "density" or any(covers(o, source) for o in present):
@@ -148,7 +148,7 @@ class Factors:
     def _given(self, term: Term, child: Term, present: list[Term]) -> tuple[Term, tuple[Term, ...]]:
         """The term at the values of the outcomes, as at w = 0 for p(x | W = 0), and its parents."""
         term, parents = self.spelled(term), []
-        for variable in _variables(term):
+        for variable in _variables(term, self.context):
             generic = is_twin(name_of(variable))
             parents.append(parent := _among(outcome_of(variable), child, present, generic))
             value = parent.args[1]
@@ -182,15 +182,19 @@ def _indices(written: Term, own: Sequence[Term], outcome: Term) -> dict[str, Ter
     return found
 
 
-def _variables(term: Term) -> Iterator[Term]:
-    """The symbols in it. Of a family, each member that it uses, unless it uses them all."""
+def _variables(term: Term, context: Context) -> Iterator[Term]:
+    """The symbols in it, but for plain indices. Of a family, each member that it uses, unless it
+    uses them all."""
     free, parts = free_symbols(term), subterms(term)
     members = [part for part in parts if part.op == "index" and isinstance(part.args[0], Sym)]
     indices = {*free_indices(term), *(offset(i)[0] for part in members for i in part.args[1:])}
+    drawn = {index for index in indices if context.is_random(name_of(index))}
+    indices -= drawn
     for name, symbol in free.items():
         own = [member for member in members if member.args[0] == symbol]
         listed = len(own) == parts.count(symbol) and all(
-            free_symbols(member).keys() <= free.keys() for member in own
+            free_symbols(member).keys() <= free.keys() and drawn.isdisjoint(member.args)
+            for member in own
         )
         if not is_function(name) and symbol not in indices:
             yield from dict.fromkeys(own) if listed else [symbol]

@@ -99,9 +99,9 @@ def entering(context: Context, passage: Passage) -> Context:
 
 def told(context: Context, item: Fact | Renewal | Retraction | EndOfCase) -> Context:
     if isinstance(item, Renewal):
-        return replace(
-            context, renewed={**context.renewed, **dict.fromkeys(item.names, item.start)}
-        )
+        renewed = {**context.renewed, **dict.fromkeys(item.names, item.start)}
+        partly_known = context.partly_known | item.names if item.in_part else context.partly_known
+        return replace(context, renewed=renewed, partly_known=partly_known)
     if isinstance(item, Retraction):
         return context.without(lambda fact: fact.proposition.op == _RETRACTED.get(item.name))
     if isinstance(item, EndOfCase):

@@ -183,6 +183,7 @@ class Renewal(NamedTuple):
 
     names: frozenset[str]
     start: int
+    in_part: bool = False  # something is said of some of their members or cases, which is not used
 
 
 class Retraction(NamedTuple):

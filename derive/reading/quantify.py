@@ -51,6 +51,8 @@ def for_all(proposition: Term, *conditions: Term) -> Term:
     """The proposition for all values of its indices that meet the conditions on them."""
     sizes = {size for symbol in free_symbols(proposition).values() for size in symbol.shape}
     indices = {i: domain for i, domain in free_indices(proposition).items() if i not in sizes}
+    if proposition.op == "~":  # in `x ~ N(m_z, 1)`, z picks one member
+        indices = {i: indices[i] for i in indices if i.name in free_symbols(proposition.args[0])}
     names = {index.name for index in indices}
     guards = [c for c in conditions if c.op == "!=" and free_symbols(c).keys() <= names]
     if guards:
@@ -63,12 +65,17 @@ def for_all(proposition: Term, *conditions: Term) -> Term:
 
 
 def is_about_some_members(fact: Term, beside: Iterable[Term]) -> bool:
-    """As `x_i > 0` is beside `i ≤ k`, if the family has n members."""
-    indices: dict[Term, Term] = dict(free_indices(fact).items()) if fact.op in _OF_VALUES else {}
-    ranges = (limits for other in beside for limits in _limits(other))
-    return any(
-        _leaves_out(low, high, indices[i].args[1]) for i, low, high in ranges if i in indices
-    )
+    """As `x_i > 0` is beside `i ≤ k`, if the family has n members. A sentence may use one index
+    for two families, so one range that reaches the end is enough."""
+    ranges = [limits for other in beside for limits in _limits(other)]
+    for index, whole in free_indices(fact).items() if fact.op in _OF_VALUES else ():
+        lows = [low for i, low, _ in ranges if i == index]
+        highs = [high for i, _, high in ranges if i == index and high != INFINITY]
+        if any(map(free_symbols, lows)):
+            return True
+        if highs and all(_falls_short(high, whole.args[1]) for high in highs):
+            return True
+    return False
 
 
 def _limits(fact: Term) -> Iterator[tuple[Term, Term, Term]]:
@@ -82,10 +89,10 @@ def _limits(fact: Term) -> Iterator[tuple[Term, Term, Term]]:
         yield from ((low, ONE, high), (high, low, INFINITY))
 
 
-def _leaves_out(low: Term, high: Term, size: Term) -> bool:
+def _falls_short(high: Term, size: Term) -> bool:
     known = free_symbols(size).keys()
-    has_an_end = high not in (INFINITY, size) and not any(map(is_internal, known))
-    return bool(free_symbols(low)) or (has_an_end and known.isdisjoint(free_symbols(high)))
+    is_named = not any(map(is_internal, known))
+    return is_named and high != size and known.isdisjoint(free_symbols(high))
 
 
 def _family(term: Term) -> Term:

@@ -66,6 +66,7 @@ class Said:
     tied: set[str] = field(default_factory=set)  # tied to others in a way that was not read
     dependent: set[str] = field(default_factory=set)  # on others, in a way that is not written
     renewed: set[str] = field(default_factory=set)  # brought in by "let ... be"
+    partial: set[str] = field(default_factory=set)  # told of in one case, which is not kept
     described: set[str] = field(default_factory=set)  # in words that we do not know
     unsymmetric: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)  # parameters called a rate, a scale and so on
@@ -207,7 +208,7 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
     if _ROUGHLY.match(spell(sign.sup or [])):
         return True
     if not all(_is_general(reader, c, said) for part in conditions for c in split(part, [","])):
-        said.tied.update(name_of(member(subject)) for subject in subjects)
+        said.partial.update(name_of(member(subject)) for subject in subjects)
         return True
     if moments := _two_moments(reader, right):
         for subject in subjects:
@@ -229,8 +230,13 @@ def _law(reader: Reader, left: Atoms, sign: Atom, right: Atoms, said: Said) -> b
 
 
 def _is_general(reader: Reader, condition: Atoms, said: Said) -> bool:
-    """A law given `N = n` holds for every value. One given `N = 0` or `N > n` is one case."""
+    """A law given `N = n` holds for every value. One given `N = 0` or `N > n` is one case, and one
+    given `X + Y` does not replace that of X."""
+    if has(condition, "+", "-"):
+        return False
     if not relates(condition):
+        with suppress(Unreadable):
+            said.given += [(variable := reader.expression(condition), variable)]
         return True
     sides = split(condition, ["="])
     if len(sides) != 2 or not name_of(value := reader.expression(sides[1])):

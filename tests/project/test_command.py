@@ -213,7 +213,7 @@ def judge(note):
     threading.Event().wait()
 
 multiprocessing.set_start_method("fork")
-sys.modules["derive.judge"] = types.SimpleNamespace(rule_on=judge)
+sys.modules["derive.judge"] = types.SimpleNamespace(rule_on=judge, forget=lambda: None)
 sys.exit(main(["check", "--jobs", "2"]))
 """
 
@@ -251,7 +251,7 @@ def judge(note):
     return []
 
 multiprocessing.set_start_method("fork")
-sys.modules["derive.judge"] = types.SimpleNamespace(rule_on=judge)
+sys.modules["derive.judge"] = types.SimpleNamespace(rule_on=judge, forget=lambda: None)
 sys.exit(main(["check", "--jobs", "2", "--format", "json"]))
 """
 

@@ -33,6 +33,7 @@ _FINDERS: tuple[Finder, ...] = (
     reading.may_use_another_arithmetic,
     reading.has_no_sure_meaning,
     rounding.may_be_rounded,
+    grounds.may_rest_on_a_partial_fact,
     grounds.may_be_tied,
     grounds.is_a_bound,
     # These need a search for repairs, and the last two need more trials.

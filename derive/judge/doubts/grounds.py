@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derive.context.context import letter_of
 from derive.context.hypotheses import core
 from derive.judge.doubts.doubt import (
     Doubt,
@@ -145,6 +146,15 @@ def rests_on_the_unsure(failure: Failure) -> Doubt | None:
     name = "unchecked" if far is None else "renewed" if renewed or by_chance else "far"
     question = "which of the two is right?" if unsure else "does that line still apply?"
     return Doubt(name, "it fails by line {line}", question, source=source.start)
+
+
+def may_rest_on_a_partial_fact(failure: Failure) -> Doubt | None:
+    both = call("tuple", failure.obligation.left, failure.obligation.right)
+    known = set(map(letter_of, failure.context.partly_known))
+    if symbols := [s for name, s in free_symbols(both).items() if letter_of(name) in known]:
+        question = f"does it rest on what is said of {named(symbols)} in part?"
+        return Doubt("loose", "it does not hold in general", question, identity_used(failure))
+    return None
 
 
 def may_be_conditional(failure: Failure) -> Doubt | None:

@@ -175,6 +175,8 @@ def _items(told: Told, shapes: Shapes) -> Iterator[Item]:
     start = sentence.formulas[0].start
     if said.renewed:
         yield Renewal(frozenset(said.renewed), start)
+    if said.partial:
+        yield Renewal(frozenset(said.partial), start, in_part=True)
     apart = [] if _are_related(told) else said.independence
     independence = [call("independent", *map(member, group)) for group in apart]
     lasting, passing = list(said.facts), list(said.passing)
@@ -195,7 +197,7 @@ def _filed(fact: Fact, beside: list[Term]) -> Iterator[Fact | Renewal]:
     laws = {f.args[1] for f in beside if f.op == stated.op == "~" and f.args[0] == stated.args[0]}
     if len(laws) > 1 or is_about_some_members(stated, beside):
         subjects = stated.args[:1] if laws else (s for s in stated.args if s.op == "index")
-        yield Renewal(frozenset(map(spelling, map(name_of, subjects))), fact.start)
+        yield Renewal(frozenset(map(spelling, map(name_of, subjects))), fact.start, in_part=True)
         return
     for one in general(stated):
         is_implied = one.op == "definite" and not contains(stated, "definite")

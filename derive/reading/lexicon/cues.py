@@ -64,10 +64,11 @@ MOODS = {
         r"|contradict\w+|tempt\w+|absurd|fallacy|disprove|counterexample"
         r"|(?:na[iï]ve(?:ly)?|might|may) (?:guess|expect|think|hope|believe)\w*"
     ),
-    "doubted": cue(
-        r"wrong|false(?![- ](?:pos|neg|disc|alarm))|incorrect|invalid|bogus|fake|flawed|nonsense"
-        r"|na[iï]ve(?! bayes)|typo|misprint|errat(?:um|a)|paradox|impossible|no solutions?"
-        r"|which fails|no!|oops|[❌✗✘].?"
+    "doubted": cue(  # but not by a wrong decision, a false positive or naive Bayes
+        r"(?:wrong|false|incorrect|invalid|bogus|fake|flawed|na[iï]ve)(?:(?! [a-z])|(?= (?:answer"
+        r"|step|formula|proof|way|result|calcul|comput|argument|rule|and\b|but\b|because|since)))\b"
+        r"|nonsense|typo|misprint|errat(?:um|a)|paradox|impossible|no solutions?|which fails|no!"
+        r"|oops|[❌✗✘].?"
     ),
     "goal": cue(
         r"(?<!we can )(?:show|showing|prove|proving|verify) that"
