@@ -186,7 +186,8 @@ def may_be_loose(failure: Failure) -> Doubt | None:
         return Doubt("loose", "it is not exact", "does the mark on its sign weaken it?")
     is_solved = "stationary" in claim.moods and any(map(free_symbols, sides))
     exact = failure.goal.kind == "expands to" or is_solved
-    if claim.sign == r"\approx" or "loose" not in claim.moods or exact:
+    has_a_unit = "measured" in claim.moods and not free_symbols(sides[1])  # rounded or converted
+    if claim.sign == r"\approx" or exact or not ("loose" in claim.moods or has_a_unit):
         return None
     return Doubt("loose", "it is not exact", "is it an approximation?")
 

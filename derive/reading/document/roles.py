@@ -32,7 +32,7 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
         partly = {"alternative"} if _holds_in_part(sentence, number) else set()
         supposed &= role != "conclude"
         if cues.UNIT.match(sentence.gaps[number + 1]):
-            listed_moods |= {"loose", "measured"}
+            listed_moods.add("measured")
         if cues.GIVEN_BY.search(sentence.before(number)):
             listed_moods.add("explains")
         led = {"led"} if any(map(str.isalpha, sentence.before(number))) else set()
