@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from derive.context.binding import replaced
-from derive.context.context import Context
+from derive.context.context import Context, letter_of
 from derive.context.densities import SPELLED_OUT
+from derive.context.hypotheses import Definition
 from derive.terms import (
     ONE,
     Call,
@@ -21,6 +22,8 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.latex import latex
+
+VARIABLES = frozenset("tuvwxyz")  # by custom, where other letters are constants
 
 
 def dependences(term: Term, context: Context) -> dict[str, tuple[Term, ...]]:
@@ -46,6 +49,20 @@ def dependences(term: Term, context: Context) -> dict[str, tuple[Term, ...]]:
     if any(name_of(x) in found for indirect in through.values() for x in indirect):
         return {}
     return {name: tuple(x for x in xs if x not in through[name]) for name, xs in found.items()}
+
+
+def hides_a_parameter(rule: Definition, use: Term, context: Context) -> bool:
+    """`v(t) = dx/dt` and `h(x) = σ(z)` do not show how they vary, so give no value elsewhere."""
+    pairs = zip(rule.head.args, use.args, strict=False) if rule.head.op == "apply" else ()
+    moved = {own.name for own, given in pairs if isinstance(own, Sym) and own != given}
+    if not moved:
+        return False
+    slopes = (part.args for part in subterms(rule.body) if part.op == "derivative")
+    bare = (x for y, x in slopes if isinstance(y, Sym) and not context.defines(y))
+    shown = context.behind(rule.body)
+    others = shown - free_symbols(rule.head).keys()
+    varies = contains(rule.body, "index") or any(letter_of(name) in VARIABLES for name in others)
+    return not moved.isdisjoint(map(name_of, bare)) or (varies and not moved <= shown)
 
 
 def as_unknown(derivative: Term) -> Term:

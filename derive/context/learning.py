@@ -336,7 +336,8 @@ class _Lesson:
         imposed = given and self.outcome.purpose == "condition"
         if solved and is_name(solved[0]) and not claim.previous and not (imposed and left.args):
             return
-        may_name = not imposed and left.op not in MOMENTS
+        names_a_slope = derivative_variable(left) in right.args[1:] and right.op == "apply"
+        may_name = (names_a_slope or not imposed) and left.op not in MOMENTS
         if reverse and may_name and self._is_unused_name(reverse[0]):
             self._add(*reverse, "definition", "sound" if given else "unchecked")
         elif given and derivative_variable(claim.head or left) is None:

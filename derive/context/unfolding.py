@@ -224,6 +224,9 @@ class Unfolding:
         is_alias = isinstance(term, Sym) and isinstance(value, Sym)
         if is_alias and name_of(value) in (held if rule.passing else held - self.varying):
             return None  # the k of "if i = k" is not the k that a sum runs over
+        if derivatives.hides_a_parameter(rule, term, self.context):
+            self.guessed = True
+            return None
         if self.context.is_piecewise(rule, held & free_symbols(term).keys()):
             return None
         is_held = self.holds_fixed and isinstance(term, Sym) and term not in self._differentiated

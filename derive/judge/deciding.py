@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from derive.context.heads import variables_of
 from derive.context.learning import Outcome
 from derive.context.unfolding import TooDeep, Unfolding, as_copied
 from derive.judge import reach, verdict
@@ -15,12 +16,12 @@ from derive.judge.trials import PATIENCE, Attempt, Trial, attempt, holds
 from derive.judge.verdict import Finding
 from derive.numeric import Agreement, Undecided
 from derive.obligations import Obligation
-from derive.obligations.forms import form_of
+from derive.obligations.forms import Form, form_of
 from derive.obligations.purposes import is_restated
 from derive.obligations.residual import residual
 from derive.reading.model import Claim
 from derive.reading.notation.opaque import cause_of
-from derive.terms import ShapeError, call
+from derive.terms import ShapeError, call, subterms
 
 MENDED = "it holds once line {line} is mended"
 INHERITED = "inherits line {line}"
@@ -83,10 +84,22 @@ def _holding(success: Trial, first: Attempt, above: Outcome | None, text: str) -
     if form.special:
         general = obligation.beyond(form.special)
         tried = attempt(general, form.goal)
-        if tried.failures and (failure := Failure(general, tried, above, text)).is_a_near_miss:
-            return verdict.special_case(failure, form.special[0])
+        if tried.failures:
+            failure = Failure(general, tried, above, text)
+            if obligation.purpose == "update":
+                return verdict.given("update", failure)
+            if _fixes_its_variable(form) or failure.is_a_near_miss:
+                return verdict.special_case(failure, form.special[0])
         success = tried.success or success
     return verdict.confirmed(success)
+
+
+def _fixes_its_variable(form: Form) -> bool:
+    """`f(x) = ...` with an x on the right speaks of every x, whatever value x once had."""
+    left, right = form.obligation.left, form.obligation.right
+    variables = [] if form.obligation.claim.previous else variables_of(left)
+    fixed = (rule.head for rule in form.definitions if rule.is_constant)
+    return any(x in variables and x in subterms(right) for x in fixed)
 
 
 def _holds_on_its_own(obligation: Obligation, attempts: list[Attempt]) -> Trial | None:

@@ -154,16 +154,28 @@ def _is_vacuous(form: Form) -> bool:
     if goal.kind not in _DOUBLED or not (free_symbols(left) and free_symbols(right)):
         return False
     restricting = (h for h in form.uses if core(h.proposition).op not in EASY_TO_MEET)
-    doubtful = goal.premise or not all(map(obligation.context.is_sure, restricting))
-    doubtful = doubtful or (form.special and obligation.purpose != "claim") or _has_no_chance(form)
+    doubtful: object = goal.premise or not all(map(obligation.context.is_sure, restricting))
+    doubtful = doubtful or form.special or _has_no_chance(form) or _uses_an_equation(form)
     slopes = (part for part in subterms(form.proposition.args[1]) if part.op == "derivative")
     is_flat = any(name_of(p.args[1]) not in free_symbols(p.args[0]) for p in slopes)
-    if left == right or not (doubtful or is_flat):
+    if left == right or _cancels_in_sight(right) or not (doubtful or is_flat):
         return False
     with suppress(ShapeError, TooDeep):
         doubled = form.unfolding.anew()(goal.build(left, 2 * right), goal.varying)
-        return isinstance(spot_check(doubled, form.known, points=1), Agreement)
+        found = spot_check(doubled, form.known, points=1)
+        found = weigh(doubled, form.known) if isinstance(found, Undecided) else found
+        return isinstance(found, Proof | Agreement)
     return False
+
+
+def _cancels_in_sight(side: Term) -> bool:
+    """As `(a - a) / b` does."""
+    top = side.args[0] if side.op == "div" else side
+    return top.op == "add" and top.args[1:] == (call("neg", top.args[0]),)
+
+
+def _uses_an_equation(form: Form) -> bool:
+    return any(source and core(fact).op == "=" for fact, source in form.facts.items())
 
 
 def _has_no_chance(form: Form) -> bool:

@@ -16,6 +16,7 @@ COMMENT_WORDS = (
     *("assume", "skip", "off", "on"),
     *("mle", "map", "posterior", "minimize", "maximize", "find"),
 )
+STRIKE = '"'  # at both ends of struck text, which asserts no more than a quotation does
 
 _WORDS = re.compile(r"\S+(?: \S+)*|\s+")
 _IN_SENTENCE = ("prose", "inline")

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from derive.notes.builder import Builder
+from derive.notes.builder import STRIKE, Builder
 from derive.notes.delimiters import MATHS_ONLY, THEOREM_NAMES, is_stray_dollar
 from derive.notes.expander import Scope
 from derive.notes.folder import Folder
@@ -268,6 +268,10 @@ class _Reader:
         else:
             self.tokens.put_back(letters)
 
+    def strike(self, token: Token) -> None:
+        mark = Token(STRIKE, token.start, token.end, typed=False)
+        self.tokens.put_back([mark, *self.tokens.group(), mark])
+
     def skip_arguments(self, token: Token) -> None:
         self.tokens.arguments(_SILENT_ARGUMENTS[token.text])
 
@@ -341,6 +345,7 @@ _COMMANDS: dict[Callable[[_Reader, Token], None], str] = {
     _Reader.end_input: r"\endinput",
     _Reader.reference: r"\ref \eqref \cref \Cref \autoref",
     _Reader.accent: " ".join(f"\\{mark}" for mark in _ACCENTS),
+    _Reader.strike: r"\sout \xout",
     _Reader.skip_arguments: " ".join(_SILENT_ARGUMENTS),
     _Reader.include: r"\input \include",
     _Reader.subfile: r"\subfile \subfileinclude",

@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from markdown_it.token import Token as Node
 
+from derive.notes.builder import STRIKE
 from derive.notes.delimiters import theorem_name
 from derive.notes.latex import Document
 from derive.notes.markdown_blocks import OPTION, parser
@@ -141,6 +142,8 @@ class MarkdownReader:
                 case "escape":
                     meaning = html.unescape(typed) if typed[0] == "&" else typed[1]
                     self.out.prose(Token(meaning, *span, typed=False))
+                case "strike":
+                    self.out.prose(Token(STRIKE, *span, typed=False))
                 case "begin" | "end":
                     self._edge(mark.kind, theorem_name(typed.partition("{")[2]), span)
                 case "boundary":

@@ -24,6 +24,7 @@ MarkKind: TypeAlias = Literal[
     "comment",  # for derive
     "reference",  # to an equation's label
     "escape",  # `\*` or `&amp;`
+    "strike",  # either end of struck text
     "boundary",  # an HTML tag that ends a paragraph
     "begin",  # `\begin{proof}` and its like
     "end",
@@ -72,6 +73,7 @@ _MARKUP = re.compile(
     | (?P<unread>{MATHS_ONLY.pattern})
     | (?P<escape>\\[!-/:-@\]-`{{-~]|&\#?\w{{1,10}};)
     | (?P<boundary></?(?:{_HTML_BLOCKS})\b[^<>$]*>)
+    | (?P<strike>~~|</?(?:del|s|strike)>)
     | (?P<bar>\|(?:[ ]*:?-+:?[ ]*\|)*)
     | (?P<dropped>
           </?(?:{_HTML_SPANS})(?:[ ][^<>$]*=[^<>$]*)?[ ]?/?> | <https?:[^<>\s]*>
@@ -79,13 +81,14 @@ _MARKUP = re.compile(
         | \{{[:\#.][^{{}}\n$]*\}} | (?:\{{[\w:-]+\}}|:\w{{1,20}}:)(?=`)
         | !\[[^][\n]*\]\([^()\n]*\) | \[\^[^][\n]*\] | \[![A-Za-z]+\][+-]?
         | \[(?=(?:[^][\n]|\n(?!\n))*+\][(\[]) | \](?:\((?:[^()\n]|\([^()\n]*\))*+\)|\[[^][\n]*\])
-        | (?<![\s*])\*++ | \*++(?!\s) | (?<!\w)_++ | (?<!_)_++(?!\w) | ~~
+        | (?<![\s*])\*++ | \*++(?!\s) | (?<!\w)_++ | (?<!_)_++(?!\w)
       )
     )""",
     re.VERBOSE,
 )
 _WHOLE: dict[str | None, MarkKind] = {
-    kind: kind for kind in ("begin", "end", "unread", "escape", "boundary", "bar", "dropped")
+    kind: kind
+    for kind in ("begin", "end", "unread", "escape", "strike", "boundary", "bar", "dropped")
 }
 _LABEL = re.compile(
     r"[ ]*\{#([\w:.-]+)\}|[ ]*\(([\w:.-]+)\)(?=[ ]*(?:\n|\Z))|\s?:eqlabel:`([^`\n]+)`"

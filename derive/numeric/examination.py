@@ -35,6 +35,7 @@ from derive.numeric.search.stand_ins import allows_stand_ins, changes_limits, wi
 from derive.numeric.search.ties import fails_at_a_tie, size_that_must_exceed_one
 from derive.numeric.search.trials import HIGH_PRECISION, Question, Trial, may_hide_a_slip
 from derive.numeric.search.valueless import one_sided_trial
+from derive.numeric.search.weakness import weakness
 from derive.terms import ZERO, Facts, Term, contains, operators_in
 from derive.terms.kinds import is_internal
 from derive.terms.operators import AVERAGES
@@ -238,6 +239,8 @@ class _Series:
             telling |= not _is_empty(trial)
         if points > 1 and not telling:
             return Undecided("both sides were zero at every point, as a condition in it never held")
+        if points > 1 and (reason := weakness(self.question, agreed)):
+            return Undecided(reason)
         if points > 1 and operators & AVERAGES and all(map(_has_a_member_held_fixed, agreed)):
             return Undecided(agreed[0].point.doubt)
         return _agreement(agreed)

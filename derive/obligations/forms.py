@@ -58,12 +58,12 @@ class Form:
 
     @cached_property
     def special(self) -> list[Hypothesis]:
-        """What makes it a special case that the author may have left behind: a number for a
-        symbol, or a hypothesis that may no longer hold, or that words only suggest."""
+        """What makes it a special case that the author may have left behind: a number or a
+        case for a symbol, or a hypothesis that may no longer hold, or that words only suggest."""
         is_sure, premise = self.obligation.context.is_sure, self.goal.premise
         equations = (h for h in self.uses if core(h.proposition).op == "=" and h is not premise)
         far = [h for h in equations if not is_sure(h) or _is_a_value(core(h.proposition))]
-        values = [rule for rule in self.definitions if rule.is_constant]
+        values = [rule for rule in self.definitions if rule.is_constant or rule.passing]
         suggested = (h for h in self.uses if h.strength == "suggested")
         cases = (h for h in self.uses if h.passing and _orders_symbols(h.proposition))
         powers = {name_of(p.args[0]) for p in subterms(self.proposition) if p.op == "pow"}

@@ -29,6 +29,7 @@ from derive.terms import (
     name_of,
     subterms,
 )
+from derive.terms.kinds import spelling
 from derive.terms.operators import BINDERS
 
 EASY_TO_MEET = ("real", "integer", "random", "identical", "independent", "symmetric")
@@ -110,7 +111,8 @@ def obligation_of(
 
 def _without_stale(context: Context, left: Term, right: Term) -> Context:
     """An author who keeps a symbol treats it as a variable. A number that it once stood for, or a
-    far definition, would make the step a special case, in which wrong steps hold too."""
+    far definition, would make the step a special case, in which wrong steps hold too. So would
+    the old formula of a function that words have brought in anew."""
     before, after = free_symbols(left), free_symbols(right)
     varied = contains(call("tuple", left, right), "derivative")
     stale = {
@@ -125,6 +127,9 @@ def _without_stale(context: Context, left: Term, right: Term) -> Context:
         stale |= {
             r for r in _values_behind(after[name], context) if r.paragraph < context.paragraph
         }
+    for name in map(spelling, after.keys() | before.keys()):
+        functions = (r for r in context.definitions.get(name, ()) if r.head.op == "apply")
+        stale |= {r for r in functions if 0 < r.start < context.renewed.get(name, 0)}
     return context.without(stale.__contains__) if stale else context
 
 

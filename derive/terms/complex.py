@@ -86,7 +86,12 @@ def _conjugate(term: Term) -> Term:
 
 
 def _not_holomorphic(term: Term) -> Iterator[Term]:
-    return (p for p in subterms(term) if p.op == "abs" or (p.args[1:] and name_of(p) in _NAMES))
+    return (part for part in subterms(term) if part.op == "abs" or _takes_apart(part))
+
+
+def _takes_apart(term: Term) -> bool:
+    """Whether it is a conjugate, or a real or imaginary part."""
+    return bool(term.args[1:]) and name_of(term) in _NAMES
 
 
 def _written_as_real(term: Term) -> Iterator[Term]:
@@ -97,7 +102,7 @@ def _written_as_real(term: Term) -> Iterator[Term]:
         elif part.op == "index":
             yield from part.args[1:]
         elif part.op in ("add", "mul") and any(map(_is_imaginary, part.args)):
-            yield part
+            yield rewrite(part, lambda inner: ONE if _takes_apart(inner) else inner)
 
 
 def _is_imaginary(term: Term) -> bool:

@@ -135,3 +135,9 @@ def test_the_reason_names_the_first_piece_that_was_not_read():
     unknown = [f"\\foo{letter}" for letter in "abcdefgh"]
     (step,) = steps_of([f"$$u + {' + '.join(unknown)} = 2u + 1$$"])
     assert unknown[0] in step.reason
+
+
+def test_a_counterexample_owns_up_to_its_stand_ins():
+    whole = r"\int_{-\infty}^{\infty}"
+    (step,) = steps_of([f"$${whole} 2 e^{{r t}} dt = {whole} 3 e^{{r t}} dt$$"])
+    assert "weighted sum" in step.counterexample.values[r"\int"]

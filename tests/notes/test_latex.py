@@ -93,3 +93,8 @@ def test_hidden_or_unclosed_material_takes_nothing_with_it(before):
 )
 def test_an_example_opens_without_its_definition(text, kind):
     assert blocks(text, "begin", "inline") == [("begin", kind), ("inline", "x")]
+
+
+def test_struck_text_stands_in_quotation_marks():
+    found = blocks(r"So \sout{not $a = b$} but $c$.", "prose", "inline")
+    assert [text.strip() for _, text in found] == ['So "not', "a = b", '" but', "c", "."]

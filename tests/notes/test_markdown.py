@@ -138,7 +138,7 @@ def test_an_unclosed_display_does_not_take_the_next_one(between):
     ("typed", "meant"),
     [
         ("a [normal *law*](/d/n(1)) and [more][1]", "a normal law and more"),
-        ("_very_ snake_case ~~old~~ 2 * 3", "very snake_case old 2 * 3"),
+        ("_very_ snake_case ~~old~~ 2 * 3", 'very snake_case "old" 2 * 3'),
         ("<b>bold</b>&nbsp;R&amp;D[^1]", "bold R&D"),
         (r"by \eqref{a}, {eq}`b` and @eq-c", r"by \eqref{a}, \eqref{b} and \eqref{eq-c}"),
         ("> one\n> two", "one two"),

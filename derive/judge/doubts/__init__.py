@@ -26,6 +26,7 @@ _FINDERS: tuple[Finder, ...] = (
     shorthand.may_mean_either_sign,
     shorthand.may_renew_its_constant,
     shorthand.may_mean_another_value,
+    shorthand.may_have_moved_on,
     shorthand.may_be_one_piece,
     assertion.is_hedged,
     reading.may_have_a_label,

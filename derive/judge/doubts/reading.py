@@ -15,6 +15,7 @@ from derive.judge.repairs import TELLING
 from derive.judge.trials import holds
 from derive.obligations.residual import residual
 from derive.reading.notation.expressions import PERCENT_AS_UNIT
+from derive.reading.notation.functions import ANGLE_IN_DEGREES
 from derive.reading.notation.opaque import cause_of, opaque_parts
 from derive.terms import (
     ONE,
@@ -32,6 +33,7 @@ from derive.terms import (
 from derive.terms.latex import latex
 
 MAX_TRADED = 4
+_UNITS = (PERCENT_AS_UNIT, ANGLE_IN_DEGREES)  # readings that no slip mimics
 _SUBSCRIPTED = re.compile(r"_\{?([ij])")
 _HAVE_A_TOTAL = ("conditional", "density", "exp", "apply")  # such an integrand may be a density
 _STARTS_VARY = ("geometric", "negative_binomial", "pareto")  # books differ on the lowest value
@@ -134,7 +136,7 @@ def has_many_strangers(failure: Failure) -> Doubt | None:
 def may_be_read_otherwise(failure: Failure) -> Doubt | None:
     for choice, success in failure.other_readings:
         if success:
-            question = "" if choice == PERCENT_AS_UNIT else "is that meant?"  # no slip mimics it
+            question = "" if choice in _UNITS else "is that meant?"
             return Doubt("other reading", f"it holds only if {choice}", question)
     for choice, _ in failure.other_readings:
         repair = failure.telling_repair

@@ -13,6 +13,7 @@ from derive.reading.notation.grammar import PLUS_MINUS
 from derive.terms import (
     ONE,
     ZERO,
+    Sym,
     Term,
     call,
     contains,
@@ -67,6 +68,23 @@ def may_mean_another_value(failure: Failure) -> Doubt | None:
             if rule.is_a_value and source and mood in source.moods:
                 finding = "it fails with the number on line {line}"
                 return Doubt("loose", finding, question, source=rule.start)
+    return None
+
+
+def may_have_moved_on(failure: Failure) -> Doubt | None:
+    """Words can change a function or a law, or name a point, with no formula that says so."""
+    claim, left, right = failure.claim, failure.obligation.left, failure.obligation.right
+    if claim.previous or "all read" in claim.moods or "led" not in claim.moods:
+        return None
+    values = (option.rule for option in failure.context.values_of(left))
+    for rule in values:
+        if rule.strength == "derived" and rule.standing == "sound" and not free_symbols(right):
+            question = "has something changed since?"
+            return Doubt("loose", "it differs from line {line}", question, source=rule.start)
+    arguments = left.args[1:] if left.op in ("apply", "derivative") else ()
+    is_general = any(isinstance(argument, Sym) for argument in arguments)
+    if is_general and failure.fullest.form.definitions and not free_symbols(right):
+        return Doubt("loose", "it does not hold in general", "is it meant at one point?")
     return None
 
 

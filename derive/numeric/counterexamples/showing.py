@@ -69,6 +69,9 @@ def _show_apart(left: Value, right: Value) -> tuple[str, str]:
 def counterexample(claim: Term, trial: Trial, shown: Mapping[str, Term] | None) -> Counterexample:
     point, found = trial
     values = values_at(claim, point, shown)
+    if point.plan.by_stand_in:  # so the sides are not those that a reader would work out
+        sign = r"\int" if "integral" in operators_in(claim) else r"\sum"
+        values[sign] = "a weighted sum over a few nodes"
     if found.claim is None:
         return Counterexample(values, "false", "true")
     if found.twin is None:

@@ -38,7 +38,9 @@ def roles(sentence: Sentence) -> Iterator[tuple[Role, frozenset[str]]]:
         led = {"led"} if any(map(str.isalpha, sentence.before(number))) else set()
         hedged = {"hedged"} if cues.HEDGE.match(sentence.gaps[number + 1]) else set()
         some = {"denied"} if _holds_somewhere(sentence, number) else set()
-        yield role, moods_in(sentence.around(number)) | listed_moods | led | hedged | some | partly
+        quoted = {"doubted"} if _is_quoted(sentence, number) else set()
+        own = led | hedged | some | partly | quoted
+        yield role, moods_in(sentence.around(number)) | listed_moods | own
 
 
 def role_of_chain(chain: Chain, of_formula: Role) -> Role:
@@ -73,6 +75,11 @@ def _is_an_alternative(sentence: Sentence, number: int) -> bool:
     between = range(max(number, 1), min(number + 2, len(sentence.formulas)))
     joined = any(sentence.gaps[gap].strip(" ,") == "or" for gap in between)
     return joined and not sentence.formulas[number].display
+
+
+def _is_quoted(sentence: Sentence, number: int) -> bool:
+    before, _, after = sentence.text.partition(f"‹{number}›")
+    return len(cues.QUOTES.findall(before)) % 2 == 1 and bool(cues.QUOTES.search(after))
 
 
 def _holds_in_part(sentence: Sentence, number: int) -> bool:

@@ -50,6 +50,7 @@ UNIT = re.compile(
     r"|dollar|thousand|[mb]illion|(?:kilo|centi|milli)?(?:met(?:er|re)|gram)|[kmc]?[mgs]|[kKMGT]i?B"
     r"|dB)s?\b)"
 )
+QUOTES = re.compile(r"[\"“”„«»]|``|''")
 HYPOTHESIS = re.compile(
     r"\W*(?:\w+:\s*)?(?:\w+, )?(?:let|assume|suppose|consider|given|under)\b", re.I
 )
@@ -170,6 +171,10 @@ SETTINGS = {
         r"non-?(?:abelian|commutative)|(?:quater|octo)nions?|commutators?|(?:lie|clifford) algebra"
         r"|(?:be a|in any|elements? of a) (?:finite )?(?:group|ring)(?! of)"
         r"|(?:one|differential)[- ]forms"
+    ),
+    "sets": re.compile(
+        r"› (?:be|are|is) (?:\w+ ){0,2}(?:(?:sub)?set|event|subspace)s?\b(?! (?:to|of \w+s))"
+        r"|\b(?:(?:sub)?sets|events|subspaces) ‹"
     ),
     "stochastic": cue(r"brownian|wiener process|It[oô]|stochastic (?:differential|calculus)"),
 }

@@ -29,6 +29,10 @@ def _in_degrees(name: str) -> Build:
     return lambda angle: call(name, angle * PI / 180)
 
 
+def _to_degrees(arc: Build) -> Build:
+    return lambda ratio: arc(ratio) * 180 / PI
+
+
 _log = _op("log")
 _LOGARITHMS = ("log", "ln", "lg")
 _ANGULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
@@ -72,6 +76,8 @@ _INVERSES = {
     "logit": _op("sigmoid"),
     **dict.fromkeys(["sigmoid", "expit"], _OPERATORS["logit"]),
 }
+_ARCS = ("arcsin", "arccos", "arctan")
+ANGLE_IN_DEGREES = "the angle that it finds is in degrees"
 _DEGREES = "angles are in degrees"
 _RIGHT_ANGLES = [Num(Fraction(90 * turns)) for turns in (1, 2, 3, 4)]
 # What an operator may also mean when its argument is a number from ten up.
@@ -116,6 +122,8 @@ def _operator(reader: Grammar, atoms: Atoms, place: int) -> Read:
     if inverted and head.text not in _INVERSES:
         raise Unreadable(f"the inverse of {head.text} is not read")
     build = _INVERSES[head.text] if inverted else _meaning(reader, head, argument)
+    if not (free_symbols(argument) or head.primes) and build(argument).op in _ARCS:
+        build = _to_degrees(build) if reader.choose(ANGLE_IN_DEGREES) else build
     if head.primes:
         slope = calls.differentiated(build(calls.DUMMY), calls.DUMMY, head.primes)
         term: Term = call("at", calls.DUMMY, argument, slope)

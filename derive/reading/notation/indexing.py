@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 from derive.reading.notation.reach import OPTIMA
@@ -41,7 +41,7 @@ class Indexing:
         self.upper_families: set[str] = set()  # written as x^{(i)}
         self.iterates: set[str] = set()  # written as x^{k+1} = x^k + ..., or bold as x^k
         self.maybe_iterates: set[str] = set()  # written with a superscript 0 or 1
-        self._superscripts: set[tuple[str, str]] = set()
+        self._superscripts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._from_zero: set[str] = set()  # families that have a member 0
         self._ends: defaultdict[str, list[Atom]] = defaultdict(list)  # each index's upper limits
         for level in levels:
@@ -67,7 +67,12 @@ class Indexing:
 
     def names_a_block(self, name: str, sup: Atoms) -> bool:
         """`A^{12}` is no power in a note that also has `A^{11}` and `A^{22}`."""
-        return spell(sup) in _BLOCKS and {(name, "11"), (name, "22")} <= self._superscripts
+        return spell(sup) in _BLOCKS and {"11", "22"} <= self._superscripts[name].keys()
+
+    def names_a_version(self, name: str) -> bool:
+        """`Y^0` is written again and again, more often than any true power of Y."""
+        counts = self._superscripts[name]
+        return counts["0"] > max([1, *(n for sup, n in counts.items() if sup not in ("0", "1"))])
 
     def end_of(self, index: str, place: int) -> Atom | None:
         """The upper limit that the nearest sum over this index gives."""
@@ -151,7 +156,7 @@ class Indexing:
 
     def _note_member(self, symbol: Atom) -> None:
         if symbol.sup:
-            self._superscripts.add((stem(symbol), symbol.sup[0].text))
+            self._superscripts[stem(symbol)][symbol.sup[0].text] += 1
         if symbol.sub and _run_ends(symbol.sub):
             self._add(stem(symbol), (None,))
         elif symbol.sub:

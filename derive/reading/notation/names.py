@@ -100,7 +100,7 @@ def _superscript(reader: Grammar, atom: Atom, sup: Atoms) -> tuple[str, Atoms | 
     indexing, name, upper = reader.vocabulary.indexing, stem(atom), upper_index(atom)
     if upper and name in indexing.upper_families and _is_an_upper_index(reader, upper):
         return "", upper, sup[1:] or sup[0].sup
-    if is_mark(sup) or indexing.names_a_block(name, sup):
+    if is_mark(sup) or indexing.names_a_block(name, sup) or _is_a_version(reader, atom, sup):
         return spell(sup), None, None
     if len(sup) > 1 and is_mark(sup[:1]) and (sup[0].sign == "*" or sup[0].kind == "group"):
         return spell(sup[:1]), None, sup[1:]  # x^{*2}
@@ -116,6 +116,15 @@ def _is_an_upper_index(reader: Grammar, inner: Atoms) -> bool:
         return True
     index, power = "a superscript in brackets is an index", "a superscript in brackets is a power"
     return reader.either(letters == 1 and inner[0].kind == "letter", index, power)
+
+
+def _is_a_version(reader: Grammar, atom: Atom, sup: Atoms) -> bool:
+    """As `Y^0` and `Y^1` are of one outcome."""
+    indexing, name = reader.vocabulary.indexing, stem(atom)
+    if spell(sup) not in ("0", "1") or name in indexing.iterates:
+        return False
+    likely = (atom.sub or name.isupper()) and indexing.names_a_version(name)
+    return bool(likely) and not reader.choose(f"the superscripts of ${name}$ are powers")
 
 
 def _is_an_iterate(reader: Grammar, name: str, sup: Atoms) -> bool:

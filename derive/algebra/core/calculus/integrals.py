@@ -103,7 +103,18 @@ def _between(x: Atom, primitive: Poly, low: Poly, high: Poly) -> Poly | None:
         if value is None or functions.is_infinite(value):
             return None
         values.append(value)
+    if functions.is_infinite(low) and functions.is_infinite(high) and _is_lopsided(x, primitive):
+        return None
     return values[1] - values[0]
+
+
+def _is_lopsided(x: Atom, primitive: Poly) -> bool:
+    """No sign of a makes exp(a x) fade at both ends, though one sign does so at each."""
+    ends = (functions.infinity(), -functions.infinity())
+    if all(limits.limit(primitive, x, end, 1) is not None for end in ends):
+        return False
+    mirrored = primitive * at(primitive, x, -x.poly)
+    return limits.limit(mirrored, x, ends[0], 1, finite=True) != NIL
 
 
 class _Kernel(NamedTuple):
