@@ -76,11 +76,13 @@ def _bind_argument(pattern: Term, actual: Term, bindings: Bindings) -> bool:
 
 
 def by_name(body: Term, actuals: list[Term]) -> Bindings | None:
-    """`L(\\hat\\theta)` for an L that was defined with other arguments, or none."""
+    """`L(\\hat\\theta)` for an L that was defined with other arguments, or none. Two arguments
+    cannot stand for one symbol, as those of `f(x, x)` or `f(x, \\hat x)` would."""
     free = free_symbols(body)
-    bindings: Bindings = {}
+    stands_for: Bindings = {}
     any_used = False
-    for actual in map(base_of, actuals):
+    actuals = list(map(base_of, actuals))
+    for actual in actuals:
         if not isinstance(actual, Sym):
             return None
         own = free.get(plain_name(actual.name))
@@ -88,5 +90,7 @@ def by_name(body: Term, actuals: list[Term]) -> Bindings | None:
         if own and actual.name not in free:
             if own.shape != actual.shape:
                 return None
-            bindings[own] = actual
-    return bindings if any_used else None
+            stands_for[actual] = own
+    if not any_used or len({stands_for.get(actual, actual) for actual in actuals}) < len(actuals):
+        return None
+    return {own: actual for actual, own in stands_for.items()}

@@ -44,6 +44,7 @@ _FINDERS: tuple[Finder, ...] = (
     grounds.has_unknown_parts,
     grounds.is_given_an_event,
     grounds.may_be_conditional,
+    grounds.may_have_a_fixed_parameter,
     grounds.rests_on_the_unsure,
     grounds.was_not_shown,
     reading.holds_loosely,

@@ -172,6 +172,22 @@ def may_be_conditional(failure: Failure) -> Doubt | None:
     return None
 
 
+def may_have_a_fixed_parameter(failure: Failure) -> Doubt | None:
+    """The m of `Y | m ~ N(m, 1)` was taken to be random, but no one said so."""
+    form = failure.fullest.form
+    laws = [core(fact).args for fact in form.known if core(fact).op == "~"]
+    parameters = {name: s for _, law in laws for name, s in free_symbols(law).items()}
+    context = failure.context
+    said = {name_of(variable) for variable, _ in laws} | {
+        name
+        for name in parameters
+        if any(f.start and f.proposition.op == "random" for f in context.about([name]))
+    }
+    if guessed := [s for n, s in parameters.items() if context.has(n, "random") and n not in said]:
+        return Doubt("event", "it does not hold in general", f"is {named(guessed)} fixed?")
+    return None
+
+
 def was_not_shown(failure: Failure) -> Doubt | None:
     """Only exact or ball arithmetic, at a point that satisfies every fact, shows a failure."""
     best, repairs = failure.fullest, failure.repairs

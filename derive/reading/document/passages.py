@@ -65,7 +65,8 @@ class PassageBuilder:
             passage.expressions += [(None, shapes.typed(term)) for term in one.loose]
         passage.expressions += _expressions(links)
         events = list(map(shapes.typed, _arguments_of("event", formulas)))
-        inferred = randomness(passage, list(map(shapes.typed, formulas)), events)
+        conditions = {name_of(variable) for one in told for variable, _ in one.said.given}
+        inferred = randomness(passage, list(map(shapes.typed, formulas)), events, conditions)
         sizes = (shapes.typed(size).args[0] for size in group_sizes(formulas))
         inferred += [call("in", size, call("range", 1, INFINITY)) for size in sizes]
         inferred += [

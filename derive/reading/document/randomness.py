@@ -26,13 +26,16 @@ _USUALLY_FIXED = re.compile(r"[abc]$|\\(?:alpha|beta)")
 _USUALLY_RANDOM = re.compile(r"[X-Z]|\\(?:hat|bar|tilde|(?:var)?epsilon)")
 
 
-def randomness(passage: Passage, formulas: list[Term], events: list[Term]) -> list[Term]:
-    """Sizes and a law's parameters are not random unless the note says so. An event is a
-    random 0 or 1."""
+def randomness(
+    passage: Passage, formulas: list[Term], events: list[Term], conditions: set[str]
+) -> list[Term]:
+    """Sizes and a law's parameters are not random unless the note says so, as it does by giving
+    a moment to one of the `conditions`, the N of `X | N ~`. An event is a random 0 or 1."""
     stated = [item.proposition for item in passage.items if isinstance(item, Fact)]
     said = {name_of(fact.args[0]) for fact in stated if fact.op in ("random", "identical")}
     laws = [part.args[1] for fact in stated for part in subterms(fact) if part.op == "~"]
-    parameters = {name for law in laws for name in free_symbols(law)}
+    averaged = {name_of(body) for formula in formulas for body in _averaged(formula)}
+    parameters = {name for law in laws for name in free_symbols(law)} - (conditions & averaged)
     sizes = {name_of(size) for symbol in passage.symbols.values() for size in symbol.shape}
     sized = (part for formula in formulas for part in subterms(formula) if part.op in _SIZED)
     sizes.update(*map(free_symbols, sized))
