@@ -21,6 +21,7 @@ from derive.terms import (
     substitute,
     subterms,
 )
+from derive.terms.kinds import spelling
 from derive.terms.latex import latex
 
 VARIABLES = frozenset("tuvwxyz")  # by custom, where other letters are constants
@@ -58,11 +59,17 @@ def hides_a_parameter(rule: Definition, use: Term, context: Context) -> bool:
     if not moved:
         return False
     slopes = (part.args for part in subterms(rule.body) if part.op == "derivative")
-    bare = (x for y, x in slopes if isinstance(y, Sym) and not context.defines(y))
+    bare = (x for y, x in slopes if isinstance(y, Sym) and not _has_a_formula(y, rule, context))
     shown = context.behind(rule.body)
     others = shown - free_symbols(rule.head).keys()
     varies = contains(rule.body, "index") or any(letter_of(name) in VARIABLES for name in others)
     return not moved.isdisjoint(map(name_of, bare)) or (varies and not moved <= shown)
+
+
+def _has_a_formula(symbol: Sym, rule: Definition, context: Context) -> bool:
+    """One that `rule` can use. A parameter has none, and `x(t) = ∫ v(t) dt` is none for v."""
+    is_circular = spelling(name_of(rule.head)) in map(spelling, context.behind(symbol))
+    return context.defines(symbol) and symbol not in rule.head.args and not is_circular
 
 
 def as_unknown(derivative: Term) -> Term:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias, get_args
 
 from derive.context.context import Context, letter_of
+from derive.context.contraries import contrary_to
 from derive.context.conventions import conventional_definitions
 from derive.context.domains import LIMITED, Domain
 from derive.context.heads import (
@@ -117,6 +118,15 @@ def told(context: Context, item: Fact | Renewal | Retraction | EndOfCase) -> Con
     for old in context.about(free_symbols(stated)) if item.implied else ():
         if old.proposition == stated:
             fact = replace(fact, said_at=old.said_at or old.start)
+    return _with_fact(context, fact)
+
+
+def _with_fact(context: Context, fact: Hypothesis) -> Context:
+    """It ends the definitions that it contradicts, which may come back after a passing case."""
+    if ended := contrary_to(fact.proposition, context):
+        unsure = {name_of(rule.head) for rule in ended if fact.passing}
+        context = context.without(ended.__contains__)
+        context = replace(context, partly_known=context.partly_known | unsure)
     return context.with_fact(fact)
 
 
@@ -194,7 +204,7 @@ class _Lesson:
         known = [fact.proposition for fact in self.context.about(free_symbols(proposition))]
         closed = for_all(proposition, *self.claim.conditions, *known)
         fact = Hypothesis(closed, **self._source(lifetime, "sound"))
-        self.context = self.context.with_fact(fact)
+        self.context = _with_fact(self.context, fact)
 
     def equation(self, left: Term, right: Term) -> None:
         claim, outcome, head = self.claim, self.outcome, self.claim.head
@@ -291,7 +301,11 @@ class _Lesson:
         fields = self._source(lifetime, standing)
         fields |= {"afresh": afresh and standing != "failing", "fixed": self._is_fixed(head, value)}
         domain = Domain.stated(head, self._bounds_beside(head))
-        self.context = self.context.with_definition(Definition(equation, **fields, domain=domain))
+        rule = Definition(equation, **fields, domain=domain)
+        context = self.context.with_definition(rule)
+        near = (f for f in context.about([name_of(head)]) if f.paragraph == rule.paragraph)
+        ended = {old for fact in near for old in contrary_to(fact.proposition, context)} - {rule}
+        self.context = context.without(ended.__contains__) if ended else context
 
     def _bounds_beside(self, head: Term) -> tuple[Term, ...]:
         """Those after it in its sentence, and those of the case that it stands in."""

@@ -124,22 +124,21 @@ def _without_stale(context: Context, left: Term, right: Term) -> Context:
         or (rule.is_constant and context.paragraph - rule.paragraph > VALUE_LASTS)
     }
     for name in () if varied else before.keys() & after.keys() & context.definitions.keys():
-        stale |= {
-            r for r in _values_behind(after[name], context) if r.paragraph < context.paragraph
-        }
+        stale |= _values_behind(after[name], context)
     for name in map(spelling, after.keys() | before.keys()):
         functions = (r for r in context.definitions.get(name, ()) if r.head.op == "apply")
         stale |= {r for r in functions if 0 < r.start < context.renewed.get(name, 0)}
     return context.without(stale.__contains__) if stale else context
 
 
-def _values_behind(symbol: Sym, context: Context) -> list[Definition]:
-    """Those that make the symbol a mere number."""
+def _values_behind(symbol: Sym, context: Context) -> set[Definition]:
+    """Those of earlier paragraphs that make the symbol a mere number, or would in their place."""
     unfolding = Unfolding(context, newest)
     with suppress(ShapeError, TooDeep):
         if not symbol.shape and not free_symbols(unfolding(symbol)):
-            return [rule for rule in unfolding.used if rule.is_a_value]
-    return []
+            old = {r for r in unfolding.used if r.is_a_value and r.paragraph < context.paragraph}
+            return old and old | _values_behind(symbol, context.without(old.__contains__))
+    return set()
 
 
 def _past_a_name(claim: Claim, left: Term, context: Context) -> Term:

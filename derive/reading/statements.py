@@ -128,11 +128,18 @@ def declares(reader: Reader, chain: Chain, said: Said, shown: bool) -> bool:
             done.append(False)
             continue
         try:
-            subject = chain.sides[0] if sign.sign in (r"\in", r"\sim") else left
+            subject = chain.sides[0] if _is_said_of_the_head(chain, len(done)) else left
             done.append(bool(subject and right) and _link(reader, subject, sign, right, said))
         except Unreadable:
             done.append(sign.sign in (r"\in", r"\notin"))
     return all(done)
+
+
+def _is_said_of_the_head(chain: Chain, step: int) -> bool:
+    """As the last sign of `d = a - b ≠ 0` is said of d."""
+    *earlier, sign = (atom.sign for atom in chain.signs[: step + 1])
+    ends_a_formula = set(earlier) == {"="} and len(chain.sides[step]) > len(chain.sides[0])
+    return sign in (r"\in", r"\sim") or (sign == r"\ne" and ends_a_formula)
 
 
 def add_labels(reader: Reader, atoms: Atoms, said: Said) -> None:

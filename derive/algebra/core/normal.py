@@ -352,6 +352,8 @@ def _cases(term: Term, scope: Scope) -> Array:
         if weight := left * holds:
             branches.append((weight, array(value, scope)))
         left -= weight
+    if not branches:
+        return _opaque(term, scope)
     if len(branches) > 1 and left:  # Where no case holds there is no value, so any will do.
         branches[-1] = branches[-1][0] + left, branches[-1][1]
     return lambda place: add(weight * value(place) for weight, value in branches)
