@@ -53,7 +53,8 @@ def dependences(term: Term, context: Context) -> dict[str, tuple[Term, ...]]:
 
 
 def hides_a_parameter(rule: Definition, use: Term, context: Context) -> bool:
-    """`v(t) = dx/dt` and `h(x) = σ(z)` do not show how they vary, so give no value elsewhere."""
+    """`v(t) = dx/dt` and `h(x) = σ(z)` do not show how they vary, so give no value elsewhere.
+    Nor does `m = h(x)`."""
     pairs = zip(rule.head.args, use.args, strict=False) if rule.head.op == "apply" else ()
     moved = {own.name for own, given in pairs if isinstance(own, Sym) and own != given}
     if not moved:
@@ -63,6 +64,8 @@ def hides_a_parameter(rule: Definition, use: Term, context: Context) -> bool:
     shown = context.behind(rule.body)
     others = shown - free_symbols(rule.head).keys()
     varies = contains(rule.body, "index") or any(letter_of(name) in VARIABLES for name in others)
+    opening = rule.claim and rule.claim.head
+    varies |= bool(opening and name_of(rule.head) not in free_symbols(opening))
     return not moved.isdisjoint(map(name_of, bare)) or (varies and not moved <= shown)
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from derive.algebra import Proof, prove
 from derive.numeric import Agreement, Disagreement, Undecided, examine
-from derive.terms import Facts, Term, free_symbols
+from derive.terms import Facts, Term, contains, free_symbols, subterms
 
 Evidence: TypeAlias = Proof | Agreement | Disagreement | Undecided
 POINTS_FOR_AN_INEQUALITY = 12
@@ -32,10 +32,16 @@ def weigh(proposition: Term, known: tuple[Term, ...]) -> Evidence:
     if proof := prove(proposition, facts):
         return proof
     found = examine(proposition, facts)
-    inequality = proposition.op in ("<", "<=") and free_symbols(proposition)
+    inequality = _compares(proposition) and free_symbols(proposition)
     if inequality and isinstance(found, Agreement) and found.points < POINTS_FOR_AN_INEQUALITY:
         return Undecided("it is too costly to test at as many points as an inequality needs")
     return found
+
+
+def _compares(proposition: Term) -> bool:
+    """Whether it is an inequality, or has the chance of one."""
+    chances = (part for part in subterms(proposition) if part.op == "expect")
+    return proposition.op in ("<", "<=") or any(contains(part, "<", "<=") for part in chances)
 
 
 def _loses_a_symbol(proposition: Term, facts: Facts) -> bool:

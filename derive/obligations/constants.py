@@ -13,7 +13,7 @@ from derive.obligations.distributions import with_values
 from derive.obligations.goal import Goal, Proviso
 from derive.reading.model import Claim
 from derive.reading.notation.special import CONSTANT
-from derive.reading.quantify import free_indices
+from derive.reading.quantify import MOMENTS, free_indices
 from derive.terms import (
     ZERO,
     Call,
@@ -140,6 +140,16 @@ def variables_of_constant(
     else:
         choices = _without_a_head(claim, free, right)
     return list(dict.fromkeys(filter(None, choices)))[:MAX_CHOICES]
+
+
+def can_vary(variables: Variables, left: Term, right: Term, context: Context) -> bool:
+    """Any two moments of a random variable differ by a constant that is free of it."""
+
+    def held(part: Term) -> Term:
+        return call("tuple", *part.args[1 + (part.op == "covariance") :])
+
+    outside = rewrite(call("tuple", left, right), lambda p: held(p) if p.op in MOMENTS else p)
+    return any(not context.is_random(x.name) or x.name in free_symbols(outside) for x in variables)
 
 
 def _arguments(claim: Claim, head: Term) -> list[Term]:

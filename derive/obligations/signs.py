@@ -75,12 +75,13 @@ def _equality(claim: Claim, left: Term, right: Term, context: Context) -> Meanin
         dropped = weakened or constants.may_drop_constants(claim, left)
         kinds = ("proportional", "offset") if dropped else ("proportional",) if renamed else ()
         return Meaning((_EQUAL,), constants.goals(claim, kinds, choices[:2], named))
-    if not choices:
-        return Meaning((_EQUAL,))
+    telling = [xs for xs in choices if constants.can_vary(xs, left, right, context)]
+    if not telling:
+        return Meaning((_EQUAL,), constants.goals(claim, [relation], choices[:1], named))
     other = "offset" if relation == "proportional" else "proportional"
-    goal, *looser = constants.goals(claim, [relation], choices, named)
+    goal, *looser = constants.goals(claim, [relation], telling, named)
     if claim.sign == r"\propto" or "constant" in claim.moods:
-        looser += constants.goals(claim, [other], choices[:1], named)
+        looser += constants.goals(claim, [other], telling[:1], named)
     exact = (_EQUAL,) if claim.sign != r"\propto" and not named else ()
     return Meaning((goal, *exact), tuple(looser))
 
