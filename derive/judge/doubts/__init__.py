@@ -22,6 +22,7 @@ _FINDERS: tuple[Finder, ...] = (
     reading.has_many_strangers,
     assertion.may_be_an_equation,
     assertion.may_be_another_model,
+    assertion.may_define_a_norm,
     assertion.may_be_loose,
     shorthand.may_mean_either_sign,
     shorthand.may_renew_its_constant,
@@ -39,6 +40,7 @@ _FINDERS: tuple[Finder, ...] = (
     grounds.is_a_bound,
     # These need a search for repairs, and the last two need more trials.
     grounds.may_use_a_label,
+    grounds.may_use_a_recurrence,
     reading.may_be_read_otherwise,
     grounds.trades_symbols,
     grounds.has_unknown_parts,

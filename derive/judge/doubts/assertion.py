@@ -175,6 +175,16 @@ def may_be_another_model(failure: Failure) -> Doubt | None:
     return Doubt("model", "it is not what the stated model gives", question)
 
 
+def may_define_a_norm(failure: Failure) -> Doubt | None:
+    """Each field scales its norms in its own way, as by the number of cells in a grid."""
+    claim, left = failure.claim, failure.obligation.left
+    stands_alone = not (claim.previous or claim.following or claim.role == "conclude")
+    is_bare = left.op == "norm" and name_of(left.args[0]) and not failure.fullest.form.definitions
+    if is_bare and stands_alone and claim.sign == "=":
+        return Doubt("counting", "it is not the usual norm", "does it define another?")
+    return None
+
+
 def may_be_loose(failure: Failure) -> Doubt | None:
     claim = failure.claim
     sides = failure.obligation.left, failure.obligation.right

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.context.context import letter_of
 from derive.context.hypotheses import core
+from derive.context.members import members_in
 from derive.judge.doubts.doubt import (
     Doubt,
     identity_used,
@@ -72,6 +73,16 @@ def may_be_tied(failure: Failure) -> Doubt | None:
     ):
         return None
     return Doubt("tied", "it does not hold in general", question, answer)
+
+
+def may_use_a_recurrence(failure: Failure) -> Doubt | None:
+    """A member of a series gives way to a formula in another, by a rule from elsewhere."""
+    member, formula = residual(failure.obligation.left, failure.obligation.right)
+    is_open = member.op == "index" and not failure.context.defines(member)
+    if is_open and set(members_in(formula, name_of(member))) - {member} and not failure.repairs:
+        finding, answer = "it does not hold in general", identity_used(failure)
+        return Doubt("named", finding, f"is {answer} here?", answer)
+    return None
 
 
 def may_use_a_label(failure: Failure) -> Doubt | None:

@@ -128,10 +128,11 @@ def _numbers(atom: Atom) -> Term | None:
 
 
 def _listed(brackets: str, members: list[Term]) -> Term:
+    is_a_set = brackets == r"\{\}" or (not brackets and len(members) > 1)  # braces left unescaped
     match members:
         case [Call("array", (index, counted, member))] if member == index:
             return counted
-        case _ if brackets == r"\{\}" and all(member.op != "array" for member in members):
+        case _ if is_a_set and all(member.op != "array" for member in members):
             return call("set", *members)
         case [low, high] if brackets.startswith(("(", "[")):
             return call("interval", low, high)
