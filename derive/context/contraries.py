@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 
 from derive.context.context import Context
 from derive.context.heads import is_head
 from derive.context.hypotheses import Definition, unquantified
 from derive.context.unfolding import TooDeep, Unfolding, newest
-from derive.terms import ZERO, ShapeError, Term
+from derive.terms import ZERO, ShapeError, Term, call, summands
 
 
 def contrary_to(fact: Term, context: Context) -> set[Definition]:
@@ -22,16 +21,16 @@ def contrary_to(fact: Term, context: Context) -> set[Definition]:
         left, right = map(unfolding, comparison.args)
     except (ShapeError, TooDeep):
         return set()
-    summands = Counter([*_summands(left, 1), *_summands(right, -1)])
-    if any(count != summands[term, -sign] for (term, sign), count in summands.items()):
+    if not _cancel(left, right):
         return set()
     used = set(unfolding.used)
     return {rule for rule in used if rule.is_constant or is_head(rule.body)} or used
 
 
-def _summands(term: Term, sign: int) -> Iterator[tuple[Term, int]]:
-    if term.op in ("add", "neg"):
-        for part in term.args:
-            yield from _summands(part, -sign if term.op == "neg" else sign)
-    elif term != ZERO:
-        yield term, sign
+def _cancel(left: Term, right: Term) -> bool:
+    """Whether their difference takes away each term that it adds."""
+    parts = summands(call("add", left, -right))
+    added = Counter(part for part in parts if part.op != "neg")
+    taken = Counter(part.args[0] for part in parts if part.op == "neg")
+    del added[ZERO], taken[ZERO]
+    return added == taken

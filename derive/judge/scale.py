@@ -50,6 +50,7 @@ LASTING_DOUBTS = {
     "loosely": -1,
     "mimicked": -15,
     "named": -5,
+    "norm": -1,
     "offered": -3,
     "other reading": -5,
     "proviso": 30,

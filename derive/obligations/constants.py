@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from derive.context.context import Context
 from derive.context.heads import values_of, variables_of
@@ -22,6 +22,7 @@ from derive.terms import (
     call,
     free_symbols,
     name_of,
+    operands,
     rewrite,
     shape,
     subterms,
@@ -31,6 +32,7 @@ from derive.terms.kinds import is_function
 
 Variables = tuple[Sym, ...]
 MAX_CHOICES = 4
+_SUM = dict.fromkeys(["add", "neg"])
 _USUAL_CONSTANTS = re.compile(r"[CcKk]'*(?:_\d)?")
 _DATA = re.compile(r"(?!w)(?:\\\w+\{)?[A-Za-z]")  # Latin letters, but w is for weights
 
@@ -73,12 +75,12 @@ def up_to(relation: str, variables: Variables, constants: set[Term], signed: boo
 
 def relation_of(claim: Claim, left: Term, right: Term, constants: set[Term]) -> str:
     """Whether the sides differ by a term or by a factor. Between logarithms, ∝ means a term."""
-    if any(part in constants for side in (left, right) for part in _summands(side)):
+    if any(part in constants for side in (left, right) for part in operands(side, _SUM)):
         return "offset"
     rows = list(claim.rows_above())
     to_a_density = right.op in ("density", *DISTRIBUTIONS)
     if claim.sign == r"\propto" or (to_a_density and any(r.sign == r"\propto" for r in rows)):
-        logarithmic = any(part.op == "log" for part in _summands(claim.head or left))
+        logarithmic = any(part.op == "log" for part in operands(claim.head or left, _SUM))
         return "offset" if logarithmic or "log-likelihood" in claim.moods else "proportional"
     if constants or "factor" in claim.moods:
         return "proportional"
@@ -193,14 +195,6 @@ def _of_density(own: Variables, given: Variables, both: Term) -> list[Variables]
     parameters = [given, *((symbol,) for symbol in given)]
     sample = any(part.op == "index" and part.args[0] in own for part in subterms(both))
     return [*parameters, own] if sample else [own, *parameters]
-
-
-def _summands(term: Term) -> Iterator[Term]:
-    if term.op in ("add", "neg"):
-        for part in term.args:
-            yield from _summands(part)
-    else:
-        yield term
 
 
 def _values_in(term: Term) -> list[Sym]:

@@ -30,6 +30,7 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.complex import NoParts, in_parts, is_complex, with_conjugates_inside
+from derive.terms.facts import Law
 
 MAX_GROWTH = 500  # subterms that unfolding may add
 _OF_REALS = ("real", "integer", "<", "<=", "in")
@@ -50,6 +51,10 @@ class Form:
     @property
     def known(self) -> tuple[Term, ...]:
         return tuple(self.facts)
+
+    @property
+    def laws(self) -> list[Law]:
+        return [Law(*said.args) for said in map(core, self.facts) if said.op == "~"]
 
     @cached_property
     def uses(self) -> tuple[Hypothesis, ...]:

@@ -27,6 +27,7 @@ from derive.terms.term import (
     operators_in,
     rewrite,
     subterms,
+    summands,
 )
 
 __all__ = [
@@ -61,4 +62,5 @@ __all__ = [
     "shape",
     "substitute",
     "subterms",
+    "summands",
 ]

@@ -214,6 +214,13 @@ def operands(term: Term, operators: Mapping[str, int | None]) -> list[Term]:
     return [part for part, is_operand in found.items() if is_operand]
 
 
+def summands(term: Term) -> list[Term]:
+    """Each with its sign: a, -b and c for `a - (b - c)`."""
+    if term.op == "neg":
+        return [x.args[0] if x.op == "neg" else -x for x in summands(term.args[0])]
+    return [x for arg in term.args for x in summands(arg)] if term.op == "add" else [term]
+
+
 def contains(term: Term, *operators: str) -> bool:
     return not _marked(term.marks).isdisjoint(operators)
 

@@ -181,7 +181,7 @@ def may_define_a_norm(failure: Failure) -> Doubt | None:
     stands_alone = not (claim.previous or claim.following or claim.role == "conclude")
     is_bare = left.op == "norm" and name_of(left.args[0]) and not failure.fullest.form.definitions
     if is_bare and stands_alone and claim.sign == "=":
-        return Doubt("counting", "it is not the usual norm", "does it define another?")
+        return Doubt("norm", "it is not the usual norm", "does it define another?")
     return None
 
 

@@ -38,7 +38,7 @@ _ARITHMETIC = ("a sign", "a missing sign", "a number", "a numeric factor")  # no
 def _may_define(failure: Failure) -> bool:
     """Words may give notation such as a norm a meaning of its own, or say how it is to be taken."""
     left, form = failure.obligation.left, failure.fullest.form
-    laws = [core(fact).args[1] for fact in form.known if core(fact).op == "~"]
+    laws = [law for _, law in form.laws]
     variables = [p.args[1] for p in subterms(left) if p.op == "derivative"]
     tied = any(
         call("symmetric", x) in form.known or call("definite", x) in form.known for x in variables
@@ -139,7 +139,7 @@ def is_given_an_event(failure: Failure) -> Doubt | None:
     chances = (part.args[1] for part in subterms(sides) if part.op == "div")
     given = any(p.op == "expect" and p.args[0].op == "indicator" for p in chances)
     averages = any(p.op == "expect" and p.args[0].op == "mul" for p in subterms(sides))
-    if not (given and averages) or any(core(f).op == "~" for f in failure.fullest.form.known):
+    if not (given and averages) or failure.fullest.form.laws:
         return None
     question = f"is {identity_used(failure)} here?"
     return Doubt("event", "it does not hold in general", question, identity_used(failure))
@@ -173,7 +173,7 @@ def may_be_conditional(failure: Failure) -> Doubt | None:
     obligation, context = failure.obligation, failure.context
     if obligation.left.op not in MOMENTS or contains(obligation.right, *MOMENTS):
         return None
-    laws = [core(fact).args for fact in failure.fullest.form.known if core(fact).op == "~"]
+    laws = failure.fullest.form.laws
     drawn = {name_of(variable) for variable, _ in laws}
     parameters = {name for _, law in laws for name in free_symbols(law)}
     kept = drawn & parameters & free_symbols(obligation.right).keys()
@@ -185,10 +185,8 @@ def may_be_conditional(failure: Failure) -> Doubt | None:
 
 def may_have_a_fixed_parameter(failure: Failure) -> Doubt | None:
     """The m of `Y | m ~ N(m, 1)` was taken to be random, but no one said so."""
-    form = failure.fullest.form
-    laws = [core(fact).args for fact in form.known if core(fact).op == "~"]
+    laws, context = failure.fullest.form.laws, failure.context
     parameters = {name: s for _, law in laws for name, s in free_symbols(law).items()}
-    context = failure.context
     said = {name_of(variable) for variable, _ in laws} | {
         name
         for name in parameters

@@ -23,6 +23,7 @@ from derive.terms import (
     operators_in,
     shape,
     subterms,
+    summands,
 )
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.operators import AVERAGES, TRAITS
@@ -166,19 +167,13 @@ def _as_bound(fact: Term) -> Term:
         fact, "infinity", "joint", "conditional", "apply", *AVERAGES
     ):
         return fact
-    parts = _summands(fact.args[1] - fact.args[0])
+    parts = summands(fact.args[1] - fact.args[0])
     for at, part in enumerate(parts):
         x = part.args[0] if part.op == "neg" else part
         rest = call("add", *parts[:at], *parts[at + 1 :])
         if isinstance(x, Sym) and x.name not in free_symbols(rest):
             return call(fact.op, -rest, x) if x is part else call(fact.op, x, rest)
     return fact
-
-
-def _summands(term: Term) -> list[Term]:
-    if term.op == "neg":
-        return [x.args[0] if x.op == "neg" else -x for x in _summands(term.args[0])]
-    return [x for arg in term.args for x in _summands(arg)] if term.op == "add" else [term]
 
 
 def _as_trait(fact: Term) -> Term:
